@@ -1,0 +1,140 @@
+"""From a tool's measurement to findings."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from narness.api import Error, Finding, Job, Meter, Options, Project, Skip, selection
+
+P = TypeVar("P", bound=Project)
+
+
+@dataclass(frozen=True)
+class CoverageOptions(Options):
+    changed: float | None = None
+    total: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, percent in (("changed", self.changed), ("total", self.total)):
+            if percent is not None and not 0 <= percent <= 100:
+                raise ValueError(f"`{name}` is a percentage, from 0 to 100, not {percent}")
+
+
+@dataclass(frozen=True)
+class Lines:
+    covered: Collection[int]
+    missed: Collection[int]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    files: Mapping[str, Lines]
+    total: float  # percent, as the tool counts it
+    own_threshold: float | None = None  # the project's, from the tool's settings
+
+
+class LineMeter(Meter[P]):
+    def measure(self, job: Job[P]) -> Measurement:
+        """Read what the instrumented suite recorded."""
+        raise NotImplementedError
+
+    def executable_lines(self, job: Job[P], path: str) -> Collection[int]:
+        """For a file that is missing from the measurement."""
+        raise NotImplementedError
+
+    def plan(self, job: Job[P]) -> str:
+        if job.form == "full":
+            return "changed lines and the total, from the whole suite"
+        if not _changed_sources(job):
+            raise Skip("no source line changed")
+        return "changed lines, from the affected tests"
+
+    def run(self, job: Job[P]) -> Iterator[Finding]:
+        measurement = self._measurement(job)
+        changed = {}
+        for path, written in _changed_sources(job).items():
+            lines = measurement.files.get(path) or Lines((), self.executable_lines(job, path))
+            changed[path] = Lines(written.intersection(lines.covered), written.intersection(lines.missed))
+        yield from _judge_changed(job, changed, measurement)
+        if job.form == "full":
+            yield from _judge_total(job, measurement)
+
+    def _measurement(self, job: Job[P]) -> Measurement:
+        try:
+            cases = job.suite() if selection(job) else ()
+        except Skip:
+            if not (job.options.total or (job.options.changed and _changed_sources(job))):
+                raise
+            cases = ()  # a threshold is set, and having no tests does not meet it
+        if broken := [case.id for case in cases if case.outcome == "broken"]:
+            raise Error(f"{broken[0]} cannot be loaded, so the suite did not run whole")
+        return self.measure(job) if cases else Measurement({}, 0)
+
+
+def _changed_sources(job: Job[Project]) -> dict[str, frozenset[int]]:
+    """The lines written in each file that needs tests. A change of comments or layout writes none."""
+    project = job.project
+    return {
+        path: edit.lines
+        for path, edit in (job.change or {}).items()
+        if not edit.deleted
+        and project.needs_tests(path)
+        and project.behaviour(path, edit.before) != project.behaviour(path, edit.after)
+    }
+
+
+def _judge_changed(job: Job[Project], changed: Mapping[str, Lines], measurement: Measurement) -> Iterator[Finding]:
+    covered = sum(len(lines.covered) for lines in changed.values())
+    counted = covered + sum(len(lines.missed) for lines in changed.values())
+    if not counted:
+        return
+    percent, needed = 100 * covered / counted, job.options.changed
+    failing = needed is not None and percent < needed
+    share = f"{_shown(percent)} of changed lines covered"
+    job.notes.append(share)
+    for path, lines in changed.items():
+        known = measurement.files.get(path)
+        for first, last in _ranges(lines.missed, apart=known.covered if known else ()):
+            span = f"line {first}" if first == last else f"lines {first}-{last}"
+            yield Finding(
+                path,
+                first,
+                "uncovered-lines",
+                why=f"no test runs {span}" + (f"; {share}, {needed:g}% needed" if failing else ""),
+                fix=f"add a test that reaches {span} and asserts on the result",
+                end_line=last,
+                severity="error" if failing else "warning",
+                about="change",
+            )
+
+
+def _judge_total(job: Job[Project], measurement: Measurement) -> Iterator[Finding]:
+    job.notes.append(f"{_shown(measurement.total)} in total")
+    needed = measurement.own_threshold if job.options.total is None else job.options.total
+    if needed is not None and measurement.total < needed:
+        worst = max(measurement.files, key=lambda path: len(measurement.files[path].missed), default=None)
+        yield Finding(
+            next(iter(job.project.nearest(job.project.manifests)), job.project.root),
+            1,
+            "total-coverage",
+            why=f"the tests cover {_shown(measurement.total)} of the project, and {needed:g}% is needed",
+            fix=f"add tests, first for {worst}, which has the most uncovered lines" if worst else "add tests",
+            identity="total",
+        )
+
+
+def _ranges(lines: Collection[int], apart: Collection[int]) -> list[tuple[int, int]]:
+    """Runs of lines. Blank lines and comments do not end a run; a line in `apart` does."""
+    runs: list[tuple[int, int]] = []
+    for line in sorted(lines):
+        if runs and line - runs[-1][1] <= 3 and not any(n in apart for n in range(runs[-1][1], line)):
+            runs[-1] = (runs[-1][0], line)
+        else:
+            runs.append((line, line))
+    return runs
+
+
+def _shown(percent: float) -> str:
+    """Rounded down, so that a miss never reads as the threshold itself."""
+    return f"{int(percent * 10) / 10:g}%"

@@ -1,0 +1,3 @@
+"""The gate for code that AI agents write."""
+
+__version__ = "0.1.0"

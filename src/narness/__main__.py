@@ -1,0 +1,3 @@
+from narness.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,56 @@
+"""Everything that a plugin may use. Every other module of narness is private."""
+
+from narness.languages.python import PythonProject
+from narness.languages.rust import RustProject
+from narness.model.change import Change, Edit
+from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, count
+from narness.model.config import Config, Invariant, Options
+from narness.model.finding import SYNTAX, Finding
+from narness.model.hookspec import hookimpl
+from narness.model.job import Job
+from narness.model.project import Project, Selection
+from narness.model.suite import Instrument, Meter, Runner, TestCase, selection
+from narness.model.tree import Tree
+from narness.system.errors import Error, Skip, Unavailable
+from narness.system.files import decode, stamp
+from narness.system.globs import matches
+from narness.system.process import Output
+from narness.system.syntax import first_line, last_line, tokens
+
+__all__ = [
+    "SYNTAX",
+    "AnyCheck",
+    "BuiltIn",
+    "Change",
+    "Check",
+    "Checkpoint",
+    "Config",
+    "Edit",
+    "Error",
+    "Finding",
+    "Formatter",
+    "Instrument",
+    "Invariant",
+    "Job",
+    "Meter",
+    "Options",
+    "Output",
+    "Project",
+    "PythonProject",
+    "Runner",
+    "RustProject",
+    "Selection",
+    "Skip",
+    "TestCase",
+    "Tree",
+    "Unavailable",
+    "count",
+    "decode",
+    "first_line",
+    "hookimpl",
+    "last_line",
+    "matches",
+    "selection",
+    "stamp",
+    "tokens",
+]

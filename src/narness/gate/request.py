@@ -1,0 +1,40 @@
+"""What the gate is asked to do."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from narness.model.config import Tier
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which files are judged, and against what."""
+
+    paths: tuple[Path, ...] = ()  # absolute
+    base: str | None = None  # compare with the merge base of this ref, in place of HEAD
+    since: str | None = None  # compare with exactly this commit or tree
+    everything: bool = False  # no base: every finding counts
+    subject: Literal["work tree", "tracked", "index"] = "work tree"
+    commit: str | None = None  # judge this commit, in place of `subject`
+    keep: Callable[[str], bool] | None = None  # a caller's own filter on paths from the root
+
+
+@dataclass(frozen=True)
+class Request:
+    folder: Path  # anywhere in the repository
+    scope: Scope = Scope()
+    moment: str = "gate"
+    only: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    language: str | None = None
+    tier: Tier | None = None
+    fix: bool = False
+    cache: bool = True
+    agent: bool = False  # an agent's hook is asking
+    originals: Mapping[Path, str] = field(default_factory=dict)  # files as they were before the agent's edit
+
+    @property
+    def mid_edit(self) -> bool:
+        return self.agent and self.moment == "edit"

@@ -1,0 +1,108 @@
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from narness.model.config import Form, Options
+from narness.model.finding import Finding
+from narness.model.job import Job
+from narness.model.project import Project
+from narness.system.errors import Skip
+
+P = TypeVar("P", bound=Project)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """One yes/no question about a change."""
+
+    name: str
+    question: str
+    options: type[Options] = Options
+    moments: Mapping[str, Form] = field(default_factory=lambda: {"commit": "full", "gate": "full"})
+    order: int = 100  # its place in reports
+
+
+class Check(Generic[P]):
+    """One tool's answer to a checkpoint, in one language."""
+
+    checkpoint: str
+    tool: str
+    language: str | None = None
+    """None runs once, on the whole repository."""
+    install: str = ""
+    """The command that installs the tool."""
+    default = False
+    """Serves a project that names no tool for this checkpoint."""
+    additional = False
+    """Runs beside the checkpoint's chosen tool, in place of competing to be it."""
+    per_file = False
+    """A file's findings depend on no other source file."""
+    needs_build = False
+    """Pointless while the project has a new syntax or build failure."""
+    settings: tuple[str, ...] = ()
+    """Globs for the tool's settings. The base is checked with the change's copy of them."""
+    lifetime: float = float("inf")
+    """For how many seconds a result holds while its inputs stay the same. 0: never reuse one."""
+
+    def named(self, project: P) -> str | None:
+        """Where the project asks for this tool, if it does. Lacking a named tool is an error."""
+        return None
+
+    def hinted(self, project: P) -> str | None:
+        """A weaker sign that the project uses this tool, which counts only if the tool is there."""
+        return None
+
+    def locate(self, project: P) -> Path | None:
+        """The program to run, or None if it is not installed."""
+        return project.find_tool(self.tool)
+
+    def searched(self, project: P) -> str:
+        """Where `locate` looked, in words."""
+        return project.searched()
+
+    def inputs(self, job: Job[P]) -> object:
+        """Plain data for whatever else, outside the tree and the project's environment, shapes the result."""
+        return ()
+
+    def adopt(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
+        """What the base gets for a changed settings file. Override where one holds more than settings."""
+        return new
+
+    def plan(self, job: Job[P]) -> str:
+        """Say what `run` would look at, for `--plan`. Raise Skip, here, if there is nothing."""
+        if not job.sources:
+            raise Skip(f"no {self.language} file in scope")
+        return count(len(job.sources), "file")
+
+    def run(self, job: Job[P]) -> Iterable[Finding]:
+        """Raise Error if the question could not be answered."""
+        raise NotImplementedError
+
+
+class BuiltIn(Check[P]):
+    """A check that needs no program."""
+
+    tool = "narness"
+    default = True
+
+    def locate(self, project: P) -> Path | None:
+        return Path(__file__)
+
+
+class Formatter(Check[P]):
+    """A check that can mend what it finds."""
+
+    checkpoint = "format"
+    per_file = True
+
+    def reformat(self, job: Job[P], path: str, content: bytes) -> bytes:
+        """The content as the tool would write it at that path. Raise Error if it does not parse."""
+        raise NotImplementedError
+
+
+AnyCheck = Check[Any]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

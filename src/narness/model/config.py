@@ -1,0 +1,75 @@
+"""The shape of narness.toml."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Form = Literal["fast", "full"]
+Tier = Literal["unit", "integration", "e2e"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """`[checkpoints.NAME]`. A checkpoint with keys of its own subclasses this."""
+
+    enabled: bool | None = None
+    timeout: float = 900
+    tools: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.timeout > 0:
+            raise ValueError("`timeout` must be more than 0 seconds")
+
+
+@dataclass(frozen=True)
+class Invariant:
+    id: str
+    why: str
+    fix: str
+    language: str | None = None
+    pattern: str | None = None
+    regex: str | None = None
+    paths: tuple[str, ...] = ()
+    severity: Literal["error", "warning"] = "error"
+
+    def __post_init__(self) -> None:
+        if bool(self.pattern) == bool(self.regex):
+            raise ValueError(f"`{self.id}` needs either `pattern` or `regex`")
+        if self.pattern and not self.language:
+            raise ValueError(f"`{self.id}` has a `pattern`, so it needs a `language`")
+
+
+@dataclass(frozen=True)
+class Command:
+    checkpoint: str
+    id: str
+    run: tuple[str, ...]
+    paths: tuple[str, ...] = ()
+    fix: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.run:
+            raise ValueError(f"`{self.id}` has an empty `run`")
+
+
+@dataclass(frozen=True)
+class Allow:
+    rule: str
+    path: str
+    reason: str
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise ValueError(f"the waiver of `{self.rule}` needs a `reason`")
+
+
+@dataclass(frozen=True)
+class Config:
+    version: int = 1
+    exclude: tuple[str, ...] = ()
+    moments: Mapping[str, Mapping[str, Literal["fast", "full", "off"]]] = field(default_factory=dict)
+    checkpoints: Mapping[str, Any] = field(default_factory=dict)  # each checkpoint's own Options
+    languages: Mapping[str, Any] = field(default_factory=dict)  # each language's own Settings
+    invariants: tuple[Invariant, ...] = ()
+    commands: tuple[Command, ...] = ()
+    allow: tuple[Allow, ...] = ()

@@ -1,0 +1,27 @@
+"""The hooks. A plugin is a module in the entry-point group `narness` that implements any of them."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from narness.model.check import AnyCheck, Checkpoint
+from narness.model.config import Config
+from narness.model.project import Project
+
+hookspec = pluggy.HookspecMarker("narness")
+hookimpl = pluggy.HookimplMarker("narness")
+
+
+@hookspec
+def narness_checkpoints() -> Iterable[Checkpoint]:  # type: ignore[empty-body]
+    """Return new checkpoints. Their names work in `--only`, `[moments]` and `[checkpoints]`."""
+
+
+@hookspec
+def narness_checks(config: Config) -> Iterable[AnyCheck]:  # type: ignore[empty-body]
+    """Return checks, for any plugin's checkpoints, in order of preference. `config` may be left out."""
+
+
+@hookspec
+def narness_languages() -> Iterable[type[Project]]:  # type: ignore[empty-body]
+    """Return new languages, each a subclass of Project."""

@@ -1,0 +1,128 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from narness.model.change import Change
+from narness.model.config import Form, Tier
+from narness.model.project import Project, join
+from narness.model.tree import Tree
+from narness.system import process
+from narness.system.process import Argument, Environment, Leash, Output
+
+if TYPE_CHECKING:
+    from narness.model.suite import TestCase
+
+P = TypeVar("P", bound=Project, covariant=True)
+
+
+class Services(Protocol):
+    """What the gate does on a job's behalf."""
+
+    def folder(self, job: Job[Project], *, lasting: bool) -> Path: ...
+
+    def suite(self, job: Job[Project]) -> Sequence[TestCase]: ...
+
+
+@dataclass(eq=False)
+class Job(Generic[P]):
+    """One check's work on one project: what to look at, and the means to run its tool."""
+
+    name: str  # checkpoint and tool, as in "lint-ruff"
+    project: P
+    form: Form
+    files: tuple[str, ...]
+    """The project's files in scope, of any type. All exist."""
+    change: Change | None
+    """The project's edits in scope, deletions too. None when there is no base."""
+    options: Any
+    """The checkpoint's table of the configuration."""
+    program: Path | None
+    """What `Check.locate` found."""
+    services: Services
+    leash: Leash
+    tier: Tier | None = None
+    mid_edit: bool = False
+    """An agent has just made one edit, and may be about to make the next."""
+    notes: list[str] = field(default_factory=list)
+    """Append what a person should know about the result, such as "42 tests"."""
+
+    @property
+    def tree(self) -> Tree:
+        return self.project.tree
+
+    @property
+    def tool(self) -> Path:
+        assert self.program, "this check located no program"
+        return self.program
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """Those of `files` that are in the project's language."""
+        return tuple(filter(self.project.speaks, self.files))
+
+    @cached_property
+    def touched(self) -> tuple[str, ...]:
+        """`files`, and the paths that the change deleted or renamed away."""
+        edits = (self.change or {}).values()
+        return tuple(sorted({*self.files, *(edit.old_path for edit in edits if edit.old_path)}))
+
+    @cached_property
+    def temp(self) -> Path:
+        """An empty folder that is removed after the run."""
+        return self.services.folder(self, lasting=False)
+
+    @cached_property
+    def scratch(self) -> Path:
+        """A folder outside the tree for the tool's own cache. It may vanish between runs."""
+        return self.services.folder(self, lasting=True)
+
+    def suite(self) -> Sequence[TestCase]:
+        """Run the project's tests. Every job that asks shares the one run."""
+        return self.services.suite(self)
+
+    def run(
+        self,
+        *args: Argument,
+        env: Environment | None = None,
+        stdin: bytes = b"",
+        ok: Container[int] | None = (0,),
+        merge: bool = False,
+        cwd: Path | None = None,
+    ) -> Output:
+        """Run a program in the project's folder and environment, within the checkpoint's timeout.
+
+        An exit code outside `ok` raises Error; None accepts all. `merge` folds stderr into stdout.
+        """
+        variables = {"NO_COLOR": "1", "FORCE_COLOR": None, **self.project.environment(), **(env or {})}
+        folder = cwd or self.project.folder
+        return process.run(args, folder, env=variables, stdin=stdin, ok=ok, merge=merge, leash=self.leash)
+
+    def run_on(
+        self, paths: Iterable[str], *args: Argument, ok: Container[int] | None = (0,)
+    ) -> Iterator[Output]:
+        """Run a program with files as its last arguments, as many times as it takes to fit them."""
+        for batch in process.batches(map(self.argument, paths)):
+            yield self.run(*args, *batch, ok=ok)
+
+    def argument(self, path: str) -> str:
+        """A path as a tool in the project's folder takes it, never mistaken for an option."""
+        root = self.project.root
+        relative = path if root == "." else os.path.relpath(f"/{path}", f"/{root}")
+        return f"./{relative}" if relative.startswith(("-", "@", "+")) else relative
+
+    def path(self, reported: str) -> str:
+        """A path that a tool reported, from the repository's root. One outside it stays absolute."""
+        path = join(self.project.root, reported)
+        return path.removeprefix(f"{self.tree.root}/")
+
+    def read_report(self, file: Path, output: Output) -> bytes:
+        """A file that the tool was told to write. Without it, nothing was checked."""
+        try:
+            return file.read_bytes()
+        except FileNotFoundError:
+            raise output.failure(f"exited {output.code} and wrote no report") from None

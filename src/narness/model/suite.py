@@ -1,0 +1,92 @@
+"""Running tests. A Runner and a Meter work on one run of the suite, without knowing each other."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+from narness.model.check import Check, P, count
+from narness.model.finding import Finding
+from narness.model.job import Job
+from narness.model.project import Project, Selection
+from narness.system.errors import Skip
+from narness.system.process import Environment
+
+
+@dataclass(frozen=True)
+class TestCase:
+    """What became of one test."""
+
+    __test__ = False  # pytest would collect this class from a plugin's tests
+
+    id: str  # unique in the project, and the same from run to run
+    path: str  # the file that defines it
+    name: str  # in that file: the function, after its classes or modules, joined by "::", with no parameters
+    outcome: Literal["passed", "failed", "skipped", "broken"]  # broken: it could not be imported or built
+    line: int = 1  # the line of `path` that failed
+    message: str = ""  # with the expected and the actual value
+    rerun: str = ""  # the command that runs it alone
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """What a Meter adds to the command that runs the tests."""
+
+    args: tuple[str, ...] = ()
+    env: Environment = field(default_factory=dict)
+
+
+_selections: WeakKeyDictionary[Job[Project], Selection] = WeakKeyDictionary()
+
+
+def selection(job: Job[Project]) -> Selection:
+    """The tests that a job's form calls for."""
+    if job.form == "full":
+        return Selection(everything="the full form")
+    if job not in _selections:
+        _selections[job] = job.project.affected_tests(job.touched, job.change)
+    return _selections[job]
+
+
+class Runner(Check[P]):
+    """The test checkpoint for one test framework."""
+
+    checkpoint = "test"
+    needs_build = True
+
+    def execute(self, job: Job[P], selected: Selection, instrument: Instrument) -> Sequence[TestCase]:
+        """Run the selected tests of `job.tier`. Raise Error without a report, and Skip without tests."""
+        raise NotImplementedError
+
+    def plan(self, job: Job[P]) -> str:
+        selected = selection(job)
+        if not selected:
+            raise Skip("the change can affect no test")
+        if selected.everything:
+            return f"the whole suite: {selected.everything}"
+        return "\n".join(["the affected tests", *(f"{test}: {reason}" for test, reason in selected.chosen)])
+
+    def run(self, job: Job[P]) -> Iterable[Finding]:
+        cases = job.suite()
+        ran = sum(case.outcome in ("passed", "failed") for case in cases)
+        job.notes.append(f"{count(ran, 'test')} run")
+        for case in cases:
+            if case.outcome == "failed":
+                why = f"{case.id} failed: {case.message}"
+                fix = f"change the code until the test passes; rerun it with: {case.rerun}"
+                yield Finding(case.path, case.line, "test-failed", why, fix, about="test", identity=case.id)
+            elif case.outcome == "broken":
+                why = f"{case.id} cannot be loaded: {case.message}"
+                fix = f"mend the import or build error, then run: {case.rerun}"
+                yield Finding(case.path, case.line, "test-broken", why, fix, about="test", identity=case.id)
+
+
+class Meter(Check[P]):
+    """The coverage checkpoint for one tool. Its `run` calls `job.suite()`, then reads what was recorded."""
+
+    checkpoint = "coverage"
+    needs_build = True
+
+    def instrument(self, job: Job[P]) -> Instrument:
+        """Called once, before the suite runs."""
+        raise NotImplementedError

@@ -1,0 +1,38 @@
+"""Which lines of a text were replaced by which."""
+
+import re
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from narness.system import process
+
+HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+
+class Hunk(NamedTuple):
+    old: range
+    new: range
+
+
+def hunks(before: str, after: str) -> list[Hunk]:
+    """Lines count from 1. A missing final newline is no difference."""
+    before, after = (text.removesuffix("\n") + "\n" if text else "" for text in (before, after))
+    if before == after:
+        return []
+    if not before:
+        return [Hunk(range(1, 1), range(1, after.count("\n") + 1))]
+    # difflib is quadratic on a large rewrite; git is not.
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "old").write_bytes(before.encode())
+        Path(folder, "new").write_bytes(after.encode())
+        plain = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIFF_OPTS": None}
+        command = ["git", "diff", "--no-index", "--no-ext-diff", "--text", "-U0", "old", "new"]
+        output = process.run(command, Path(folder), env=plain, ok=(1,))
+    return [Hunk(_lines(a, b), _lines(c, d)) for a, b, c, d in HEADER.findall(output.stdout)]
+
+
+def _lines(start: str, count: str) -> range:
+    # An empty range is written as the line before it.
+    first = int(start) + (count == "0")
+    return range(first, first + int(count or 1))

@@ -1,0 +1,75 @@
+"""Reading, writing and locking files."""
+
+import fcntl
+import hashlib
+import os
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from narness.system.errors import Error
+from narness.system.limits import FILE_BYTES, MB
+
+
+def decode(data: bytes) -> str:
+    """Text as every part of narness sees it: no byte-order mark, and LF line ends."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def read_bytes(file: Path) -> bytes:
+    try:
+        if file.stat().st_size > FILE_BYTES:
+            raise Error(f"{file} is over the limit of {FILE_BYTES // MB} MB: list it under `exclude`")
+        return file.read_bytes()
+    except OSError as error:
+        raise Error(f"cannot read {file}: {error.strerror}") from None
+
+
+def parse_toml(data: bytes, name: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise Error(f"{name} is not UTF-8 (byte {error.start}): save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Error(f"{name} is not valid TOML: {error}") from None
+
+
+def write(file: Path, data: bytes, mode: int | None = None) -> None:
+    """Replace a file in one step, so that neither a reader nor a crash meets half of it."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".narness-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb") as stream:
+            if mode is not None:
+                draft.chmod(mode)
+            elif file.exists():
+                draft.chmod(file.stat().st_mode)
+            stream.write(data)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(file: Path) -> Iterator[None]:
+    """Exclude other threads and processes. The kernel lets go if the holder is killed."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with open(file, "a") as stream:
+        fcntl.flock(stream, fcntl.LOCK_EX)
+        yield
+
+
+def stamp(file: Path | str) -> tuple[int, ...]:
+    """A value that changes whenever the file does, without reading it. Empty for a missing file."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return ()
+    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
+def digest(*parts: object) -> str:
+    """A short name for plain data. Sets have no stable repr: sort them first."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
