@@ -1,0 +1,173 @@
+"""The report for a terminal, a log or an agent."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from narness.gate.report import Report, Result
+from narness.model.check import count
+from narness.model.finding import Finding
+from narness.reports import wording
+
+RED, GREEN, YELLOW, DIM = "1;31", "1;32", "1;33", "2"
+
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+# Controls but tab and newline, line separators, bidirectional overrides, surrogates and what XML forbids.
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# A CI runner obeys "::" after any indentation, and "##[" anywhere in a line.
+WORKFLOW_COMMAND = re.compile(r"^[^\S\n]*(?=::)|##(?=(?:vso)?\[)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Lines that belong together: a finding, say."""
+
+    head: str
+    body: tuple[str, ...] = ()
+    style: str = ""
+
+    def text(self, colour: bool = False) -> str:
+        head, *body = (printable(part).replace("\n", "\n    ") for part in (self.head, *self.body))
+        painted = f"\x1b[{self.style}m{head}\x1b[0m" if colour and self.style else head
+        return "\n  ".join([painted, *body]) + "\n"
+
+
+def printable(text: str) -> str:
+    """Somebody else's text, made unable to steer a terminal or a CI runner, or to fail an encoder."""
+    plain = COLOUR_CODE.sub("", text).replace("\r\n", "\n")
+    escaped = UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], plain)
+    return WORKFLOW_COMMAND.sub(r"\g<0>\\", escaped)
+
+
+def render(report: Report, *, colour: bool = False) -> str:
+    style = RED if report.verdict != "pass" else GREEN if _checked_anything(report) else YELLOW
+    blocks = [
+        *_findings(report),
+        *_errors(report),
+        *_skips(report),
+        *_remarks(report),
+        Block(verdict_line(report), style=style),
+    ]
+    return "".join(block.text(colour) for block in blocks)
+
+
+def for_agent(report: Report, limit: int, save: Callable[[str], Path | None]) -> str:
+    """What an agent can act on, gravest first, in at most `limit` characters.
+
+    If that is not all of it, `save` is given the whole report, and returns where it put it.
+    """
+    findings = list(_findings(report))
+    grave = [block for block in findings if block.style == RED]
+    blocks = [*grave, *_errors(report), *findings[len(grave) :], *_remarks(report)]
+    entries = [block.text() for block in blocks]
+    verdict = Block(verdict_line(report, skips=False)).text()
+    if sum(map(len, entries)) + len(verdict) <= limit:
+        return "".join([*entries, verdict])
+
+    saved = save(render(report))
+    where = f"the whole report is in {saved}" if saved else "`narness check` shows the whole report"
+
+    def ending(hidden: int) -> str:
+        return Block(f"{hidden:,} more not shown: {where}" if hidden else where).text() + verdict
+
+    room = limit - len(ending(len(entries)))
+    shown = []
+    for entry in entries:
+        room -= len(entry)
+        if room < 0:
+            break
+        shown.append(entry)
+    if blocks and not shown:
+        # A finding that is too long by itself still says where it is and how to fix it.
+        shown = _abridged(blocks[0], limit - len(ending(len(entries))))
+    return ("".join(shown) + ending(len(entries) - len(shown)))[:limit]
+
+
+def status_line(result: Result) -> str:
+    """One line of progress, with no newline."""
+    status = "could not check" if result.status == "error" else result.status
+    time = "cached" if result.cached else f"{result.seconds:.2f} s"
+    outcome = status if result.status == "skipped" else f"{status}, {time}"
+    return printable(f"{wording.label(result)}: {outcome}".replace("\n", " "))
+
+
+def verdict_line(report: Report, *, skips: bool = True) -> str:
+    """As in "failed: 1 new finding (compile); 37 existing not shown; 0.21 s"."""
+
+    def having(status: str) -> list[Result]:
+        return [result for result in report.results if result.status == status]
+
+    def named(results: list[Result]) -> str:
+        return ", ".join(dict.fromkeys(result.checkpoint for result in results))
+
+    severities = [finding.severity for _, finding in wording.errors_first(report)]
+    failed, errors, skipped = having("failed"), having("error"), having("skipped")
+    existing = sum(result.existing for result in report.results)
+    waived = sum(result.waived for result in report.results)
+    noun = "new finding" if report.base else "finding"
+    parts = [
+        failed and f"failed: {count(severities.count('error'), noun)} ({named(failed)})",
+        errors and f"could not check: {named(errors)}",
+        not _checked_anything(report) and not errors and "nothing was checked",
+        report.verdict == "pass" and having("passed") and f"passed: {count(len(having('passed')), 'check')}",
+        "warning" in severities and count(severities.count("warning"), "warning"),
+        skips and skipped and f"{len(skipped):,} skipped",
+        existing and f"{existing:,} existing not shown",
+        waived and f"{waived:,} waived",
+        f"{report.seconds:.2f} s",
+    ]
+    return printable("; ".join(str(part) for part in parts if part).replace("\n", " "))
+
+
+def _checked_anything(report: Report) -> bool:
+    return any(result.status in ("passed", "failed") for result in report.results)
+
+
+def _findings(report: Report) -> Iterator[Block]:
+    for result, finding in wording.errors_first(report):
+        yield _finding(result, finding)
+
+
+def _finding(result: Result, finding: Finding) -> Block:
+    head = f"{wording.place(finding)} {result.checkpoint} {finding.rule}"
+    body = (f"why: {finding.why}", f"fix: {finding.fix}")
+    return Block(head, body, RED) if finding.severity == "error" else Block(f"{head} (warning)", body, YELLOW)
+
+
+def _errors(report: Report) -> Iterator[Block]:
+    for result in report.results:
+        if result.status == "error":
+            yield Block(f"{wording.label(result)} could not check", (f"why: {wording.reason(result)}",), RED)
+
+
+def _skips(report: Report) -> Iterator[Block]:
+    labels: dict[str, list[str]] = {}
+    for result in report.results:
+        if result.status == "skipped":
+            labels.setdefault(wording.reason(result), []).append(wording.label(result))
+    for reason, skipped in labels.items():
+        yield Block(f"skipped {', '.join(skipped)}: {reason}", style=DIM)
+
+
+def _remarks(report: Report) -> Iterator[Block]:
+    for waiver in report.waivers:
+        yield Block(f"{waiver.path}:{waiver.line} {wording.waived(waiver)}", style=YELLOW)
+    for path in report.fixed:
+        yield Block(f"formatted {path}")
+    for result in report.results:
+        if result.reason and result.status in ("passed", "failed"):
+            yield Block(f"note: {wording.label(result)}: {result.reason}", style=DIM)
+    for note in report.notes:
+        yield Block(f"note: {note}", style=DIM)
+
+
+def _abridged(block: Block, room: int) -> list[str]:
+    """The block with its lines halved until it fits, if it ever does."""
+    width = room
+    while width >= 20:
+        head, *body = (part[:width] + "..." * (len(part) > width) for part in (block.head, *block.body))
+        if len(entry := replace(block, head=head, body=tuple(body)).text()) <= room:
+            return [entry]
+        width //= 2
+    return []
