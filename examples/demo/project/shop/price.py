@@ -1,0 +1,5 @@
+import math
+
+
+def total(prices: list[int]) -> int:
+    return sum(prices)
