@@ -1,0 +1,131 @@
+"""Invented advisories, as local databases and as a service on loopback."""
+
+import json
+import ssl
+import subprocess
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def record(name, ecosystem, package, summary, spans, aliases=(), **specific):
+    """An OSV record. Each span is the first affected version, and the one with the fix or None."""
+    events = [
+        {kind: version}
+        for span in spans
+        for kind, version in zip(("introduced", "fixed"), span, strict=True)
+        if version
+    ]
+    affected = {
+        "package": {"ecosystem": ecosystem, "name": package},
+        "ranges": [{"type": "ECOSYSTEM" if ecosystem == "PyPI" else "SEMVER", "events": events}],
+        "database_specific": specific,
+    }
+    dated = {"id": name, "modified": "2020-01-01T00:00:00Z"}
+    return {**dated, "summary": summary, "aliases": list(aliases), "affected": [affected]}
+
+
+LEAKS = [("0", "1.2.0"), ("2.0.0", "2.10.0")]
+RECORDS = [
+    record("GHSA-aaaa-bbbb-cccc", "PyPI", "leaky-pipe", "Leaks secrets", LEAKS, ["PYSEC-2020-1"]),
+    record("PYSEC-2020-1", "PyPI", "leaky-pipe", "Leaks secrets", LEAKS, ["GHSA-aaaa-bbbb-cccc"]),
+    record("PYSEC-2020-2", "PyPI", "doomed", "Runs its input", [("0", None)]),
+    record("RUSTSEC-2020-0001", "crates.io", "leaky", "Leaks memory", [("0.0.0-0", "1.2.0")]),
+    record(
+        "RUSTSEC-2020-0002", "crates.io", "dusty", "Old", [("0.0.0-0", None)], informational="unmaintained"
+    ),
+]
+RUSTSEC = """```toml
+[advisory]
+id = "{id}"
+package = "{package}"
+date = "2020-01-01"
+{kind}
+
+[versions]
+patched = {patched}
+```
+
+# {summary}
+
+Details.
+"""
+
+
+def osv_database(folder, records=RECORDS):
+    for ecosystem in ("PyPI", "crates.io"):
+        archive = folder / "osv-scanner" / ecosystem / "all.zip"
+        archive.parent.mkdir(parents=True, exist_ok=True)
+        with zipfile.ZipFile(archive, "w") as members:
+            for entry in records:
+                if entry["affected"][0]["package"]["ecosystem"] == ecosystem:
+                    members.writestr(f"{entry['id']}.json", json.dumps(entry))
+
+
+def rustsec_database(folder):
+    for entry in RECORDS:
+        if entry["id"].startswith("RUSTSEC"):
+            (affected,) = entry["affected"]
+            package, kind = affected["package"]["name"], affected["database_specific"].get("informational")
+            patched = [f">= {event['fixed']}" for event in affected["ranges"][0]["events"][1:]]
+            fields = {
+                "package": package,
+                "kind": f'informational = "{kind}"' if kind else "",
+                "patched": patched,
+            }
+            file = folder / "crates" / package / f"{entry['id']}.md"
+            file.parent.mkdir(parents=True)
+            file.write_text(RUSTSEC.format(**entry, **fields))
+
+
+class Service(ThreadingHTTPServer):
+    """OSV's API. As a proxy it forwards nothing: it refuses a tunnel, or answers inside it."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.affected = {("leaky-pipe", "2.9.0"): RECORDS[:2]}
+        self.status = 200
+        self.tls = None
+        self.requests = []
+
+    def answer_tunnels(self, folder):
+        """Returns the certificate that a client has to trust."""
+        key, certificate = folder / "key.pem", folder / "certificate.pem"
+        request = (
+            "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mock -addext subjectAltName=DNS:api.osv.dev"
+        )
+        subprocess.run(
+            [*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
+        )
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(certificate, key)
+        return certificate
+
+    def lookup(self, query):
+        return {"vulns": self.affected.get((query["package"]["name"], query["version"]), [])}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_CONNECT(self):
+        if not self.server.tls:
+            return self.answer({}, 502)
+        self.send_response(200)
+        self.end_headers()
+        with self.server.tls.wrap_socket(self.connection, server_side=True) as tunnel:
+            return Handler(tunnel, self.client_address, self.server)
+
+    def do_GET(self):
+        self.answer(next(entry for entry in RECORDS if self.path.endswith(entry["id"])))
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        lookup = self.server.lookup
+        self.answer({"results": list(map(lookup, body["queries"]))} if "queries" in body else lookup(body))
+
+    def answer(self, body, status=None):
+        self.send_response(status or self.server.status)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *_):
+        self.server.requests.append(self.requestline)
