@@ -1,0 +1,134 @@
+"""The tests that a change can affect. Whatever the import graph cannot place widens the selection."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from narness.languages.python.graph import ImportGraph, Trail
+from narness.languages.python.imports import names_of
+from narness.model.change import Change
+from narness.model.project import Selection, folders_above, join, within
+from narness.system.globs import matches
+
+if TYPE_CHECKING:
+    from narness.languages.python.project import PythonProject
+
+DYNAMIC_IMPORT = re.compile(
+    r"""\b(?:import_module|__import__)\((?!\s*["']\w[\w.]*["']\s*\))"""
+    r"|\b(?:spec_from_file_location|SourceFileLoader|run_module|run_path|walk_packages|iter_modules"
+    r"|entry_points|load_setuptools_entrypoints)\("
+)
+SUBPROCESS = re.compile(
+    r"\b(?:subprocess|create_subprocess_\w+|os\.(?:system|popen|spawn\w+|exec[lv]\w*)|pexpect|pytester|testdir"
+    r"|script_runner)\b"
+)
+PROSE = ("*.md", "*.rst", "LICEN[CS]E*", "CHANGE*", "docs/", ".github/", ".gitignore", ".editorconfig")
+
+
+def select(
+    project: PythonProject, graph: ImportGraph, paths: Collection[str], change: Change | None
+) -> Selection:
+    if change is None and len(paths) >= len(project.files):
+        return Selection(everything="every file is in scope")
+    return _Selector(project, graph).select(sorted(paths))
+
+
+class _Selector:
+    def __init__(self, project: PythonProject, graph: ImportGraph) -> None:
+        self.project = project
+        self.graph = graph
+        self.tests = list(filter(project.holds_tests, project.sources))
+
+    def select(self, paths: list[str]) -> Selection:
+        if reason := next(self._reasons_to_widen(paths), None):
+            return Selection(everything=reason)
+        code = [path for path in paths if path.endswith(".py")]
+        starts = [dict.fromkeys(code, "changed"), self._readers(paths)]
+        if code:
+            starts.append(self._matching(DYNAMIC_IMPORT, self.project.sources, "imports dynamically"))
+            helpers = list(filter(self.project.is_test, self.project.sources))
+            starts.append(self._matching(SUBPROCESS, helpers, "starts subprocesses"))
+        chosen: dict[str, str] = {}
+        for reasons in starts:
+            trail = self._reach(reasons)
+            for test in self.tests:
+                if test not in chosen and (test in reasons or test in trail):
+                    chosen[test] = _explain(test, trail, reasons)
+        return Selection(chosen=tuple(chosen.items()))
+
+    def _reasons_to_widen(self, paths: list[str]) -> Iterator[str]:
+        project = self.project
+        if paths and any(word.startswith("--doctest") for word in project.pytest.words("addopts")):
+            yield "any file may hold doctests"
+        for path in paths:
+            if posixpath.basename(path) in ("conftest.py", "setup.py"):
+                yield f"{path} can affect any test"
+            elif not project.speaks(path) and not self._is_prose(path):
+                yield f"{path} is not Python, so any test may depend on it"
+        code = [path for path in paths if path.endswith(".py")]
+        plugins = self._plugins()
+        for path in [*code, *self._reach(code)] if plugins else ():
+            if plugins & names_of(project, path):
+                yield f"pytest loads {path} for every test"
+        for path in code:
+            # Something that the graph does not show may load it: a framework, or a test that reads it as data.
+            is_loaded = not project.holds_tests(path) and (project.needs_tests(path) or project.is_test(path))
+            if is_loaded and self._reach([path]).keys().isdisjoint(self.tests):
+                yield f"no test imports {path}, so any may load it another way"
+
+    def _is_prose(self, path: str) -> bool:
+        in_package = any(self.project.tree.exists(join(each, "__init__.py")) for each in folders_above(path))
+        return matches(PROSE, path) and not in_package and not self.project.is_test(path)
+
+    def _plugins(self) -> set[str]:
+        """The modules that pytest's settings have it import."""
+        settings = self.project.pytest
+        entry_points = self.project.pyproject.get("project", {}).get("entry-points", {}).get("pytest11", {})
+        named = [*settings.option("-p"), *settings.option("--ds"), *settings.words("DJANGO_SETTINGS_MODULE")]
+        named += settings.words("django_settings_module")  # an INI file's keys arrive in lower case
+        return {
+            name.partition(":")[0] for name in [*named, *entry_points.values()] if not name.startswith("no:")
+        }
+
+    def _readers(self, paths: list[str]) -> dict[str, str]:
+        """The files that name a document or a script among these, and so may read or run it."""
+        paths = [
+            path for path in paths if not self.project.needs_tests(path) and not self.project.is_test(path)
+        ]
+        return {
+            file: f"names {path}"
+            for file in (self.project.sources if paths else ())
+            for text in [self.project.tree.text(file)]
+            for path in paths
+            if posixpath.basename(path) in text
+        }
+
+    def _matching(self, pattern: re.Pattern[str], files: Collection[str], reason: str) -> dict[str, str]:
+        return {file: reason for file in files if pattern.search(self.project.tree.text(file))}
+
+    def _reach(self, paths: Collection[str]) -> Trail:
+        return self.graph.dependants(paths, self._users)
+
+    def _users(self, paths: Collection[str]) -> Trail:
+        """Importers, and the tests that a conftest.py serves without their importing it."""
+        served = {
+            test: path
+            for path in paths
+            if posixpath.basename(path) == "conftest.py"
+            for test in self.tests
+            if within(test, folders_above(path)[0])
+        }
+        return served | self.graph.all_importers(paths)
+
+
+def _explain(test: str, trail: Trail, reasons: dict[str, str]) -> str:
+    way = [test]
+    while way[-1] not in reasons:
+        way.append(trail[way[-1]])
+    if len(way) == 1:
+        return reasons[test]
+    through = f" (through {', '.join(way[1:-1])})" if len(way) > 2 else ""
+    return f"depends on {way[-1]}{through}, which {reasons[way[-1]]}"

@@ -1,0 +1,91 @@
+"""Which files import which, read only as far as a question needs."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+
+from narness.languages.python.imports import imported_by, names_of, place_of
+from narness.model.project import Project, folders_above
+from narness.system import process
+
+SEARCHED_FILES = 20  # asked about more files than this, reading the whole project is faster than searching it
+
+Trail = dict[str, str]  # each file, with the file that it imports on the way to where the walk began
+
+
+class ImportGraph:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._imports: dict[str, set[str]] = {}
+
+    def importers(self, paths: Collection[str]) -> Trail:
+        """Reads only the files that a search finds the modules' names in."""
+        modules = list(filter(self.project.speaks, paths))
+        if len(modules) > SEARCHED_FILES:
+            return self.all_importers(modules)
+        return self._importers_in(self._index(self._candidates(modules)), modules)
+
+    def all_importers(self, paths: Collection[str]) -> Trail:
+        """Reads the whole project, once."""
+        return self._importers_in(self._whole_index, paths)
+
+    def dependants(
+        self, paths: Iterable[str], step: Callable[[Collection[str]], Trail] | None = None
+    ) -> Trail:
+        """Importers, their importers and so on, each by a shortest way."""
+        trail: Trail = {}
+        frontier = sorted(paths)
+        seen = set(frontier)
+        while frontier:
+            found = (step or self.importers)(frontier)
+            trail = found | trail
+            frontier = sorted(found.keys() - seen)
+            seen.update(frontier)
+        return trail
+
+    @cached_property
+    def _whole_index(self) -> dict[str, list[str]]:
+        return self._index(self.project.sources)
+
+    def _index(self, files: Iterable[str]) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for file in files:
+            if file not in self._imports:
+                self._imports[file] = imported_by(file, self.project.tree.text(file))
+            for name in self._imports[file]:
+                index[name].append(file)
+        return index
+
+    def _importers_in(self, index: dict[str, list[str]], paths: Collection[str]) -> Trail:
+        return {
+            file: path
+            for path in paths
+            for name in names_of(self.project, path)
+            for file in index.get(name, ())
+            if file != path
+        }
+
+    def _candidates(self, paths: Collection[str]) -> set[str]:
+        words = {posixpath.basename(place_of(path)) for path in paths}
+        found = self._search(words, self.project.root) if words else set()
+        for path in paths:
+            if place_of(path) == posixpath.dirname(path):  # from inside, a package is imported as "."
+                found |= self._search(["import"], place_of(path))
+        return {file for file in found if self.project.owns(file) and not self._is_installed(file)}
+
+    def _search(self, words: Iterable[str], folder: str) -> set[str]:
+        start = self.project.tree.root / folder
+        if not start.is_dir():
+            return set()
+        # Without the index, the search also sees untracked files and works outside a repository.
+        command = ["git", "grep", "--no-index", "--exclude-standard", "--no-full-name", "--no-color", "-lzFw"]
+        files = ["*.py", "*.pyi", ":(exclude).venv", ":(exclude)venv"]
+        patterns = os.fsencode("".join(f"{word}\n" for word in words))
+        env = {"GIT_LITERAL_PATHSPECS": None, "LC_ALL": "C"}
+        output = process.run([*command, "-f", "-", "--", *files], start, stdin=patterns, env=env, ok=(0, 1))
+        return {posixpath.normpath(f"{folder}/{name}") for name in output.stdout.split("\0")[:-1]}
+
+    def _is_installed(self, path: str) -> bool:
+        return any(self.project.tree.exists(f"{folder}/pyvenv.cfg") for folder in folders_above(path)[:-1])

@@ -1,0 +1,108 @@
+"""Finding the Python that a project runs on."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from narness.system import process
+from narness.system.errors import Error
+
+NAMES = ("python3", "python")
+# What pre-commit, prek, pipx and `uv tool` leave in an environment that they made for one program.
+RECEIPTS = (
+    ".install_state_v1",
+    ".install_state_v2",
+    ".prek-hook.json",
+    "pipx_metadata.json",
+    "uv-receipt.toml",
+)
+PROBE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Installation:
+    interpreter: Path  # not resolved: an environment's is a link to its base
+    folder: Path  # where to start it, since a version manager's shim goes by that
+
+    @property
+    def prefix(self) -> Path:
+        return self.interpreter.parent.parent
+
+    @property
+    def is_virtual(self) -> bool:
+        return (self.prefix / "pyvenv.cfg").is_file()
+
+    @cached_property
+    def search_path(self) -> list[Path]:
+        command = [str(self.interpreter), "-B", "-c", "import sys; print('\\0'.join([''] + sys.path))"]
+        output = process.run(command, self.folder, leash=process.Leash(PROBE_SECONDS))
+        return [Path(entry) for entry in output.stdout.removesuffix("\n").split("\0")[1:] if entry]
+
+    @cached_property
+    def package_folders(self) -> list[Path]:
+        """Found without starting the interpreter, where that is possible."""
+        if (
+            self.is_virtual
+            and b"system-site-packages = true" not in (self.prefix / "pyvenv.cfg").read_bytes()
+        ):
+            return sorted(self.prefix.glob("lib/*/site-packages"))
+        return [entry for entry in self.search_path if entry.name in ("site-packages", "dist-packages")]
+
+    def has_module(self, name: str) -> bool:
+        def is_in(folders: Iterable[Path]) -> bool:
+            return any((folder / name / "__init__.py").is_file() for folder in folders)
+
+        return is_in(self.package_folders) or is_in(self.search_path)
+
+
+def find(folders: Sequence[Path], configured: str | None) -> Installation | None:
+    """`folders` are the project's and those above it in the work tree, nearest first."""
+    start = next(filter(Path.is_dir, folders))
+    if configured:
+        return Installation(_configured(configured, folders, start), start)
+    local = [folder / name / "bin" for folder in folders for name in (".venv", "venv")]
+    active = [
+        Path(os.environ[name], "bin") for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)
+    ]
+    on_path = path_folders()
+    if any(map(_is_narness_alone, active)):
+        active = []  # a hook runner overwrote the variable, but the person's environment still leads PATH
+    found = find_program(NAMES[::-1], [*local, *active], start) or find_program(NAMES, on_path, start)
+    return Installation(found, start) if found else None
+
+
+def path_folders() -> list[Path]:
+    """PATH, less an environment that holds narness alone."""
+    folders = (Path(folder).absolute() for folder in os.get_exec_path() if folder)
+    return [folder for folder in folders if not _is_narness_alone(folder)]
+
+
+def find_program(names: Sequence[str], folders: Iterable[Path], start: Path) -> Path | None:
+    candidates = (folder / name for folder in folders for name in names)
+    return next((program for program in candidates if _runs(program, start)), None)
+
+
+def _runs(program: Path, start: Path) -> bool:
+    if not (os.access(program, os.X_OK) and program.is_file()):
+        return False
+    # pyenv and its like keep a shim for a program that any of their versions has.
+    is_shim = program.parent.name == "shims"
+    return not is_shim or not process.run([program, "--version"], start, ok=None).code
+
+
+def _configured(value: str, folders: Sequence[Path], start: Path) -> Path:
+    places = folders if "/" in value else path_folders()
+    if found := find_program([os.path.expanduser(value)], places, start):
+        return found
+    raise Error(
+        f"`languages.python.interpreter` is {value}, which is not a program: create it, or correct the path"
+    )
+
+
+def _is_narness_alone(scripts: Path) -> bool:
+    own = Path(sys.prefix)
+    made_by_uvx = own.parent.name.startswith("archive-v")
+    return scripts.parent == own and (made_by_uvx or any((own / receipt).exists() for receipt in RECEIPTS))

@@ -1,0 +1,162 @@
+from __future__ import annotations
+
+import os
+import posixpath
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from narness.languages.python import affected, dependencies, installation, syntax
+from narness.languages.python.graph import ImportGraph
+from narness.languages.python.installation import Installation
+from narness.languages.python.pytest_settings import PytestSettings
+from narness.languages.python.relocation import relocation
+from narness.model.change import Change
+from narness.model.project import Project, Selection, folders_above
+from narness.system.files import stamp
+from narness.system.process import Environment
+
+BUNDLED = ("ruff", "ty")
+TASK_FILES = ("setup.py", "noxfile.py", "toxfile.py", "tasks.py", "fabfile.py", "manage.py", "hatch_build.py")
+
+
+class PythonProject(Project):
+    language = "python"
+    suffixes = (".py", ".pyi")
+    manifests = ("pyproject.toml", "setup.py", "setup.cfg")
+    lock_files = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "requirements.txt")
+    litter = (
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        ".hypothesis",
+        ".tox",
+        ".nox",
+        ".eggs",
+        "*.egg-info",
+    )
+
+    @dataclass(frozen=True)
+    class Settings:
+        interpreter: str | None = None
+
+    # Its settings
+
+    @property
+    def pyproject(self) -> dict[str, Any]:
+        return self.tree.toml(self.path("pyproject.toml"))
+
+    def settings_of(self, tool: str) -> dict[str, Any] | None:
+        """Its `[tool.NAME]` table."""
+        table = self.pyproject.get("tool", {}).get(tool)
+        return table if isinstance(table, dict) else None
+
+    def declares(self, package: str) -> str | None:
+        """The file in which the project lists a package as a dependency."""
+        return self._dependencies.get(dependencies.canonical(package))
+
+    @cached_property
+    def _dependencies(self) -> dict[str, str]:
+        return dependencies.declared(self)
+
+    @cached_property
+    def pytest(self) -> PytestSettings:
+        return PytestSettings.of(self)
+
+    # Its files
+
+    def holds_tests(self, path: str) -> bool:
+        """Whether pytest would look for tests in a file, going by its name."""
+        patterns = self.pytest.words("python_files") or ["test_*.py", "*_test.py"]
+        name = posixpath.basename(path)
+        return path.endswith(".py") and any(
+            fnmatchcase(f"/{path}", f"*/{each}") if "/" in each else fnmatchcase(name, each)
+            for each in patterns
+        )
+
+    def is_test(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        by_name = name in ("conftest.py", "tests.py") or name.startswith("test_") or name.endswith("_test.py")
+        return super().is_test(path) or (by_name and self.speaks(path))
+
+    def needs_tests(self, path: str) -> bool:
+        runs_tasks = path in map(self.path, TASK_FILES)
+        is_migration = not {"migrations", "alembic"}.isdisjoint(self.folders_of(path))
+        return path.endswith(".py") and not runs_tasks and not is_migration and super().needs_tests(path)
+
+    def behaviour(self, path: str, text: str) -> object:
+        return syntax.behaviour(self.parse(path, text))
+
+    def importers(self, paths: Iterable[str], *, transitive: bool) -> set[str]:
+        """The project's files that import these, which may be deleted ones."""
+        return set(self._graph.dependants(paths) if transitive else self._graph.importers(list(paths)))
+
+    def affected_tests(self, paths: Collection[str], change: Change | None) -> Selection:
+        return affected.select(self, self._graph, paths, change)
+
+    @cached_property
+    def _graph(self) -> ImportGraph:
+        return ImportGraph(self)
+
+    # Its tools
+
+    @cached_property
+    def _installation(self) -> Installation | None:
+        folders = [self.tree.home / folder for folder in folders_above(self.path("_"))]
+        return installation.find(folders, self.settings.interpreter)
+
+    @cached_property
+    def interpreter(self) -> Path | None:
+        return self._installation.interpreter if self._installation else None
+
+    def has_module(self, name: str) -> bool:
+        """Whether its interpreter can import a top-level module."""
+        return self._installation is not None and self._installation.has_module(name)
+
+    def install_command(self, package: str) -> str:
+        """The command that adds a development tool to its environment."""
+        managers = {
+            "uv.lock": "uv add --dev",
+            "poetry.lock": "poetry add --group dev",
+            "pdm.lock": "pdm add -d",
+        }
+        locks = self.nearest(managers)
+        return f"{managers[posixpath.basename(locks[0])] if locks else 'python -m pip install'} {package}"
+
+    def tool_folders(self) -> Sequence[Path]:
+        own = [self.interpreter.parent] if self.interpreter else []
+        return [*own, *installation.path_folders()]
+
+    def find_tool(self, name: str) -> Path | None:
+        found = installation.find_program([name], self.tool_folders(), self.folder)
+        if found or name not in BUNDLED:
+            return found
+        beside_narness = [Path(sys.executable).parent, Path(sys.argv[0]).absolute().parent]
+        return installation.find_program([name], beside_narness, self.folder)
+
+    def searched(self) -> str:
+        return f"{self.interpreter.parent} and PATH" if self.interpreter else "PATH"
+
+    def environment(self) -> Environment:
+        return self._environment
+
+    @cached_property
+    def _environment(self) -> Environment:
+        variables: dict[str, str | None] = {"PYTHONDONTWRITEBYTECODE": "1"}
+        if python := self._installation:
+            variables["VIRTUAL_ENV"] = str(python.prefix) if python.is_virtual else None
+            variables["PATH"] = os.pathsep.join(map(str, dict.fromkeys(self.tool_folders())))
+            if self.tree.is_snapshot:
+                variables |= relocation(self.tree, python)
+        return variables
+
+    def fingerprint(self) -> object:
+        # Installing, upgrading or removing a package adds or drops a folder, which stamps its parent.
+        python = self._installation
+        places = [python.interpreter, *python.package_folders] if python else []
+        return [(str(place), stamp(place)) for place in places], os.environ.get("PYTHONPATH")
