@@ -33,7 +33,7 @@ def _cases(result: Result) -> list[TestCase]:
         carrier = cases[0]
     else:
         carrier = TestCase(group, classname=group)
-        reason = printable(wording.reason(result))
+        reason = printable(wording.reason(result)) or result.status  # junit-xml drops an empty outcome
         match result.status:
             case "error":
                 carrier.add_error_info(reason.split("\n")[0] or reason, reason)
