@@ -95,7 +95,8 @@ def test_sarif():
 def test_github():
     assert reports.render("github", REPORT).splitlines()[:-1] == [
         "::error title=test (pytest%2C python) could not check::timed out",
-        "::error file=my dir/é%2C1.py,line=3,col=7,title=lint F821::why: 100%25 undefined%0Aname%0Afix: import it",
+        "::error file=my dir/é%2C1.py,line=3,col=7,title=lint F821::"
+        "why: 100%25 undefined%0Aname%0Afix: import it",
         "::warning file=b.py,line=2,endLine=4,title=lint W1::why: unused%0Afix: remove it",
         "::notice file=c.py,line=9,title=waiver::this change waives F401: re-export",
         "::notice title=skipped::audit (python): no lock file",
