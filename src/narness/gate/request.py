@@ -20,6 +20,10 @@ class Scope:
     commit: str | None = None  # judge this commit, in place of `subject`
     keep: Callable[[str], bool] | None = None  # a caller's own filter on paths from the root
 
+    @property
+    def names_a_change(self) -> bool:
+        return bool(self.base or self.since or self.subject == "index")
+
 
 @dataclass(frozen=True)
 class Request:
@@ -31,6 +35,7 @@ class Request:
     language: str | None = None
     tier: Tier | None = None
     fix: bool = False
+    restage: bool = True  # whether fixing the index's files may write to the index
     cache: bool = True
     agent: bool = False  # an agent's hook is asking
     originals: Mapping[Path, str] = field(default_factory=dict)  # files as they were before the agent's edit

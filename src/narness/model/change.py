@@ -16,6 +16,7 @@ class Edit:
     deleted: bool
     tree: Tree
     read_old: Callable[[], bytes]
+    incoming: tuple["Edit", ...] = ()  # in a merge: the same file against each other parent
 
     @cached_property
     def before(self) -> str:
@@ -31,8 +32,9 @@ class Edit:
 
     @cached_property
     def lines(self) -> frozenset[int]:
-        """The lines that the change wrote."""
-        return frozenset(line for hunk in self.hunks for line in hunk.new)
+        """The lines that the change wrote. A line that a merge brought in is not one."""
+        written = frozenset(line for hunk in self.hunks for line in hunk.new)
+        return written.intersection(*(other.lines for other in self.incoming))
 
 
 Change = Mapping[str, Edit]

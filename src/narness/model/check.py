@@ -41,7 +41,7 @@ class Check(Generic[P]):
     needs_build = False
     """Pointless while the project has a new syntax or build failure."""
     settings: tuple[str, ...] = ()
-    """Globs for the tool's settings. The base is checked with the change's copy of them."""
+    """The names of the tool's settings files. The base is checked with the change's copy of them."""
     lifetime: float = float("inf")
     """For how many seconds a result holds while its inputs stay the same. 0: never reuse one."""
 

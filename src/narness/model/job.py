@@ -103,11 +103,15 @@ class Job(Generic[P]):
         return process.run(args, folder, env=variables, stdin=stdin, ok=ok, merge=merge, leash=self.leash)
 
     def run_on(
-        self, paths: Iterable[str], *args: Argument, ok: Container[int] | None = (0,)
+        self,
+        paths: Iterable[str],
+        *args: Argument,
+        env: Environment | None = None,
+        ok: Container[int] | None = (0,),
     ) -> Iterator[Output]:
         """Run a program with files as its last arguments, as many times as it takes to fit them."""
         for batch in process.batches(map(self.argument, paths)):
-            yield self.run(*args, *batch, ok=ok)
+            yield self.run(*args, *batch, env=env, ok=ok)
 
     def argument(self, path: str) -> str:
         """A path as a tool in the project's folder takes it, never mistaken for an option."""

@@ -47,7 +47,7 @@ class Project:
     manifests: ClassVar[tuple[str, ...]] = ()
     lock_files: ClassVar[tuple[str, ...]] = ()
     litter: ClassVar[tuple[str, ...]] = ()
-    """Folders that its tools leave behind. They are no part of a change, even where git does not ignore them."""
+    """Folders that its tools leave behind. They are no part of a change, ignored by git or not."""
     comment_kinds: ClassVar[tuple[str, ...]] = ("comment",)
 
     @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Project:
     def __init__(self, tree: Tree, root: str = ".", settings: Any = None) -> None:
         self.tree = tree
         self.root = root
-        self.settings = settings or self.Settings()
+        self.settings: Any = settings or self.Settings()
         self.folder = tree.root / root
         self._roots: dict[str, str | None] = {}
 
@@ -154,7 +154,7 @@ class Project:
         return {}
 
     def fingerprint(self) -> object:
-        """Plain data that changes with whatever outside the tree can change a verdict: packages, toolchain."""
+        """Plain data for whatever outside the tree can change a verdict: packages, the toolchain."""
         return ()
 
     def nearest(self, names: Iterable[str]) -> list[str]:

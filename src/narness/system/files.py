@@ -53,11 +53,11 @@ def write(file: Path, data: bytes, mode: int | None = None) -> None:
 
 
 @contextmanager
-def locked(file: Path) -> Iterator[None]:
-    """Exclude other threads and processes. The kernel lets go if the holder is killed."""
+def locked(file: Path, *, wait: bool = True) -> Iterator[None]:
+    """Exclude other threads and processes, or raise BlockingIOError. A holder that is killed lets go."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with open(file, "a") as stream:
-        fcntl.flock(stream, fcntl.LOCK_EX)
+        fcntl.flock(stream, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         yield
 
 

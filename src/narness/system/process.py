@@ -1,6 +1,9 @@
 """The one way to run a program."""
 
+from __future__ import annotations
+
 import json
+import math
 import os
 import signal
 import subprocess
@@ -8,7 +11,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +20,7 @@ from typing import IO, Any
 from narness.system.errors import Error
 from narness.system.limits import MB, OUTPUT_BYTES
 
-# `git rev-parse --local-env-vars`. A test that ran `git init` with these set would damage the real repository.
+# `git rev-parse --local-env-vars`. With these set, a test's `git init` would damage the real repository.
 GIT_LOCAL_VARIABLES = frozenset(
     {
         "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -79,25 +82,38 @@ class Output:
 
 
 class Leash:
-    """A time limit and a stop button, shared by all the programs that one piece of work runs."""
+    """A time limit and a stop button for one piece of work. Stopping it stops the leashes made from it."""
 
-    def __init__(self, seconds: float = float("inf")) -> None:
+    def __init__(self, seconds: float = math.inf, parent: Leash | None = None) -> None:
         self.seconds = seconds
-        self.cancelled = False
-        self.running: set[int] = set()
+        self.parent = parent
+        self.deadline = math.inf
+        self.running: set[int] = parent.running if parent else set()
+        self._cancelled = False
 
-    @cached_property
-    def deadline(self) -> float:
-        """The clock starts with the first program, so that time in a queue does not count."""
-        return time.monotonic() + self.seconds
+    def start(self) -> None:
+        self.deadline = time.monotonic() + self.seconds
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Time spent waiting for other work does not count."""
+        left, self.deadline = self.deadline - time.monotonic(), math.inf
+        try:
+            yield
+        finally:
+            self.deadline = time.monotonic() + left
 
     def cancel(self) -> None:
-        self.cancelled = True
+        self._cancelled = True
 
-    def objection(self) -> str | None:
-        if self.cancelled:
-            return "was stopped"
-        return f"timed out after {self.seconds:g} s" if time.monotonic() > self.deadline else None
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled or bool(self.parent and self.parent.cancelled)
+
+    def objection(self, grace: float = 0) -> str | None:
+        if time.monotonic() > self.deadline + grace:
+            return f"timed out after {self.seconds:g} s"
+        return "was stopped" if self.cancelled else None
 
 
 def environment(changes: Environment | None = None) -> dict[str, str]:

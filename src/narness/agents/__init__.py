@@ -1,0 +1,1 @@
+"""What narness does inside an agent's host."""

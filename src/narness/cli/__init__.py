@@ -1,0 +1,62 @@
+"""The command line. Each command is a module with a `main(argv)`, imported only when it is called."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from types import FrameType
+
+from narness import __version__
+from narness.system.errors import Error
+
+COMMANDS = {
+    "check": "ask the gate's questions about what changed",
+    "pre-commit": "the same, as a hook of pre-commit",
+    "action": "the same, as a step of GitHub Actions",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if name in ("-h", "--help", "--version"):
+        print(f"narness {__version__}" if name == "--version" else _usage())
+        return 0
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, _interrupt)
+    try:
+        if name not in COMMANDS:
+            from narness.system.schema import expect_known
+
+            expect_known(name, COMMANDS, "command")
+        code: int = import_module(f"narness.cli.{name.replace('-', '_')}").main(rest)
+        sys.stdout.flush()
+    except Error as error:
+        from narness.reports.text import printable
+
+        print(f"narness: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("narness: interrupted, so nothing was decided", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python would try again at exit
+        return 1
+    return code
+
+
+def one_checkpoint() -> int:
+    """`narness-NAME`."""
+    name = os.path.basename(sys.argv[0]).removeprefix("narness-")
+    return main(["check", "--only", name, *sys.argv[1:]])
+
+
+def _usage() -> str:
+    listed = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
+    return (
+        "usage: narness COMMAND [ARGS]\n\nThe gate for code that AI agents write.\n\n"
+        f"{listed}\n`narness COMMAND --help` says more. Exit codes: 0 passed, 1 failed or could not check."
+    )
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    raise KeyboardInterrupt

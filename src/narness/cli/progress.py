@@ -1,0 +1,46 @@
+"""What is shown while the gate runs: live on a terminal, plain lines elsewhere."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from narness.gate.plan import Step
+from narness.gate.report import Result
+from narness.gate.runner import Watcher
+from narness.reports import text, wording
+
+
+def colourful() -> bool:
+    return _on_terminal() and not os.environ.get("NO_COLOR")
+
+
+@contextmanager
+def progress(*, quiet: bool) -> Iterator[Watcher]:
+    """`quiet` is for a run that ends too soon for plain lines to be of use."""
+    if not _on_terminal():
+        yield lambda step, result: None if quiet or result is None else _print(result)
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
+    tasks: dict[Step, TaskID] = {}
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as live:
+
+        def watch(step: Step, result: Result | None) -> None:
+            if result is None:
+                tasks[step] = live.add_task(text.printable(wording.label(step.result("passed"))), total=None)
+            else:
+                live.remove_task(tasks[step])
+                live.console.out(text.status_line(result), style="dim", highlight=False)
+
+        yield watch
+
+
+def _on_terminal() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _print(result: Result) -> None:
+    print(text.status_line(result), file=sys.stderr, flush=True)

@@ -1,0 +1,30 @@
+"""Putting a check's question to one tree."""
+
+import math
+from dataclasses import replace
+
+from narness.gate.cache import Answer
+from narness.model.check import AnyCheck
+from narness.model.finding import Finding
+from narness.model.job import Job
+from narness.model.project import Project
+from narness.model.tree import Tree
+
+
+def ask(check: AnyCheck, job: Job[Project]) -> Answer:
+    job.leash.start()
+    try:
+        found = [_as_at_home(finding, job.tree) for finding in check.run(job)]
+    finally:
+        job.leash.deadline = math.inf
+    ordered = sorted(found, key=lambda each: (each.path, each.line, each.column, each.rule, each.why))
+    return Answer(tuple(ordered), tuple(job.notes))
+
+
+def at_home(text: str, tree: Tree) -> str:
+    """A snapshot's place is of no use to the reader, and would make one message look like two."""
+    return text.replace(str(tree.root), str(tree.home))
+
+
+def _as_at_home(finding: Finding, tree: Tree) -> Finding:
+    return replace(finding, why=at_home(finding.why, tree), fix=at_home(finding.fix, tree))

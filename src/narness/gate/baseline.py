@@ -1,0 +1,145 @@
+"""What a check says of the base."""
+
+import posixpath
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+
+from narness.gate.asking import ask
+from narness.gate.bench import Bench
+from narness.gate.cache import Answer, Cache
+from narness.gate.case import Base, Case
+from narness.gate.plan import Step
+from narness.model.check import AnyCheck
+from narness.model.finding import Finding
+from narness.model.project import within
+from narness.model.suite import Meter, Runner
+from narness.model.tree import Tree
+from narness.system.errors import Skip, Unavailable
+from narness.system.git import REGULAR
+
+Overlay = Mapping[str, bytes | None]
+
+
+class Baseline:
+    def __init__(self, case: Case, base: Base, checks: Sequence[AnyCheck], cache: Cache) -> None:
+        self.case = case
+        self.base = base
+        self._checks = checks
+        self._cache = cache
+        self._slots: dict[str, SharedSlot] = {}
+
+    def findings(self, step: Step, current: Sequence[Finding]) -> Sequence[Finding]:
+        """The base's findings, as far as they could excuse the current ones."""
+        check = step.check
+        runs_tests = isinstance(check, Runner | Meter)
+        paths = self._old_paths(step, current, runs_tests=runs_tests)
+        if not paths:
+            return ()
+        overlay = self._new_settings if check.settings and not runs_tests else {}
+        key = self._cache.key(step, self.base.id, sorted(overlay.items()), paths)
+        if answer := self._cache.get(key, check.lifetime):
+            return answer.findings
+        # Tests are slow, and an edit's check should not queue behind them.
+        kind = "tests" if runs_tests else "settings" if overlay else "base"
+        slot = f"{kind}-{self.case.bases.index(self.base)}"
+        with self._slots.setdefault(slot, SharedSlot(self.case, slot)).holding(self._with(overlay)) as tree:
+            answer = self._ask(step, tree, slot, paths)
+        self._cache.put(key, answer)
+        return answer.findings
+
+    def _old_paths(self, step: Step, current: Sequence[Finding], *, runs_tests: bool) -> list[str]:
+        """Where the findings were, and where their code may have come from."""
+        edits = self.base.edits
+        sources = [] if runs_tests else [*step.job.files, *(step.job.change or ())]
+        paths = [*(finding.path for finding in current), *sources]
+        if self.case.paths and not runs_tests:
+            paths += self._donors(step, current)
+        old = (edits[path].old_path if path in edits else path for path in paths)
+        return [path for path in dict.fromkeys(old) if path and not path.startswith(("/", "../"))]
+
+    def _donors(self, step: Step, current: Sequence[Finding]) -> Iterator[str]:
+        """Edited files outside the named paths that lost a line at which there is now a finding."""
+        project, edits = step.job.project, self.base.edits
+        others = [path for path in edits if not self.case.named(path) and project.speaks(path)]
+        lines = {
+            path: edits[path].after.split("\n") for path in {each.path for each in current} & edits.keys()
+        }
+        written = (
+            each for each in current if others and each.path in edits and each.line in edits[each.path].lines
+        )
+        code = {lines[each.path][each.line - 1].strip() for each in written}
+        for path in others:
+            if any(edits[path].before.count(line) > edits[path].after.count(line) for line in code if line):
+                yield path
+
+    def _ask(self, step: Step, tree: Tree, slot: str, paths: Sequence[str]) -> Answer:
+        language = type(step.job.project)
+        roots = Counter(language.root_of(tree, posixpath.dirname(path) or ".") for path in paths)
+        root = step.job.project.root if step.job.project.root in roots else roots.most_common(1)[0][0]
+        if root is None:
+            return Answer()
+        with ExitStack() as held:
+            bench = Bench(self.case, tree, slot, held)
+            project = bench.project(language, root)
+            present = sorted(
+                path for path in paths if within(path, root) and tree.exists(path) and project.owns(path)
+            )
+            job = bench.job(step.choice, project, step.job.form, present, None, step.job.leash)
+            bench.enlist(step.check, job)
+            try:
+                step.check.plan(job)
+                return ask(step.check, job)
+            except Unavailable:
+                raise
+            except Skip:
+                return Answer()
+
+    @cached_property
+    def _new_settings(self) -> Overlay:
+        overlay: dict[str, bytes | None] = {}
+        for path, (old_blob, new_blob) in self.base.differences.items():
+            adopters = [check for check in self._checks if posixpath.basename(path) in check.settings]
+            if adopters and all(blob is None or blob.is_file for blob in (old_blob, new_blob)):
+                old = self.case.repository.read(old_blob, path) if old_blob else None
+                new = self.case.tree.read(path) if new_blob else None
+                for adopted in (check.adopt(path, old, new) for check in adopters):
+                    if adopted != old:
+                        overlay[path] = adopted
+        return overlay
+
+    def _with(self, overlay: Overlay) -> str:
+        repository, blobs = self.case.repository, {}
+        for path, content in overlay.items():
+            _, new = self.base.differences[path]
+            blobs[path] = (
+                None if content is None else repository.store(content, path, new.mode if new else REGULAR)
+            )
+        return repository.compose(self.base.id, blobs)
+
+
+class SharedSlot:
+    """A snapshot that this run's checks share, and that other runs can have while none of them needs it."""
+
+    def __init__(self, case: Case, slot: str) -> None:
+        self._case = case
+        self._slot = slot
+        self._lock = threading.Lock()
+        self._held = ExitStack()
+        self._users = 0
+
+    @contextmanager
+    def holding(self, tree_id: str) -> Iterator[Tree]:
+        with self._lock:
+            if not self._users:
+                self._tree = self._held.enter_context(self._case.snapshot(tree_id, self._slot))
+            self._users += 1
+        try:
+            yield self._tree
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._held.close()

@@ -1,0 +1,139 @@
+"""One tree made ready for checks: its projects, their jobs, and the services that the jobs get."""
+
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from narness.gate import tools
+from narness.gate.case import Case
+from narness.model.change import Change
+from narness.model.check import AnyCheck
+from narness.model.config import Form
+from narness.model.job import Job
+from narness.model.project import Project
+from narness.model.suite import Instrument, Meter, Runner, TestCase, selection
+from narness.model.tree import Tree
+from narness.system import files
+from narness.system.errors import Unavailable
+from narness.system.process import Leash
+
+SCRATCH_COPIES = 4
+
+
+class Bench:
+    def __init__(self, case: Case, tree: Tree, slot: str, held: ExitStack) -> None:
+        self.case = case
+        self.tree = tree
+        self.slot = slot
+        self.ran_tests: set[Job[Project]] = set()
+        self._held = held
+        self._lock = threading.Lock()
+        self._projects: dict[tuple[type[Project], str], Project] = {}
+        self._scratch: dict[str, Path] = {}
+        self._enlisted: dict[Project, list[tuple[AnyCheck, Job[Project]]]] = defaultdict(list)
+        self._suites: dict[Project, Future[Sequence[TestCase]]] = {}
+        self._uninstrumented: dict[Job[Project], Exception] = {}
+
+    def project(self, language: type[Project], root: str) -> Project:
+        settings = self.case.config.languages.get(language.language or "")
+        return self._projects.setdefault((language, root), language(self.tree, root, settings))
+
+    def job(
+        self,
+        choice: tools.Choice,
+        project: Project,
+        form: Form,
+        paths: Sequence[str],
+        change: Change | None,
+        parent: Leash,
+    ) -> Job[Project]:
+        check, request = choice.check, self.case.request
+        options = self.case.config.checkpoints[check.checkpoint]
+        return Job(
+            name=f"{check.checkpoint}-{check.tool}",
+            project=project,
+            form=form,
+            files=tuple(paths),
+            change=change,
+            options=options,
+            program=choice.program,
+            services=self,
+            leash=Leash(options.timeout, parent),
+            tier=request.tier,
+            mid_edit=request.mid_edit,
+        )
+
+    def enlist(self, check: AnyCheck, job: Job[Project]) -> None:
+        """Say that a job will run, so that the project's one run of its suite can serve it."""
+        self._enlisted[job.project].append((check, job))
+
+    def folder(self, job: Job[Project], *, lasting: bool) -> Path:
+        if not lasting:
+            return Path(tempfile.mkdtemp(dir=self.case.temp))
+        name = files.digest(self.slot, job.project.root, job.name)
+        with self._lock:
+            if name not in self._scratch:
+                self._scratch[name] = self._claim(name) or self.folder(job, lasting=False)
+        return self._scratch[name]
+
+    def _claim(self, name: str) -> Path | None:
+        """Concurrent runs get a copy each, so that none waits for another or spoils its cache."""
+        for copy in range(SCRATCH_COPIES):
+            folder = self.case.store / "scratch" / f"{name}-{copy}"
+            with suppress(OSError):
+                self._held.enter_context(files.locked(folder.with_suffix(".lock"), wait=False))
+                folder.mkdir(exist_ok=True)
+                return folder
+        return None
+
+    def suite(self, job: Job[Project]) -> Sequence[TestCase]:
+        self.ran_tests.add(job)
+        mine: Future[Sequence[TestCase]] = Future()
+        shared = self._suites.setdefault(job.project, mine)
+        with job.leash.paused():
+            if shared is mine:
+                try:
+                    mine.set_result(self._run_suite(job))
+                except Exception as error:
+                    mine.set_exception(error)
+            cases = shared.result()
+        if job in self._uninstrumented:
+            raise self._uninstrumented[job]
+        return cases
+
+    def runner(self, asker: Job[Project]) -> tuple[Runner[Project], Job[Project]]:
+        """The project's test runner with a job for it, whether or not its checkpoint is part of this run."""
+        project = asker.project
+        for check, job in self._enlisted[project]:
+            if isinstance(check, Runner):
+                return check, job
+        rivals = [c for c in self.case.checks if isinstance(c, Runner) and c.language == project.language]
+        if not rivals:
+            raise Unavailable(f"no plugin runs {project.language} tests")
+        configured = self.case.config.checkpoints[rivals[0].checkpoint].tools.get(project.language)
+        choice = tools.choose(rivals, project, configured)
+        if choice.lack:
+            raise choice.lack
+        assert isinstance(choice.check, Runner)
+        return choice.check, self.job(choice, project, asker.form, asker.files, asker.change, asker.leash)
+
+    def _run_suite(self, asker: Job[Project]) -> Sequence[TestCase]:
+        runner, job = self.runner(asker)
+        selected, instrument = selection(job), Instrument()
+        for meter, metered in self._enlisted[job.project]:
+            if isinstance(meter, Meter):
+                if metered.form == "full":
+                    selected = selection(metered)
+                try:
+                    instrument = meter.instrument(metered)
+                except Exception as error:  # the tests can still answer their own question
+                    self._uninstrumented[metered] = error
+        job = replace(job, leash=Leash(job.leash.seconds, job.leash.parent))
+        with self.case.turn_to_test(job.project.root):
+            job.leash.start()
+            return runner.execute(job, selected, instrument)

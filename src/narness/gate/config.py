@@ -1,0 +1,100 @@
+"""Finding and checking the configuration."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from narness.gate.registry import Registry
+from narness.model.change import Change
+from narness.model.config import Command, Config, Form, Invariant
+from narness.model.tree import Tree
+from narness.system import globs, schema
+from narness.system.errors import Error
+from narness.system.files import parse_toml
+
+VERSION = 1
+OWN_FILE = "narness.toml"
+SHARED_FILE = "pyproject.toml"
+MOMENTS = ("edit", "commit", "gate")
+
+Reader = Callable[[str], bytes | None]
+
+
+def reader(tree: Tree) -> Reader:
+    return lambda path: tree.read(path) if tree.exists(path) else None
+
+
+def base_reader(tree: Tree, edits: Change) -> Reader:
+    """Reads the base's files, given all that differs from it."""
+    by_old_path = {edit.old_path: edit for edit in edits.values()}
+
+    def read(path: str) -> bytes | None:
+        if path in by_old_path:
+            return by_old_path[path].read_old()
+        return None if path in edits else reader(tree)(path)
+
+    return read
+
+
+def find(read: Reader) -> tuple[str, Any]:
+    """The file that holds the configuration, and its table."""
+    own, shared = read(OWN_FILE), read(SHARED_FILE)
+    # A shared file that does not mention narness is none of its business, even if it is broken.
+    embedded = None
+    if shared and b"narness" in shared:
+        embedded = parse_toml(shared, SHARED_FILE).get("tool", {}).get("narness")
+    if own is not None and embedded is not None:
+        raise Error(f"both {OWN_FILE} and [tool.narness] in {SHARED_FILE} configure narness: keep one")
+    return (SHARED_FILE, embedded) if embedded is not None else (OWN_FILE, parse_toml(own or b"", OWN_FILE))
+
+
+def load(read: Reader, registry: Registry) -> Config:
+    name, table = find(read)
+    try:
+        return _checked(schema.expect_table(table, "tool.narness"), registry)
+    except Error as error:
+        raise Error(f"{name}: {error}") from None
+
+
+def forms(config: Config, registry: Registry, moment: str) -> dict[str, Form]:
+    """The checkpoints that a moment runs."""
+    schema.expect_known(moment, MOMENTS, "moment")
+    chosen = {name: each.moments.get(moment, "off") for name, each in registry.checkpoints.items()}
+    chosen |= config.moments.get(moment, {})
+    return {name: "fast" if form == "fast" else "full" for name, form in chosen.items() if form != "off"}
+
+
+def _checked(table: dict[str, Any], registry: Registry) -> Config:
+    if isinstance(version := table.get("version", VERSION), int) and version != VERSION:
+        raise Error(f"`version` is {version}, and this narness reads version {VERSION}: upgrade narness")
+    config = schema.load(Config, table)
+    checkpoints = [*registry.checkpoints, *registry.broken]
+    for moment, chosen in config.moments.items():
+        schema.expect_known(moment, MOMENTS, "key", "moments")
+        for name in chosen:
+            schema.expect_known(name, checkpoints, "key", f"moments.{moment}")
+    for command in config.commands:
+        schema.expect_known(command.checkpoint, checkpoints, "checkpoint", "commands")
+    for invariant in config.invariants:
+        if invariant.language:
+            schema.expect_known(invariant.language, registry.languages, "language", "invariants")
+    scoped: list[Invariant | Command] = [*config.invariants, *config.commands]
+    for patterns in (config.exclude, *(each.paths for each in scoped)):
+        globs.matches(patterns, OWN_FILE)
+    given = {name: table for name, table in config.checkpoints.items() if name not in registry.broken}
+    options = _tables(
+        "checkpoints", given, {name: each.options for name, each in registry.checkpoints.items()}
+    )
+    for name, each in options.items():
+        for language in each.tools:
+            schema.expect_known(language, registry.languages, "key", f"checkpoints.{name}.tools")
+    settings = {name: each.Settings for name, each in registry.languages.items()}
+    return replace(config, checkpoints=options, languages=_tables("languages", config.languages, settings))
+
+
+def _tables(section: str, given: Mapping[str, Any], shapes: Mapping[str, type[Any]]) -> dict[str, Any]:
+    for name in given:
+        schema.expect_known(name, shapes, "key", section)
+    return {
+        name: schema.load(shape, given.get(name, {}), f"{section}.{name}") for name, shape in shapes.items()
+    }

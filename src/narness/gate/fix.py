@@ -1,0 +1,103 @@
+"""Formatting files: the only part of the gate that writes to them."""
+
+import codecs
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from narness.gate.asking import ask
+from narness.gate.case import Case
+from narness.gate.plan import Plan, Step
+from narness.model.check import Formatter
+from narness.system import files, process
+from narness.system.errors import Error, Skip
+
+
+def apply(case: Case, plan: Plan) -> Iterator[str]:
+    """Format what is in scope, and yield what changed. The check that follows reports any trouble."""
+    for step in plan:
+        if isinstance(step, Step) and isinstance(step.check, Formatter):
+            for path in _candidates(case, step):
+                with suppress(Error, Skip):
+                    content = case.tree.read(path)
+                    formatted = _formatted(step, path, content)
+                    wanted = formatted != content and (
+                        not case.request.agent or _was_formatted(case, step, path)
+                    )
+                    if wanted and _save(case, path, content, formatted):
+                        yield path
+
+
+def _candidates(case: Case, step: Step) -> list[str]:
+    """The tool's own check knows which files its settings leave alone."""
+    job = replace(step.job, files=tuple(sorted(set(step.job.files) & set(case.files))), notes=[])
+    try:
+        return sorted({finding.path for finding in ask(step.check, job).findings} & set(job.files))
+    except Exception:
+        return []
+
+
+def _formatted(step: Step, path: str, content: bytes) -> bytes:
+    """With the byte-order mark and the line ends that the file had."""
+    assert isinstance(step.check, Formatter)
+    mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
+    step.job.leash.start()
+    plain = step.check.reformat(step.job, path, content.removeprefix(mark).replace(b"\r\n", b"\n"))
+    if content.strip() and not plain.strip():
+        raise Error(f"{step.check.tool} gave nothing back for {path}")
+    is_crlf = 2 * content.count(b"\r\n") > content.count(b"\n")
+    return mark + plain.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n" if is_crlf else b"\n")
+
+
+def _was_formatted(case: Case, step: Step, path: str) -> bool:
+    """Formatting a file that never was would bury the agent's edit in noise."""
+    edit = (case.change or {}).get(path)
+    for before in (case.request.originals.get(case.work.root / path), edit.before if edit else None):
+        if before is not None:
+            with suppress(Error):  # a version that does not parse says nothing
+                text = files.decode(before.encode(errors="replace")).rstrip("\n")
+                return (
+                    not text
+                    or files.decode(_formatted(step, path, f"{text}\n".encode())).rstrip("\n") == text
+                )
+    return False
+
+
+def _save(case: Case, path: str, content: bytes, formatted: bytes) -> bool:
+    file = case.work.root / path
+    staged = case.request.scope.subject == "index"
+    if case.request.scope.commit:
+        return False
+    if staged and case.request.restage:
+        _restage(case, path, formatted)
+    if file.is_file() and not file.is_symlink():
+        current = files.read_bytes(file)
+        merged = formatted if current == content else _merged(case, content, formatted, current)
+        if merged is not None and files.read_bytes(file) == current:
+            try:
+                files.write(file, merged)
+            except OSError as error:
+                raise Error(f"cannot write {path}: {error.strerror}") from None
+            return True
+    return staged and case.request.restage
+
+
+def _merged(case: Case, content: bytes, formatted: bytes, current: bytes) -> bytes | None:
+    """The formatting, carried over to a file that holds other work too. None if the two meet."""
+    for name, data in {"current": current, "content": content, "formatted": formatted}.items():
+        (case.temp / name).write_bytes(data)
+    output = process.run(
+        ["git", "merge-file", "-p", "-q", "current", "content", "formatted"], case.temp, ok=None
+    )
+    return None if output.code else output.raw
+
+
+def _restage(case: Case, path: str, formatted: bytes) -> None:
+    repository = replace(case.repository, private_objects=None)
+    mode = repository.ask("ls-files", "--stage", "--", path).split()[0]
+    entry = {path: repository.store(formatted, path, mode)}
+    repository.stage(entry)
+    # Under `commit PATH` git keeps a second index, which becomes the real one after the commit.
+    pending = repository.git_dir / "index.lock"
+    if repository.index.name.startswith("next-index") and pending.exists():
+        replace(repository, index=pending).stage(entry)

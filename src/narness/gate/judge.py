@@ -1,0 +1,104 @@
+"""From one step to its result: ask the check, then set aside what is waived, out of scope or not new."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from narness.gate import matching
+from narness.gate.asking import ask, at_home
+from narness.gate.baseline import Baseline
+from narness.gate.bench import Bench
+from narness.gate.cache import Answer, Cache
+from narness.gate.plan import Step, setback
+from narness.gate.registry import describe
+from narness.gate.report import Result
+from narness.gate.waivers import Waivers
+from narness.model.finding import Finding
+from narness.system.errors import Skip
+
+
+class Judge:
+    def __init__(self, bench: Bench, steps: Sequence[Step], cache: Cache, waivers: Waivers) -> None:
+        self.case = bench.case
+        self._bench = bench
+        self._cache = cache
+        self._waivers = waivers
+        checks = [step.check for step in steps]
+        self._baselines = [Baseline(self.case, base, checks, cache) for base in self.case.bases]
+
+    def result(self, step: Step) -> Result:
+        started = time.monotonic()
+        try:
+            answer, cached = self._answer(step)
+            result = replace(self._weigh(step, answer), cached=cached)
+        except BaseException as error:  # a plugin may even call sys.exit()
+            status, reason = setback(error, step.job.options)
+            result = step.result(status, reason=at_home(reason, self.case.tree))
+        return replace(result, seconds=time.monotonic() - started)
+
+    def _answer(self, step: Step) -> tuple[Answer, bool]:
+        case, job = self.case, step.job
+        at_gate = case.request.moment == "gate"
+        key = None
+        if not case.request.mid_edit:  # there, the tree is new every time
+            version = (case.tree_id or case.work.key, [base.id for base in case.bases])
+            key = self._cache.key(step, version, job.files, sorted(job.change or ()), at_gate)
+        if answer := self._cache.get(key, step.check.lifetime):
+            return answer, True
+        answer = ask(step.check, job)
+        # Tests can fail by chance, and the last line of defence takes nobody's word for them.
+        if job not in self._bench.ran_tests or not (at_gate or answer.findings):
+            self._cache.offer(key, answer)
+        return answer, False
+
+    def _weigh(self, step: Step, answer: Answer) -> Result:
+        notes = list(answer.notes)
+        findings = [each for each in answer.findings if self._concerns_us(each)]
+        waived = {index for index, each in enumerate(findings) if self._waivers.covers(each)}
+        existing = self._existing(step, findings, waived, notes)
+        new = [
+            self._waivers.explained(each)
+            for i, each in enumerate(findings)
+            if i not in waived and i not in existing
+        ]
+        failed = any(each.severity == "error" for each in new)
+        result = step.result(
+            "failed" if failed else "passed",
+            reason="; ".join(notes) or None,
+            existing=len(existing),
+            waived=len(waived - existing),
+            findings=tuple(new),
+        )
+        if not failed and (stop := next((each for each in answer.findings if each.fatal), None)):
+            reason = (
+                f"{step.check.tool} stops at {stop.path}:{stop.line}, so the rest is unchecked: {stop.why}"
+            )
+            return replace(result, status="error", reason=reason)
+        return result
+
+    def _concerns_us(self, finding: Finding) -> bool:
+        if finding.about == "test":
+            return True
+        # With a base, a new finding anywhere is the change's doing. Without one, the paths are all we have.
+        return not self.case.excluded(finding.path) and bool(self.case.base or self.case.named(finding.path))
+
+    def _existing(
+        self, step: Step, findings: Sequence[Finding], waived: set[int], notes: list[str]
+    ) -> set[int]:
+        excusable = ("code", "test") if self.case.request.agent else ("code",)
+        indexes = [index for index, each in enumerate(findings) if each.about in excusable]
+        compared = [findings[index] for index in indexes]
+        new = set(range(len(indexes)))
+        for baseline in self._baselines:
+            if all(indexes[n] in waived for n in new):
+                break
+            try:
+                at_base = baseline.findings(step, compared)
+            except Exception as error:
+                cause = str(error) if isinstance(error, Skip) else describe(error)
+                notes.append(f"the base could not be checked, so every finding counts as new: {cause}")
+                continue
+            new &= matching.unmatched(compared, at_base, baseline.base.edits, self.case.tree)
+            if new and any(each.fatal for each in at_base):
+                notes.append("the base could not be checked to the end, so an old finding may count as new")
+        return {index for n, index in enumerate(indexes) if n not in new}

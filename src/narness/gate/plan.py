@@ -1,0 +1,129 @@
+"""What will run: for each checkpoint and project a step, or the result that is known without one."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from narness.gate import config, tools
+from narness.gate.bench import Bench
+from narness.gate.case import Case
+from narness.gate.commands import CommandCheck
+from narness.gate.projects import Share, shares
+from narness.gate.registry import describe
+from narness.gate.report import Result, Status
+from narness.model.check import AnyCheck
+from narness.model.config import Form
+from narness.model.job import Job
+from narness.model.project import Project
+from narness.system import schema
+from narness.system.errors import Skip, Unavailable
+from narness.system.process import Leash
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    choice: tools.Choice
+    job: Job[Project]
+    detail: str  # what it will look at
+
+    @property
+    def check(self) -> AnyCheck:
+        return self.choice.check
+
+    def result(self, status: Status, **rest: Any) -> Result:
+        project = self.job.project
+        return Result(
+            self.check.checkpoint,
+            self.job.form,
+            project.language,
+            project.root,
+            self.check.tool,
+            status,
+            **rest,
+        )
+
+
+Plan = Sequence[Step | Result]
+
+
+def make(bench: Bench, leash: Leash) -> Plan:
+    case = bench.case
+    forms, language = _forms(case), case.request.language
+    if language:
+        schema.expect_known(language, case.registry.languages, "language")
+    found = [share for share in shares(bench) if not language or share.project.language in (language, None)]
+    checks = [*case.checks, *map(CommandCheck, case.config.commands)]
+    plan: list[Step | Result] = []
+    for name, form in forms.items():
+        blank = Result(name, form, None, ".", None, "skipped")
+        if name in case.broken:
+            plan.append(replace(blank, status="error", reason=case.broken[name]))
+        elif case.config.checkpoints[name].enabled is False:
+            plan.append(replace(blank, reason="turned off in the configuration"))
+        else:
+            own = [check for check in checks if check.checkpoint == name]
+            planned = [entry for share in found for entry in _entries(bench, share, own, blank, leash)]
+            plan += planned or [replace(blank, reason=f"no {language or 'supported'} project in scope")]
+    return plan
+
+
+def setback(error: BaseException, options: Any) -> tuple[Status, str]:
+    """The status and the reason for a check that raised."""
+    if isinstance(error, Unavailable) and options.enabled:
+        return "error", f"{error} (the checkpoint has `enabled = true`)"
+    return ("skipped", str(error)) if isinstance(error, Skip) else ("error", describe(error))
+
+
+def _forms(case: Case) -> dict[str, Form]:
+    request, registry = case.request, case.registry
+    known = list(dict.fromkeys([*registry.checkpoints, *case.broken]))
+    for name in (*request.only, *request.skip):
+        schema.expect_known(name, known, "checkpoint")
+    forms = config.forms(case.config, registry, request.moment)
+    usual: Form = "fast" if request.moment == "edit" else "full"
+    # A plugin that did not load cannot say which checkpoints it serves, so it is reported in every run.
+    strays = case.broken.keys() - registry.checkpoints.keys()
+    wanted = {*(request.only or forms), *strays} - set(request.skip)
+    return {name: forms.get(name, usual) for name in known if name in wanted}
+
+
+def _entries(
+    bench: Bench, share: Share, checks: Sequence[AnyCheck], blank: Result, leash: Leash
+) -> Iterator[Step | Result]:
+    project = share.project
+    options = bench.case.config.checkpoints[blank.checkpoint]
+    own = [check for check in checks if check.language == project.language]
+    contests = [([check for check in own if not check.additional], options.tools.get(project.language))]
+    for rivals, configured in [*contests, *(([check], None) for check in own if check.additional)]:
+        if not rivals:
+            continue
+        tool = None
+        try:
+            choice = tools.choose(rivals, project, configured)
+            tool = None if isinstance(choice.lack, Unavailable) else choice.check.tool
+            paths = _files(bench.case, share, choice.check, blank.form)
+            job = bench.job(choice, project, blank.form, paths, share.change, Leash(parent=leash))
+            detail = choice.check.plan(job)
+            if choice.lack:
+                raise choice.lack
+            bench.enlist(choice.check, job)
+            yield Step(choice, job, detail)
+        except Exception as error:
+            status, reason = setback(error, options)
+            yield replace(
+                blank,
+                language=project.language,
+                project=project.root,
+                tool=tool,
+                status=status,
+                reason=reason,
+            )
+
+
+def _files(case: Case, share: Share, check: AnyCheck, form: Form) -> Sequence[str]:
+    """New settings are tried on every file: they may not even load."""
+    new_settings = any(posixpath.basename(path) in check.settings for path in share.change or ())
+    if new_settings and check.per_file and form == "full":
+        return [path for path in share.project.files if not case.excluded(path)]
+    return share.files

@@ -1,0 +1,67 @@
+"""The installed plugins. The built-in ones load exactly as anyone else's do."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+import pluggy
+
+from narness.model import hookspec
+from narness.model.check import AnyCheck, Checkpoint
+from narness.model.config import Config
+from narness.model.project import Project
+from narness.system.errors import Error
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._manager = pluggy.PluginManager("narness")
+        self._manager.add_hookspecs(hookspec)
+        self.broken: dict[str, str] = {}  # by the name of the entry point
+        # Other people's plugins come first, so that a project that names their tool gets it.
+        for entry in sorted(
+            entry_points(group="narness"), key=lambda e: (e.module.startswith("narness"), e.name)
+        ):
+            try:
+                self._manager.register(entry.load(), entry.name)
+            except Exception as error:
+                self.broken[entry.name] = describe(error)
+        found: list[Checkpoint] = self._gather("narness_checkpoints", self.broken)
+        self.checkpoints = {each.name: each for each in sorted(found, key=lambda each: each.order)}
+        languages: list[type[Project]] = self._gather("narness_languages", self.broken)
+        self.languages = {str(each.language): each for each in languages}
+        self.litter = frozenset(name for each in languages for name in each.litter)
+
+    def checks(self, config: Config) -> tuple[list[AnyCheck], dict[str, str]]:
+        """Every plugin's checks, and why any plugin could not give its own."""
+        broken = dict(self.broken)
+        return self._gather("narness_checks", broken, config=config), broken
+
+    def _gather(self, hook: str, broken: dict[str, str], **arguments: object) -> list[Any]:
+        """Call each plugin on its own, so that one that raises does not take the others with it."""
+        found: list[Any] = []
+        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+            try:
+                given: Iterable[Any] = implementation.function(
+                    *(arguments[n] for n in implementation.argnames)
+                )
+                found += given
+            except Exception as error:
+                broken[implementation.plugin_name] = describe(error)
+        return found
+
+
+@cache
+def registry() -> Registry:
+    return Registry()
+
+
+def describe(error: BaseException) -> str:
+    """An Error speaks for itself. Anything else is a defect in a plugin, so say where it arose."""
+    if isinstance(error, Error):
+        return str(error)
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"the plugin raised {type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"

@@ -1,0 +1,57 @@
+"""Which of a checkpoint's tools serves a project."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from narness.model.check import AnyCheck
+from narness.model.project import Project
+from narness.system import schema
+from narness.system.errors import Error, Unavailable
+
+
+@dataclass(frozen=True)
+class Choice:
+    check: AnyCheck
+    program: Path | None
+    why: str
+    lack: Exception | None = None  # raised only if the check turns out to have work
+
+
+def choose(rivals: Sequence[AnyCheck], project: Project, configured: str | None = None) -> Choice:
+    if configured:
+        where = f"checkpoints.{rivals[0].checkpoint}.tools"
+        schema.expect_known(configured, [check.tool for check in rivals], "tool", where)
+        named = [(check, "narness's configuration") for check in rivals if check.tool == configured]
+    else:
+        named = [(check, source) for check in rivals if (source := check.named(project))]
+    for check, source in named:
+        if program := check.locate(project):
+            return Choice(check, program, f"named in {source}")
+    for check, source in named:
+        return Choice(
+            check, None, "", Error(f"{source} names {check.tool}, but {_missing([check], project)}")
+        )
+
+    hinted = [(check, f"suggested by {source}") for check in rivals if (source := check.hinted(project))]
+    candidates = hinted + [(check, "the default") for check in rivals if check.default]
+    for check, why in candidates:
+        if program := check.locate(project):
+            return Choice(check, program, why)
+    if not candidates:
+        tools = " or ".join(check.tool for check in rivals)
+        return Choice(rivals[0], None, "", Unavailable(f"the project names no tool for this ({tools})"))
+    checks = list(dict.fromkeys(check for check, _ in candidates))
+    return Choice(
+        checks[0],
+        None,
+        "",
+        Unavailable(f"{' or '.join(c.tool for c in checks)}: {_missing(checks, project)}"),
+    )
+
+
+def _missing(checks: Sequence[AnyCheck], project: Project) -> str:
+    first = checks[0]
+    lack = "it is not installed" if len(checks) == 1 else "none is installed"
+    advice = f"; install {first.tool}: {first.install}" if first.install else ""
+    return f"{lack} (looked in {first.searched(project)}){advice}"

@@ -1,0 +1,118 @@
+"""Waivers: `narness: allow RULE -- reason` comments, and `[[allow]]` entries."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from narness.gate import config
+from narness.gate.case import Case
+from narness.gate.report import Waiver
+from narness.model.config import Allow
+from narness.model.finding import Finding
+from narness.system import globs, schema
+from narness.system.errors import Error
+from narness.system.syntax import first_line, last_line
+
+COMMENT = re.compile(
+    r"(?:#|//|/\*|--|;|%|\*)!?\s*narness:\s*allow\s+(?P<rules>[\w./@:-]+(?:\s*,\s*[\w./@:-]+)*)"
+    r"(?:\s+(?:--|\N{EM DASH}|\N{EN DASH})(?!>)(?P<reason>.*))?"
+)
+CLOSER = re.compile(r"\s*(\*/\}?|-->)\s*$")
+
+
+@dataclass(frozen=True)
+class Comment:
+    waiver: Waiver
+    reach: range  # its own line; and if it stands alone, down to the next line of code
+
+
+class Waivers:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self._comments: dict[str, list[Comment]] = {}
+
+    def covers(self, finding: Finding) -> bool:
+        for entry in self.case.config.allow:
+            if entry.rule == finding.rule and (
+                entry.path == finding.path or globs.matches([entry.path], finding.path)
+            ):
+                return True
+        return any(waiver.reason for waiver in self._at(finding))
+
+    def explained(self, finding: Finding) -> Finding:
+        """The finding, with a word on why a waiver at it does not count."""
+        for waiver in self._at(finding):
+            form = f"`narness: allow {waiver.rule} -- reason`"
+            return replace(
+                finding, fix=f"{finding.fix}; the waiver on line {waiver.line} needs a reason: {form}"
+            )
+        return finding
+
+    def added(self) -> Iterator[Waiver]:
+        for path, edit in (self.case.change or {}).items():
+            for comment in self._in(path):
+                if comment.waiver.reason and comment.waiver.line in edit.lines:
+                    yield comment.waiver
+        if self.case.config.allow and self.case.base:
+            yield from self._added_entries()
+
+    def _added_entries(self) -> Iterator[Waiver]:
+        before: list[Allow] = []
+        for base in self.case.bases:
+            with suppress(Error):
+                _, table = config.find(config.base_reader(self.case.tree, base.edits))
+                before += [schema.load(Allow, entry) for entry in table.get("allow", [])]
+        name, _ = config.find(config.reader(self.case.tree))
+        text = self.case.tree.text(name)
+        for entry in self.case.config.allow:
+            if entry not in before:
+                line = text.count("\n", 0, max(text.find(entry.reason), 0)) + 1
+                yield Waiver(entry.rule, name, line, f"{entry.reason} (for {entry.path})")
+
+    def _at(self, finding: Finding) -> Iterator[Waiver]:
+        last = max(finding.end_line or 0, finding.line)
+        for comment in self._in(finding.path):
+            if (
+                comment.waiver.rule == finding.rule
+                and finding.line < comment.reach.stop
+                and comment.reach.start <= last
+            ):
+                yield comment.waiver
+
+    def _in(self, path: str) -> list[Comment]:
+        if path not in self._comments:
+            try:
+                self._comments[path] = list(self._read(path))
+            except Error:  # the check that needs the file will say that it cannot be read
+                self._comments[path] = []
+        return self._comments[path]
+
+    def _read(self, path: str) -> Iterator[Comment]:
+        text = self.case.tree.text(path)
+        if "narness:" not in text:
+            return
+        lines = text.split("\n")
+        commented = self._comment_text(path)
+        for number, remark in enumerate(lines, 1) if commented is None else commented.items():
+            if found := COMMENT.search(remark):
+                last = number
+                if not re.search(r"\w", lines[number - 1].partition(found[0])[0]):
+                    last += 1
+                    while last < len(lines) and lines[last - 1].strip()[:2] == found[0][:2]:
+                        last += 1
+                reason = CLOSER.sub("", found["reason"] or "").strip()
+                for rule in found["rules"].split(","):
+                    yield Comment(Waiver(rule.strip(), path, number, reason), range(number, last + 1))
+
+    def _comment_text(self, path: str) -> dict[int, str] | None:
+        """By line, in a language that narness can parse: there, a string cannot pass for a comment."""
+        for language in self.case.registry.languages.values():
+            project = language(self.case.tree)
+            if project.speaks(path):
+                remarks: dict[int, str] = {}
+                for node in project.comments(path):
+                    numbers = range(first_line(node), last_line(node) + 1)
+                    remarks.update(zip(numbers, node.text().split("\n"), strict=False))
+                return remarks
+        return None

@@ -1,0 +1,172 @@
+"""The person's work tree at one instant, as `git status` saw it."""
+
+import os
+from collections.abc import Collection, Iterator
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import Path
+
+from narness.model.project import folders_above
+from narness.system import process
+from narness.system.errors import Error
+from narness.system.files import digest, stamp
+from narness.system.git import REGULAR, SUBMODULE, Blob, Differences, Repository
+from narness.system.limits import FILE_BYTES
+
+SYMLINK = "120000"
+SMALL_FOLDER = 500  # files
+
+
+class WorkTree:
+    def __init__(self, repository: Repository, litter: Collection[str]) -> None:
+        self.repository = repository
+        self.root = repository.root
+        self.litter = litter
+        self.head: str | None = None
+        self.in_head: dict[str, Blob | None] = {}  # for each path that may differ from HEAD
+        self.modes: dict[str, str] = {}  # as git sees them, which core.fileMode affects
+        self.unstaged: set[str] = set()
+        self.conflicted: set[str] = set()
+        self.untracked: set[str] = set()
+        self._ignored: set[str] = set()
+        self._read_status()
+
+    def _read_status(self) -> None:
+        flags = [
+            "--branch",
+            "--no-ahead-behind",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignored=matching",
+        ]
+        is_by_product = cache(self._is_by_product)
+        for entry in self.repository.fields("status", "--porcelain=v2", "-z", *flags):
+            kind, rest = entry.split(" ", 1)
+            if kind == "#" and rest.startswith("branch.oid") and not rest.endswith("(initial)"):
+                self.head = rest.split()[1]
+            elif kind == "1":
+                sides, _, head_mode, _, mode, head_id, _, path = rest.split(" ", 7)
+                self.in_head[path], self.modes[path] = Blob.of(head_mode, head_id), mode
+                if sides[1] != ".":
+                    self.unstaged.add(path)
+            elif kind == "u":
+                _, _, _, our_mode, _, mode, _, our_id, _, path = rest.split(" ", 9)
+                self.in_head[path], self.modes[path] = Blob.of(our_mode, our_id), mode
+                self.conflicted.add(path)
+            elif kind == "!" or (kind == "?" and rest.endswith("/")):  # the latter is a nested repository
+                self._ignored.add(rest.removesuffix("/"))
+            elif kind == "?":
+                if folder := next(filter(is_by_product, reversed(folders_above(rest)[:-1])), None):
+                    self._ignored.add(folder)
+                else:
+                    self.in_head.setdefault(rest, None)
+                    self.untracked.add(rest)
+
+    def _is_by_product(self, folder: str) -> bool:
+        return self._is_cache(folder) or (self.root / folder / "pyvenv.cfg").exists()
+
+    def _is_cache(self, path: str) -> bool:
+        if (self.root / path / "pyvenv.cfg").exists():
+            return False
+        return os.path.basename(path) in self.litter or (self.root / path / "CACHEDIR.TAG").exists()
+
+    @cached_property
+    def build_inputs(self) -> list[str]:
+        """The ignored files and folders that a build may need: all but caches."""
+        is_cache = cache(self._is_cache)
+        return sorted(
+            path for path in self._ignored if not any(map(is_cache, [path, *folders_above(path)[:-1]]))
+        )
+
+    def small_folder(self, path: str) -> list[str] | None:
+        """The files at or under an ignored path. None for an environment, or for too many to go through."""
+        if (self.root / path / "pyvenv.cfg").exists() or (self.root / path).is_symlink():
+            return None
+        found = list(islice(self._walk(path), SMALL_FOLDER + 1))
+        return found if len(found) <= SMALL_FOLDER else None
+
+    def _walk(self, path: str) -> Iterator[str]:
+        if (self.root / path).is_symlink() or not (self.root / path).is_dir():
+            yield path
+        elif not self._is_cache(path) and os.access(self.root / path, os.R_OK):
+            for name in sorted(os.listdir(self.root / path)):
+                yield from self._walk(f"{path}/{name}")
+
+    @cached_property
+    def inputs_key(self) -> str:
+        paths = (file for path in self.build_inputs for file in self.small_folder(path) or [path])
+        return digest([(path, stamp(self.root / path)) for path in paths])
+
+    @cached_property
+    def contents(self) -> dict[str, Blob | None]:
+        """What each path that may differ from HEAD holds now."""
+        found: dict[str, Blob | None] = {}
+        readable = []
+        for path in self.in_head:
+            file = self.root / path
+            if self.modes.get(path) == SUBMODULE:
+                found[path] = Blob(SUBMODULE, self._submodule_key(file))
+            elif file.is_symlink():
+                target = os.fsencode(os.readlink(file))
+                found[path] = Blob(SYMLINK, self.repository.ask("hash-object", "--stdin", stdin=target))
+            elif not file.is_file():
+                found[path] = None
+            elif file.stat().st_size > FILE_BYTES or not os.access(file, os.R_OK):
+                found[path] = Blob(REGULAR, digest(stamp(file)))
+            else:
+                readable.append(path)
+        for batch in process.batches(readable):
+            ids = self.repository.ask("hash-object", "--", *batch).split()
+            found |= {path: Blob(self._mode(path), id) for path, id in zip(batch, ids, strict=True)}
+        return found
+
+    def _mode(self, path: str) -> str:
+        if path not in self.untracked:
+            return self.modes[path]
+        return "100755" if os.access(self.root / path, os.X_OK) else REGULAR
+
+    def _submodule_key(self, folder: Path) -> str:
+        repository = Repository.find(folder)
+        return WorkTree(repository, self.litter).key if repository and repository.root == folder else "absent"
+
+    @cached_property
+    def key(self) -> str:
+        """The same whenever the content is."""
+        return digest(self.head, sorted(self.contents.items()))
+
+    def files(self) -> set[str]:
+        tracked = {path for path, blob in self.repository.listing() if blob.is_file}
+        now = {path for path, blob in self.contents.items() if blob and blob.is_file}
+        return (tracked - self.contents.keys()) | now
+
+    def differences(self, base: str) -> Differences:
+        committed = self.repository.differences(base, self.head) if self.head and base != self.head else {}
+        if not self.head:
+            committed = self.repository.differences(base, self.repository.empty_tree())
+        for path, now in self.contents.items():
+            committed[path] = (committed[path][0] if path in committed else self.in_head[path], now)
+        return {path: (old, new) for path, (old, new) in committed.items() if old != new}
+
+    def write_tree(self, *, unstaged: bool, untracked: bool) -> str:
+        """The id of a tree that holds the index, and on request the rest."""
+        if self.conflicted and not unstaged:
+            raise Error(f"{min(self.conflicted)} has an unresolved conflict: resolve it, then `git add` it")
+        paths = (self.unstaged | self.conflicted if unstaged else set()) | (
+            self.untracked if untracked else set()
+        )
+        with self.repository.draft() as draft:
+            listed = "".join(f"{path}\0" for path in sorted(paths) if self._fits(path))
+            if listed:
+                draft.git(
+                    "update-index",
+                    "--add",
+                    "--remove",
+                    "--replace",
+                    "-z",
+                    "--stdin",
+                    stdin=os.fsencode(listed),
+                )
+            return draft.ask("write-tree", "--missing-ok")
+
+    def _fits(self, path: str) -> bool:
+        return path not in self.untracked or (stamp(self.root / path) or (0,))[0] <= FILE_BYTES

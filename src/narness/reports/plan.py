@@ -1,0 +1,42 @@
+"""`--plan`: what would run, with which tool, and why."""
+
+import json
+from collections.abc import Iterator
+
+from narness.gate.plan import Step
+from narness.gate.report import Result
+from narness.gate.run import Hearing
+from narness.reports import wording
+from narness.reports.json import VERSION
+from narness.reports.text import printable
+
+
+def render(hearing: Hearing, *, as_json: bool) -> str:
+    case = hearing.case
+    base = case.base.id if case.base else None
+    if as_json:
+        steps = [_data(entry) for entry in hearing.plan]
+        return (
+            json.dumps({"version": VERSION, "base": base, "notes": case.notes, "plan": steps}, indent=2)
+            + "\n"
+        )
+    heading = f"moment {case.request.moment}, " + (f"against {base[:12]}" if base else "with no base")
+    lines = [heading, *case.notes, *(line for entry in hearing.plan for line in _lines(entry))]
+    return printable("\n".join(lines)) + "\n"
+
+
+def _lines(entry: Step | Result) -> Iterator[str]:
+    if isinstance(entry, Result):
+        yield f"{wording.label(entry)}: {entry.status}: {wording.reason(entry)}"
+    else:
+        yield f"{wording.label(entry.result('passed'))}: {entry.job.form} form"
+        yield f"  tool: {entry.choice.program}, {entry.choice.why}"
+        yield "  on: " + entry.detail.replace("\n", "\n    ")
+
+
+def _data(entry: Step | Result) -> dict[str, object]:
+    result = entry if isinstance(entry, Result) else entry.result("passed")
+    named = {name: getattr(result, name) for name in ("checkpoint", "form", "language", "project", "tool")}
+    if isinstance(entry, Result):
+        return {**named, "status": entry.status, "reason": entry.reason}
+    return {**named, "status": "planned", "reason": entry.choice.why, "detail": entry.detail}
