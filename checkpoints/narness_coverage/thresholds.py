@@ -84,7 +84,9 @@ def _changed_sources(job: Job[Project]) -> dict[str, frozenset[int]]:
     }
 
 
-def _judge_changed(job: Job[Project], changed: Mapping[str, Lines], measurement: Measurement) -> Iterator[Finding]:
+def _judge_changed(
+    job: Job[Project], changed: Mapping[str, Lines], measurement: Measurement
+) -> Iterator[Finding]:
     covered = sum(len(lines.covered) for lines in changed.values())
     counted = covered + sum(len(lines.missed) for lines in changed.values())
     if not counted:

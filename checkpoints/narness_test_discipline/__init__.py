@@ -1,0 +1,21 @@
+"""test-discipline: does the changed code have a test?"""
+
+from narness.api import AnyCheck, Checkpoint, hookimpl
+from narness_test_discipline.python import PythonTests
+from narness_test_discipline.rust import RustTests
+from narness_test_discipline.untested import UntestedSource
+
+
+@hookimpl
+def narness_checkpoints() -> list[Checkpoint]:
+    question = "Does the changed code have a test?"
+    return [
+        Checkpoint(
+            "test-discipline", question, moments={"edit": "fast", "commit": "full", "gate": "full"}, order=70
+        )
+    ]
+
+
+@hookimpl
+def narness_checks() -> list[AnyCheck]:
+    return [UntestedSource("python", PythonTests()), UntestedSource("rust", RustTests())]

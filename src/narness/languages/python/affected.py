@@ -74,7 +74,7 @@ class _Selector:
             if plugins & names_of(project, path):
                 yield f"pytest loads {path} for every test"
         for path in code:
-            # Something that the graph does not show may load it: a framework, or a test that reads it as data.
+            # A framework may load it by convention, or a test may read it as data.
             is_loaded = not project.holds_tests(path) and (project.needs_tests(path) or project.is_test(path))
             if is_loaded and self._reach([path]).keys().isdisjoint(self.tests):
                 yield f"no test imports {path}, so any may load it another way"

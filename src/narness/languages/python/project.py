@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from narness.languages.python import affected, dependencies, installation, syntax
+from narness.languages.python import affected, dependencies, installation, syntax, tool_settings
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
@@ -28,7 +28,17 @@ class PythonProject(Project):
     language = "python"
     suffixes = (".py", ".pyi")
     manifests = ("pyproject.toml", "setup.py", "setup.cfg")
-    lock_files = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "requirements.txt")
+    lock_files = (
+        "uv.lock",
+        "poetry.lock",
+        "pdm.lock",
+        "Pipfile.lock",
+        "pylock.toml",
+        "pylock.*.toml",
+        "requirements*.txt",
+        "*[-_]requirements.txt",
+        "**/requirements/*.txt",
+    )
     litter = (
         "__pycache__",
         ".pytest_cache",
@@ -55,6 +65,10 @@ class PythonProject(Project):
         """Its `[tool.NAME]` table."""
         table = self.pyproject.get("tool", {}).get(tool)
         return table if isinstance(table, dict) else None
+
+    def find_settings(self, tool: str, names: Iterable[str]) -> tool_settings.ToolSettings | None:
+        """A tool's settings, from the first of these files that has any, in its folder or else above."""
+        return tool_settings.find(self, tool, names)
 
     def declares(self, package: str) -> str | None:
         """The file in which the project lists a package as a dependency."""
@@ -118,16 +132,6 @@ class PythonProject(Project):
         """Whether its interpreter can import a top-level module."""
         return self._installation is not None and self._installation.has_module(name)
 
-    def install_command(self, package: str) -> str:
-        """The command that adds a development tool to its environment."""
-        managers = {
-            "uv.lock": "uv add --dev",
-            "poetry.lock": "poetry add --group dev",
-            "pdm.lock": "pdm add -d",
-        }
-        locks = self.nearest(managers)
-        return f"{managers[posixpath.basename(locks[0])] if locks else 'python -m pip install'} {package}"
-
     def tool_folders(self) -> Sequence[Path]:
         own = [self.interpreter.parent] if self.interpreter else []
         return [*own, *installation.path_folders()]
@@ -141,6 +145,12 @@ class PythonProject(Project):
 
     def searched(self) -> str:
         return f"{self.interpreter.parent} and PATH" if self.interpreter else "PATH"
+
+    def searched_for_modules(self) -> str:
+        """Where `has_module` looks, in words."""
+        if self.interpreter:
+            return f"the environment of {self.interpreter}"
+        return ".venv, venv, the active environment and PATH, which have no Python"
 
     def environment(self) -> Environment:
         return self._environment

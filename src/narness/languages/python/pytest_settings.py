@@ -6,6 +6,7 @@ import posixpath
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from narness.model.project import Project
@@ -40,7 +41,7 @@ class PytestSettings:
         words = self.words("addopts")
         joined = flag + "=" if flag.startswith("--") else flag
         attached = [word.removeprefix(joined) for word in words if word.startswith(joined) and word != flag]
-        apart = [value for word, value in zip(words, words[1:], strict=False) if word == flag]
+        apart = [value for word, value in pairwise(words) if word == flag]
         return [value for value in attached + apart if value and not value.startswith("-")]
 
 

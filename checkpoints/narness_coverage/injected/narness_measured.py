@@ -1,0 +1,80 @@
+"""A script that reads what coverage.py recorded, under the project's settings, and writes it as JSON.
+
+It runs in the project's interpreter, which may be as old as 3.8 and has no narness.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import tokenize
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import coverage
+from coverage.files import prep_patterns
+from coverage.results import should_fail_under
+
+REQUEST = json.loads(Path(os.environ["NARNESS_COVERAGE"]).read_text())
+NOT_CODE = (tokenize.ENCODING, tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT)
+
+
+def main() -> None:
+    meter: Any = coverage.Coverage(config_file=REQUEST["settings"] or False, source=REQUEST["source"])
+    meter.combine()
+    report = tool_report(meter)
+    files = {
+        os.path.abspath(file): (lines["executed_lines"], lines["missing_lines"])
+        for file, lines in report["files"].items()
+    }
+    for file in REQUEST["changed"]:
+        files[file] = ([], []) if is_omitted(meter, file) else changed_file(meter, file)
+    total, precision = report["totals"]["percent_covered"], meter.get_option("report:precision")
+    needed = float(REQUEST["fail_under"] or meter.get_option("report:fail_under"))
+    unmet = needed if should_fail_under(total, needed, precision) else None
+    Path(REQUEST["report"]).write_text(json.dumps({"files": files, "total": total, "unmet": unmet}))
+
+
+def tool_report(meter: Any) -> Any:
+    file = REQUEST["report"] + ".raw"
+    if REQUEST["counted"] == [] or not meter.get_data().measured_files():
+        return {"files": {}, "totals": {"percent_covered": 0}}
+    meter.json_report(REQUEST["counted"], outfile=file, ignore_errors=True)
+    return json.loads(Path(file).read_text())
+
+
+def is_omitted(meter: Any, file: str) -> bool:
+    # Renamed in coverage.py 7.
+    matcher = getattr(coverage.files, "GlobMatcher", None) or vars(coverage.files)["FnmatchMatcher"]
+    patterns = [*(meter.get_option("run:omit") or []), *(meter.get_option("report:omit") or [])]
+    return bool(patterns and matcher(prep_patterns(patterns)).match(file))
+
+
+def changed_file(meter: Any, file: str) -> tuple[list[int], list[int]]:
+    """coverage.py knows a statement by its first line, but an edit may touch only a later one."""
+    with suppress(coverage.CoverageException, SyntaxError, tokenize.TokenError):
+        _, statements, _, missing, _ = meter.analysis2(file)
+        spans = logical_lines(file)
+        covered, missed = (
+            [line for first in firsts for line in spans.get(first, [first])]
+            for firsts in (set(statements) - set(missing), missing)
+        )
+        return covered, missed
+    return [], list(range(1, len(Path(file).read_bytes().splitlines()) + 1))  # what does not parse never ran
+
+
+def logical_lines(file: str) -> dict[int, set[int]]:
+    spans = {}
+    lines: set[int] = set()
+    for token in tokenize.tokenize(io.BytesIO(Path(file).read_bytes()).readline):
+        if token.type == tokenize.NEWLINE and lines:
+            spans[min(lines)], lines = lines, set()
+        elif token.type not in NOT_CODE:
+            lines.update(range(token.start[0], token.end[0] + 1))
+    return spans
+
+
+if __name__ == "__main__":
+    main()

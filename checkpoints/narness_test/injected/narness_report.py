@@ -1,0 +1,173 @@
+"""A pytest plugin that narrows a run as narness asks, and writes down what became of each test.
+
+It runs in the project's interpreter, which may be as old as 3.8 and has no narness.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import traceback
+from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+REQUEST = json.loads(Path(os.environ["NARNESS_PYTEST"]).read_text())
+LEFT_OUT = frozenset(REQUEST["left_out"])
+TIER_FOLDERS = {
+    "e2e": re.compile(r"(tests?[-_])?(e2e|end[-_]to[-_]end)([-_]tests?)?"),
+    "integration": re.compile(r"(tests?[-_])?integration([-_]tests?)?"),
+}
+# Options that would run part of the suite, wait for a person, or write a report into the tree.
+TURNED_OFF = ("lf", "stepwise", "stepwise_skip", "testmon", "usepdb", "looponfail", "xmlpath", "htmlpath")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
+    early_config.known_args_namespace.cov_source = []  # idles pytest-cov: coverage is another checkpoint
+    outcome = yield
+    failure = outcome.excinfo[1] if outcome.excinfo else None
+    if failure and failure.__cause__ and type(failure).__name__ == "ConftestImportFailure":
+        file = str(failure.path)
+        write_report([{"id": "", "file": file, "outcome": "broken", **describe(failure.__cause__, file)}])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> None:
+    for name in TURNED_OFF:
+        if hasattr(config.option, name):
+            setattr(config.option, name, None)
+    if tier := REQUEST["tier"]:  # asking for a tier overrides a default that leaves it out
+        config.option.markexpr = re.sub(rf"\bnot {tier}\b", f"({tier} or not {tier})", config.option.markexpr)
+    # Not `-o cache_dir`, which is an unknown setting where a project turns the cache off.
+    config._inicache["cache_dir"] = REQUEST["cache"]
+    if not hasattr(config, "workerinput"):  # xdist's workers report to their controller
+        config.pluginmanager.register(Recorder(config))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_pycollect_makemodule() -> Generator[None, Any, None]:
+    outcome = yield
+    module = None if outcome.excinfo else outcome.get_result()
+    if module and file_of(module) in LEFT_OUT:
+        module.collect = list  # so it is never imported
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if REQUEST["tier"]:
+        items[:] = [item for item in items if tier_of(item) == REQUEST["tier"]]
+    if REQUEST["failures_first"] and hasattr(config, "cache"):
+        # Whole files move, since a test may rely on those before it in its file.
+        failed = {nodeid.partition("::")[0] for nodeid in config.cache.get("cache/lastfailed", {})}
+        items.sort(key=lambda item: item.nodeid.partition("::")[0] not in failed)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    file = file_of(item)
+    report.narness = {"file": file, "line": (item.location[1] or 0) + 1}
+    if report.failed and call.excinfo and hasattr(report.longrepr, "reprcrash"):
+        report.narness.update(describe(call.excinfo.value, file))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    file = file_of(collector)
+    report.narness = {"file": file}
+    if report.failed and (call := getattr(report, "call", None)):
+        error = call.excinfo.value
+        is_wrapped = (
+            isinstance(error, collector.CollectError) or type(error).__name__ == "ConftestImportFailure"
+        )
+        file = str(getattr(error, "path", file)) if is_wrapped else file
+        report.narness = {"file": file, **describe((error.__cause__ or error) if is_wrapped else error, file)}
+
+
+class Recorder:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.cases: dict[str, dict[str, Any]] = {}
+        self.unfinished: set[str] = set()
+        self.stopped = ""
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.unfinished.update(item.nodeid for item in session.items)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Iterable[str]) -> None:
+        self.unfinished.update(set(ids) - set(self.cases))
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            self.record(report, "broken" if report.failed else "skipped")
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed or report.skipped or (report.passed and report.when == "call"):
+            self.unfinished.discard(report.nodeid)
+            self.record(report, report.outcome)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.stopped = excinfo.exconly()
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.stopped = excinfo.exconly()
+
+    def pytest_sessionfinish(self) -> None:
+        write_report(list(self.cases.values()), self.stopped, len(self.unfinished))
+
+    def record(self, report: pytest.TestReport | pytest.CollectReport, outcome: str) -> None:
+        if self.cases.get(report.nodeid, {}).get("outcome") != "failed":  # the first failure is the cause
+            self.cases[report.nodeid] = {
+                "id": report.nodeid,
+                "file": str(self.config.rootpath / report.nodeid.partition("::")[0]),
+                "outcome": outcome,
+                "line": 1,
+                "message": report.longreprtext if report.failed else "",
+                **getattr(report, "narness", {}),
+            }
+
+
+def write_report(cases: list[dict[str, Any]], stopped: str = "", unfinished: int = 0) -> None:
+    Path(REQUEST["report"]).write_text(
+        json.dumps({"cases": cases, "stopped": stopped, "unfinished": unfinished})
+    )
+
+
+def describe(error: BaseException, file: str) -> dict[str, Any]:
+    """The error, the line of `file` that led to it, and the project's line that raised it."""
+    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        frames.append((error.filename, error.lineno))
+        message = f"{type(error).__name__}: {error.msg}"
+    else:
+        message = re.sub(
+            r"^AssertionError: (?=assert )", "", "".join(traceback.format_exception_only(type(error), error))
+        )
+    ours = [
+        (name, line)
+        for name, line in frames
+        if name.startswith(REQUEST["folder"]) and "-packages/" not in name
+    ]
+    if ours and ours[-1][0] != file:
+        first, _, rest = message.partition("\n")
+        message = f"{first} (at {ours[-1][0]}:{ours[-1][1]})\n{rest}"
+    lines = [line for name, line in frames if name == file]
+    return {"message": message, "line": lines[-1]} if lines else {"message": message}
+
+
+def file_of(node: Any) -> str:
+    return str(getattr(node, "path", None) or node.fspath)  # pytest 6 has only the latter
+
+
+def tier_of(item: pytest.Item) -> str:
+    """The nearest marker decides, then the folder. Any other test is a unit test."""
+    marked = (marker.name for marker in item.iter_markers() if marker.name in ("unit", *TIER_FOLDERS))
+    folders = Path(os.path.relpath(file_of(item), REQUEST["folder"])).parts[:-1]
+    placed = (tier for tier, pattern in TIER_FOLDERS.items() if any(map(pattern.fullmatch, folders)))
+    return next(marked, None) or next(placed, "unit")

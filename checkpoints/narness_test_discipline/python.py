@@ -1,0 +1,46 @@
+"""How Python ties tests to source."""
+
+import posixpath
+
+from narness.api import PythonProject
+from narness_test_discipline.untested import TestFinder
+
+# A function whose body is only `...`, `pass` or a docstring declares an interface.
+EMPTY = frozenset({"comment", "pass_statement", "ellipsis", "string"})
+CONTROL_FLOW = ("lambda", "for_statement", "while_statement", "with_statement", "match_statement")
+
+
+class PythonTests(TestFinder[PythonProject]):
+    def has_logic(self, project: PythonProject, path: str) -> bool:
+        root = project.parse(path)
+        statements = (
+            statement.children()[0] if statement.kind() == "expression_statement" else statement
+            for function in root.find_all(kind="function_definition")
+            if (body := function.field("body"))
+            for statement in body.children()
+        )
+        if any(statement.kind() not in EMPTY for statement in statements):
+            return True
+        return root.find(any=[{"kind": kind} for kind in CONTROL_FLOW]) is not None
+
+    def is_tested(self, project: PythonProject, path: str) -> bool:
+        if any(map(project.is_test, project.importers([path], transitive=False))):
+            return True
+        subject = f"_{_subject(path)}_"
+        names = (
+            posixpath.basename(test).removesuffix(".py") for test in project.sources if project.is_test(test)
+        )
+        if any(subject in f"_{name}_" for name in names if "test" in name):
+            return True
+        return any(map(project.is_test, project.importers([path], transitive=True)))
+
+    def advice(self, project: PythonProject, path: str) -> str:
+        folder = next((name for name in ("test", "testing") if (project.folder / name).is_dir()), "tests")
+        test = project.path(f"{folder}/test_{_subject(path)}.py")
+        return f"add {test}, with a test that imports this module and asserts on what it does"
+
+
+def _subject(path: str) -> str:
+    """The name that a test would go by: the module's, or for `__init__.py` its package's."""
+    module = path.removesuffix(".py").removesuffix("/__init__")
+    return posixpath.basename(module).strip("_")
