@@ -1,7 +1,7 @@
 """Everything that a plugin may use. Every other module of narness is private."""
 
 from narness.languages.python import PythonProject
-from narness.languages.rust import RustProject
+from narness.languages.rust import Artifact, Cargo, CargoBuild, Diagnostic, RustProject, expect_component
 from narness.model.change import Change, Edit
 from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, count
 from narness.model.config import Config, Invariant, Options
@@ -12,7 +12,7 @@ from narness.model.project import Project, Selection
 from narness.model.suite import Instrument, Meter, Runner, TestCase, selection
 from narness.model.tree import Tree
 from narness.system.errors import Error, Skip, Unavailable
-from narness.system.files import decode, stamp
+from narness.system.files import decode, locked, stamp
 from narness.system.globs import matches
 from narness.system.process import Output
 from narness.system.syntax import first_line, last_line, tokens
@@ -20,11 +20,15 @@ from narness.system.syntax import first_line, last_line, tokens
 __all__ = [
     "SYNTAX",
     "AnyCheck",
+    "Artifact",
     "BuiltIn",
+    "Cargo",
+    "CargoBuild",
     "Change",
     "Check",
     "Checkpoint",
     "Config",
+    "Diagnostic",
     "Edit",
     "Error",
     "Finding",
@@ -46,9 +50,11 @@ __all__ = [
     "Unavailable",
     "count",
     "decode",
+    "expect_component",
     "first_line",
     "hookimpl",
     "last_line",
+    "locked",
     "matches",
     "selection",
     "stamp",

@@ -1,9 +1,6 @@
-from narness.model.project import Project
+from narness.languages.rust.cargo import Artifact, Cargo, expect_component
+from narness.languages.rust.checks import CargoBuild
+from narness.languages.rust.diagnostics import Diagnostic
+from narness.languages.rust.project import RustProject
 
-
-class RustProject(Project):
-    language = "rust"
-    suffixes = (".rs",)
-    manifests = ("Cargo.toml",)
-    lock_files = ("Cargo.lock",)
-    comment_kinds = ("line_comment", "block_comment")
+__all__ = ["Artifact", "Cargo", "CargoBuild", "Diagnostic", "RustProject", "expect_component"]

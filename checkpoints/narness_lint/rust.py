@@ -1,0 +1,33 @@
+from pathlib import Path
+
+from narness.api import Cargo, CargoBuild, Diagnostic, Error, RustProject
+
+SETTINGS = ("clippy.toml", ".clippy.toml")
+EVERY_TARGET = ("--all-targets", "--keep-going")
+
+
+class Clippy(CargoBuild):
+    checkpoint = "lint"
+    tool = "clippy"
+    install = "rustup component add clippy"
+    needs_build = True
+    settings = (*CargoBuild.settings, *SETTINGS)
+
+    def named(self, project: RustProject) -> str | None:
+        packages = project.packages.values()
+        manifests = (project.path("Cargo.toml") for package in packages if "clippy" in package.lints)
+        return next(iter(project.nearest(SETTINGS)), None) or next(manifests, None)
+
+    def locate(self, project: RustProject) -> Path | None:
+        return project.find_tool("cargo-clippy")
+
+    def diagnose(self, cargo: Cargo) -> list[Diagnostic]:
+        # No `-D warnings`: other flags than the person's own would make each run rebuild after theirs.
+        found = cargo.build("clippy", *EVERY_TARGET).diagnostics
+        stops = [each for each in found if each.stops_build]
+        if stops and all(each.is_lint for each in stops):
+            # A denied lint hides every target that depends on its crate.
+            found = cargo.build("clippy", *EVERY_TARGET, "--", "--cap-lints=warn").diagnostics
+        if fault := next((each.finding for each in found if not each.is_lint), None):
+            raise Error(f"clippy needs code that builds: {fault.path}:{fault.line}: {fault.why}")
+        return found

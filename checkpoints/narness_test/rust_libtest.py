@@ -1,0 +1,81 @@
+"""Reading `cargo test`. Stable Rust gives its results only as text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from narness.api import Artifact, Job, RustProject, TestCase
+from narness_test.rust_cases import Outcome, message, rerun, test_case
+
+HEADER = re.compile(r"^ +(?:Running .*\((.+)\)|Doc-tests (\S+))$", re.M)
+STARTED = re.compile(r"^running \d+ tests?$", re.M)
+RESULT = re.compile(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ignored)?", re.M)
+FAILURES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: FAILED", re.M)
+CAPTURED = re.compile(r"^---- (.+) stdout ----\n", re.M)
+TARGET_FAILED = re.compile(r"error: (?:doc)?test failed, to rerun pass.*")
+DOCTEST = re.compile(r"(.+?) - (.*?) ?\(line (\d+)\)")
+
+
+def read(job: Job[RustProject], targets: Sequence[Artifact], log: str) -> Iterator[TestCase]:
+    programs = {PurePath(each.executable).name: each for each in targets if each.executable}
+    libraries = {each.name.replace("-", "_"): each for each in targets if each.kind == "lib"}
+    # A test may run cargo itself, so only the headers of known targets count.
+    headers = [
+        (header, target)
+        for header in HEADER.finditer(log)
+        if (
+            target := libraries.get(header[2].replace("-", "_"))
+            if header[2]
+            else programs.get(PurePath(header[1]).name)
+        )
+    ]
+    ends = [header.start() for header, _ in headers[1:]] + [len(log)]
+    for (header, target), end in zip(headers, ends, strict=False):
+        section = log[header.end() : end]
+        seen: Counter[str] = Counter()
+        for name, outcome, said in _results(section):
+            if doctest := DOCTEST.fullmatch(name):
+                yield _doctest(job, target, doctest, outcome, said, seen)
+            else:
+                yield test_case(job, target, name, outcome, said)
+
+
+def _results(section: str) -> Iterator[tuple[str, Outcome, str]]:
+    failed, started = TARGET_FAILED.search(section), STARTED.search(section)
+    if not (started and "test result: " in section):
+        # A harness of its own, a crash, or an exit in the middle of the tests.
+        said = TARGET_FAILED.sub("", section).rstrip()
+        if started:
+            yield "", "failed", f"{said}\nthe test program ended before its tests had finished"
+        else:
+            yield "", "failed" if failed else "passed", said
+        return
+    failures = {name.strip() for names in FAILURES.findall(section) for name in names.splitlines()}
+    listing, *captured = CAPTURED.split(section.rsplit("\nfailures:\n", 1)[0])
+    said_by = dict(zip(captured[::2], captured[1::2], strict=True))
+    outcomes: dict[str, Outcome] = {
+        name: "skipped" if ignored else "passed" for name, ignored in RESULT.findall(listing)
+    }
+    outcomes |= dict.fromkeys(failures, "failed")
+    for name in sorted(outcomes, key=lambda name: (len(name), name)):  # a doctest at line 9 before one at 10
+        yield name, outcomes[name], said_by.get(name, "")
+    if failed and not failures:
+        yield "", "failed", section
+
+
+def _doctest(
+    job: Job[RustProject],
+    target: Artifact,
+    name: re.Match[str],
+    outcome: Outcome,
+    said: str,
+    seen: Counter[str],
+) -> TestCase:
+    """Numbered within its item, since the line in its name shifts."""
+    path, item = job.path(name[1]), name[2]
+    label = f"{path} - {item}" if item else path
+    seen[label] += 1
+    command = rerun(job, "-p", target.package, "--doc", "--", item.split("<")[0] or name[1])
+    why = message(said) if outcome == "failed" else ""
+    return TestCase(f"{label} (doctest {seen[label]})", path, item, outcome, int(name[3]), why, command)

@@ -1,0 +1,127 @@
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from narness.languages.rust import impact, modules, packages, toolchain
+from narness.languages.rust.packages import MANIFEST, Package
+from narness.model.change import Change
+from narness.model.project import Project, Selection, join
+from narness.model.tree import Tree
+from narness.system.process import Environment
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+
+class RustProject(Project):
+    """A cargo workspace, or a package that is in none."""
+
+    language = "rust"
+    suffixes = (".rs",)
+    manifests = (MANIFEST,)
+    lock_files = ("Cargo.lock",)
+    comment_kinds = ("line_comment", "block_comment")
+
+    @dataclass(frozen=True)
+    class Settings(Project.Settings):
+        cargo_args: tuple[str, ...] = ()  # for every build, such as "--all-features"
+
+    settings: Settings
+
+    @classmethod
+    def root_of(cls, tree: Tree, folder: str) -> str | None:
+        nearest = super().root_of(tree, folder)
+        return nearest and packages.workspace_root(tree, nearest)
+
+    # Its packages
+
+    @cached_property
+    def packages(self) -> dict[str, Package]:
+        """The workspace's members, by folder."""
+        return packages.members(self.tree, self.root)
+
+    def package_of(self, path: str) -> Package:
+        """The package that holds a file. Outside the members, one that is not in `packages`."""
+        folder = packages.package_folder(self.tree, path) or self.root
+        return self.packages.get(folder) or Package(self.tree, folder, self.root)
+
+    def affected_builds(self, paths: Collection[str], *, dependents: bool) -> Selection:
+        """The packages whose build reads these files."""
+        return impact.of_build(self, paths, dependents=dependents)
+
+    def affected_tests(self, paths: Collection[str], change: Change | None) -> Selection:
+        return impact.of_tests(self, paths)
+
+    # Its modules
+
+    def is_crate_root(self, path: str) -> bool:
+        return modules.is_crate_root(self.package_of(path), path)
+
+    def module_name(self, path: str) -> str:
+        return modules.module_name(path)
+
+    def declarations(self, path: str) -> list[tuple[str, SgNode]]:
+        """The `mod` items that lead from a file up to its crate's root, each with the file that holds it."""
+        return list(modules.declarations(self.package_of(path), path))
+
+    def attributes(self, path: str) -> list[str]:
+        """Those that apply to a whole file, its own and inherited, without brackets or white space."""
+        nodes = [self.parse(path), *(item for _, item in self.declarations(path))]
+        return [attribute for node in nodes for attribute in modules.attributes_around(node)]
+
+    def in_test_code(self, node: SgNode) -> bool:
+        """Whether a node is under `#[cfg(test)]` or in a test function, within its file."""
+        return modules.marks_test(modules.attributes_around(node))
+
+    def folders_of(self, path: str) -> list[str]:
+        """Only those outside `src`, where a folder is a module whatever its name."""
+        inside = self.package_of(path).relative(path)
+        above = super().folders_of(path)
+        return above[: len(above) - inside.count("/")] if inside.startswith("src/") else above
+
+    def is_test(self, path: str) -> bool:
+        if super().is_test(path) or path in self.package_of(path).declared_targets("test"):
+            return True
+        return self.speaks(path) and modules.marks_test(self.attributes(path))
+
+    def needs_tests(self, path: str) -> bool:
+        package = self.package_of(path)
+        auxiliary = {package.build_script, *package.declared_targets("bench", "example")}
+        return path not in auxiliary and super().needs_tests(path)
+
+    # Its tools
+
+    def tool_folders(self) -> Sequence[Path]:
+        return [*super().tool_folders(), toolchain.cargo_home() / "bin"]
+
+    def searched(self) -> str:
+        return f"PATH and {toolchain.cargo_home() / 'bin'}"
+
+    def environment(self) -> Environment:
+        variables = {
+            "PATH": os.pathsep.join(map(str, self.tool_folders())),
+            "CARGO_TERM_COLOR": "never",
+            "CARGO_TERM_QUIET": "false",
+            "CARGO_TERM_VERBOSE": "false",
+            "CARGO_TERM_PROGRESS_WHEN": "never",
+        }
+        if self.tree.is_snapshot:
+            # Cargo judges freshness by file times, so two trees that shared a folder would swap results.
+            target = str(self.tree.root.parent.parent / "target" / self.root)
+            variables |= {"CARGO_TARGET_DIR": target, "CARGO_BUILD_BUILD_DIR": target}
+        return variables
+
+    def fingerprint(self) -> object:
+        home = self.tree.home
+        needed = {folder for package in self.packages.values() for folder in package.dependencies}
+        outside = [
+            home / folder for folder in sorted(needed) if posixpath.isabs(folder) or folder[:2] == ".."
+        ]
+        lock = home / join(self.root, "Cargo.lock")  # git may ignore it
+        return toolchain.fingerprint(home / self.root, self.find_tool("rustc"), lock, outside)
