@@ -1,0 +1,38 @@
+"""Whether an edit can matter to the files that import the edited one."""
+
+import ast
+import warnings
+from functools import lru_cache
+
+from narness.api import Edit
+
+
+def interface_changed(edit: Edit) -> bool:
+    if edit.deleted or edit.old_path != edit.path:
+        return True
+    before = _interface(edit.before)
+    return before is None or before != _interface(edit.after)
+
+
+@lru_cache(maxsize=64)
+def _interface(source: str) -> str | None:
+    """The module without the function bodies that other modules cannot see. None if it does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # such as an invalid escape in the project's code
+            module = ast.parse(source, type_comments=True)
+        module.type_ignores = []  # they hold line numbers
+        for node in ast.walk(module):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and _body_is_private(node):
+                node.body = []
+        return ast.dump(module)
+    except (SyntaxError, ValueError, RecursionError):
+        return None
+
+
+def _body_is_private(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """Checkers infer an undeclared return type from the body, and also attributes, globals and generators."""
+    return function.returns is not None and not any(
+        isinstance(node, ast.Global | ast.Yield | ast.YieldFrom)
+        or (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
+        for node in ast.walk(function)
+    )

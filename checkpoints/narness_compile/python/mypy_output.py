@@ -1,0 +1,37 @@
+"""Reading mypy's plain output, which is the same for every version and for dmypy, unlike its JSON."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from narness.api import SYNTAX, Finding
+from narness_compile.python.rules import fix_for
+
+OPTIONS = (
+    "--no-pretty",
+    "--no-color-output",
+    "--no-error-summary",
+    "--hide-error-context",
+    "--show-column-numbers",
+    "--show-error-codes",
+)
+PLACE = r"(?P<path>.+?\.pyi?)(?::(?P<line>\d+))?(?::(?P<column>\d+))?(?::\d+:\d+)?"
+ERROR = re.compile(
+    rf"^(?P<place>{PLACE}): error: (?P<why>.*?)(?:  \[(?P<code>[\w-]+)\])?\n"
+    r"(?P<notes>(?:(?P=place): note: .*\n)*)",
+    re.MULTILINE,
+)
+ADVICE = re.compile(r"note: (?:Hint: )?((?:Use|Consider|Perhaps|Maybe|Did you|\"python3? -m pip).*)")
+
+
+def findings(text: str, resolve: Callable[[str], str]) -> Iterator[Finding]:
+    for match in ERROR.finditer(text):
+        # An error with a line and no code is one that Python's compiler gives too, such as a stray `break`.
+        rule = match["code"] or (SYNTAX if match["line"] else "misc")
+        advice = ADVICE.search(match["notes"])
+        fix = (
+            advice[1]
+            if advice
+            else fix_for(rule, f"https://mypy.readthedocs.io/en/stable/_refs.html#code-{rule}")
+        )
+        line, column = (max(int(match[part] or 1), 1) for part in ("line", "column"))
+        yield Finding(resolve(match["path"]), line, rule, match["why"], fix, column)

@@ -1,0 +1,62 @@
+import posixpath
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from narness.api import SYNTAX, Finding, Skip, matches
+from narness_compile.python.checker import PythonJob, Targets, TypeChecker
+from narness_compile.python.rules import fix_for
+
+UNUSED = frozenset(
+    {"reportUnusedImport", "reportUnusedVariable", "reportUnusedFunction", "reportUnusedClass"}
+)
+# Without this, the launcher from PyPI asks the network for a newer version on every run.
+LAUNCHER = {"PYRIGHT_PYTHON_IGNORE_WARNINGS": "1"}
+
+
+class Pyright(TypeChecker):
+    tool = "pyright"
+    install = "pip install pyright"
+    settings = ("pyrightconfig.json", "pyproject.toml")
+
+    def covered(self, job: PythonJob, paths: Sequence[str]) -> Sequence[str]:
+        """Files on the command line obey `exclude`, but replace `include`."""
+        found = job.project.find_settings(self.tool, self.settings)
+        if not found or not found.table.get("include"):
+            return paths
+        folder = posixpath.dirname(found.path)
+        globs = [posixpath.normpath(posixpath.join("/", folder, each)) for each in found.table["include"]]
+        return paths if "/" in globs else [path for path in paths if matches(globs, path)]
+
+    def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
+        python = ["--pythonpath", str(job.project.interpreter)] if job.project.interpreter else []
+        found = job.project.find_settings(self.tool, self.settings)
+        config = ["--project", str(job.tree.root / found.path)] if found else []
+        command = [str(job.tool), "--outputjson", *python, *config]
+        if targets is None:
+            outputs = [job.run(*command, env=LAUNCHER, ok=(0, 1))]
+        else:
+            outputs = list(job.run_on(targets, *command, env=LAUNCHER, ok=(0, 1)))
+        reports = [output.json() for output in outputs]
+        if not any(report["summary"]["filesAnalyzed"] for report in reports):
+            raise Skip("pyright's settings exclude the files in scope")
+        for reported in (each for report in reports for each in report["generalDiagnostics"]):
+            if reported["severity"] != "information" and not (
+                job.mid_edit and reported.get("rule") in UNUSED
+            ):
+                yield _finding(job, reported)
+
+
+def _finding(job: PythonJob, reported: dict[str, Any]) -> Finding:
+    rule = reported.get("rule", SYNTAX)
+    origin = {"line": 0, "character": 0}  # an import cycle belongs to no line
+    start, end = (reported.get("range", {}).get(side, origin) for side in ("start", "end"))
+    return Finding(
+        job.path(reported["file"]),
+        start["line"] + 1,
+        rule,
+        why="; ".join(line.strip() for line in reported["message"].splitlines()),
+        fix=fix_for(rule, f"https://microsoft.github.io/pyright/#/configuration?id={rule}"),
+        column=start["character"] + 1,
+        end_line=end["line"] + 1,
+        severity="warning" if reported["severity"] == "warning" else "error",
+    )

@@ -1,0 +1,81 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from narness.api import BuiltIn, Config, Finding, Invariant, Job, Options, Project, Skip, count, matches
+from narness_invariants import matching, rust
+
+CONFIG_FILES = ("narness.toml", "pyproject.toml")
+
+
+@dataclass(frozen=True)
+class InvariantsOptions(Options):
+    """`[checkpoints.invariants]`."""
+
+    off: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in self.off:
+            if name not in rust.RULES:
+                raise ValueError(f"`off` names `{name}`, but the built-in rules are {', '.join(rust.RULES)}")
+
+
+class Invariants(BuiltIn[Project]):
+    """The project's rules for one language, or with None, those for any text file."""
+
+    checkpoint = "invariants"
+    per_file = True
+
+    def __init__(self, language: str | None, config: Config) -> None:
+        self.language = language
+        self.rules = [rule for rule in config.invariants if rule.language == language]
+
+    def plan(self, job: Job[Project]) -> str:
+        if not self.rules:
+            raise Skip("the configuration has no [[invariants]]")
+        files = {path for rule in self.rules for path in self._files(job, rule)}
+        # An edit to the rules is the moment to say that one of them is broken.
+        if not files and set(CONFIG_FILES).isdisjoint(job.files):
+            raise Skip("no rule applies to a file in scope")
+        return f"{count(len(self.rules), 'rule')} on {count(len(files), 'file')}"
+
+    def run(self, job: Job[Project]) -> Iterator[Finding]:
+        searches = [
+            (matching.search_for(rule, job.project), set(self._files(job, rule))) for rule in self.rules
+        ]
+        for path in job.files:  # file by file, so that each is parsed once
+            for search, files in searches:
+                if path in files:
+                    yield from search(path)
+            if job.project.speaks(path):
+                yield from self.built_in(job, path)
+
+    def built_in(self, job: Job[Project], path: str) -> Iterator[Finding]:
+        return iter(())
+
+    def _files(self, job: Job[Project], rule: Invariant) -> Sequence[str]:
+        files = job.sources if self.language else [path for path in job.files if not _holds_rules(job, path)]
+        return [path for path in files if not rule.paths or matches(rule.paths, path)]
+
+
+class RustInvariants(Invariants):
+    def plan(self, job: Job[Project]) -> str:
+        built_in = set(rust.RULES) - set(job.options.off)
+        if built_in and job.sources:
+            return f"{count(len(built_in) + len(self.rules), 'rule')} on {count(len(job.sources), 'file')}"
+        if built_in and not self.rules:
+            raise Skip("no rust file in scope")
+        return super().plan(job)
+
+    def built_in(self, job: Job[Any], path: str) -> Iterator[Finding]:
+        return (
+            finding for finding in rust.built_in_findings(job, path) if finding.rule not in job.options.off
+        )
+
+
+def _holds_rules(job: Job[Project], path: str) -> bool:
+    """A regex would match its own definition."""
+    return path == "narness.toml" or (
+        path == "pyproject.toml" and "narness" in job.tree.toml(path).get("tool", {})
+    )
