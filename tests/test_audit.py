@@ -155,6 +155,15 @@ def test_every_python_lock_format(repo):
 
 @slow
 @osv_scanner
+def test_requirements_files_are_found_without_a_manifest_unless_excluded(repo):
+    names = ["api/requirements/prod.txt", "dev-requirements.txt", "requirements-dev.txt"]
+    repo.write(dict.fromkeys([*names, "app.py", "notes.txt", "fixtures/requirements.txt"], "doomed==3\n"))
+    repo.write({"narness.toml": f'exclude = ["fixtures/**"]\n[checkpoints.audit]\n{OFFLINE}'})
+    assert sorted(finding["path"] for finding in audit(repo, "--all").findings) == names
+
+
+@slow
+@osv_scanner
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [

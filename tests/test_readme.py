@@ -33,7 +33,7 @@ def test_the_demo_fails_as_shown_and_then_passes(repo):
     assert done.returncode == 0, done.stdout + done.stderr
     failure, success = done.stdout.split("(exit 1)")
     assert blocks("")[0] in failure
-    assert "compile invalid-return-type" in failure
+    assert "shop/price.py:10:12 compile" in failure
     assert "F401" not in done.stdout
     assert success.endswith("(exit 0)\n")
 
