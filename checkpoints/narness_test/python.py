@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -13,8 +14,9 @@ from narness_test.python_bytecode import private_bytecode
 
 PLUGIN = Path(__file__).parent / "injected/narness_report.py"
 NO_TESTS = 5
-MESSAGE_LINES = 15
-MESSAGE_CHARACTERS = 1200
+MESSAGE_LINES = 12
+LINE_CHARACTERS = 240
+NOISE = re.compile(r"[ +]*(where <(function|built-in|bound method|class|module) |Use -v to get)")
 
 
 class Pytest(Runner[PythonProject]):
@@ -104,9 +106,11 @@ def _case(job: Job[PythonProject], entry: dict[str, Any]) -> TestCase:
 
 
 def _shortened(message: str) -> str:
-    lines = [line.rstrip() for line in message.split("\n") if line.strip()]
-    kept = "\n".join(lines[:MESSAGE_LINES])[:MESSAGE_CHARACTERS]
-    return kept if kept == "\n".join(lines) else f"{kept} ..."
+    """Long lines lose their middle, since a comparison has a value at either end."""
+    lines = [line.rstrip() for line in message.split("\n") if line.strip() and not NOISE.match(line)]
+    half = LINE_CHARACTERS // 2
+    kept = [f"{line[:half]} ... {line[-half:]}" if len(line) > LINE_CHARACTERS else line for line in lines]
+    return "\n".join(kept if len(kept) <= MESSAGE_LINES else [*kept[:MESSAGE_LINES], "..."])
 
 
 def _rerun(job: Job[PythonProject], target: str) -> str:

@@ -68,6 +68,8 @@ class Runner(Check[P]):
 
     def run(self, job: Job[P]) -> Iterable[Finding]:
         cases = job.suite()
+        if all(case.outcome == "skipped" for case in cases):
+            raise Skip(f"no test ran: {len(cases):,} skipped")
         ran = sum(case.outcome in ("passed", "failed") for case in cases)
         job.notes.append(f"{count(ran, 'test')} run")
         for case in cases:

@@ -17,6 +17,7 @@ from narness.languages.python.pytest_settings import PytestSettings
 from narness.languages.python.relocation import relocation
 from narness.model.change import Change
 from narness.model.project import Project, Selection, folders_above
+from narness.model.tree import Tree
 from narness.system.files import stamp
 from narness.system.process import Environment
 
@@ -54,6 +55,16 @@ class PythonProject(Project):
     @dataclass(frozen=True)
     class Settings:
         interpreter: str | None = None
+
+    @classmethod
+    def root_of(cls, tree: Tree, folder: str) -> str:
+        """Many applications have no manifest."""
+        return super().root_of(tree, folder) or "."
+
+    @classmethod
+    def root_of(cls, tree: Tree, folder: str) -> str:
+        """Python needs no manifest: what none owns is a project at the repository's root."""
+        return super().root_of(tree, folder) or "."
 
     # Its settings
 
