@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -56,14 +57,15 @@ class Pytest(Runner[PythonProject]):
         output = job.run(
             job.tool, "-m", "pytest", *instrument.args, "-p", PLUGIN.stem, *whole_run, env=env, ok=None
         )
+        output = replace(output, program=self.tool)
         report = json.loads(job.read_report(report_file, output))
         cases = [_case(job, entry) for entry in report["cases"]]
         if report["stopped"]:
-            raise output.failure(f"-m pytest was cut short by {report['stopped']}")
+            raise output.failure(f"was cut short by {report['stopped']}")
         if report["unfinished"]:
-            raise output.failure(f"-m pytest ended with {count(report['unfinished'], 'test')} still to run")
+            raise output.failure(f"ended with {count(report['unfinished'], 'test')} still to run")
         if output.code not in (0, NO_TESTS) and all(case.outcome in ("passed", "skipped") for case in cases):
-            raise output.failure(f"-m pytest exited {output.code}, though no test failed")
+            raise output.failure(f"exited {output.code}, though no test failed")
         if not cases:
             raise _no_tests(job, selected)
         return cases

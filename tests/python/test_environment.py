@@ -80,7 +80,8 @@ def test_declares(repo):
     repo.write(
         {
             "pyproject.toml": """
-                project = { dependencies = ["Flask_Login>=1"], optional-dependencies = { a = ["mypy[faster]"] } }
+                project.dependencies = ["Flask_Login>=1"]
+                project.optional-dependencies.types = ["mypy[faster]"]
                 dependency-groups = { dev = ["ruff; python_version>'3'", { include-group = "x" }] }
                 tool.poetry.group.dev.dependencies = { black = "*" }
             """,

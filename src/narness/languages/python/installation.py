@@ -62,7 +62,7 @@ def find(folders: Sequence[Path], configured: str | None) -> Installation | None
     """`folders` are the project's and those above it in the work tree, nearest first."""
     start = next(filter(Path.is_dir, folders))
     if configured:
-        return Installation(_configured(configured, folders, start), start)
+        return Installation(_behind_shim(_configured(configured, folders, start), start), start)
     local = [folder / name / "bin" for folder in folders for name in (".venv", "venv")]
     active = [
         Path(os.environ[name], "bin") for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)
@@ -71,7 +71,7 @@ def find(folders: Sequence[Path], configured: str | None) -> Installation | None
     if any(map(_is_narness_alone, active)):
         active = []  # a hook runner overwrote the variable, but the person's environment still leads PATH
     found = find_program(NAMES[::-1], [*local, *active], start) or find_program(NAMES, on_path, start)
-    return Installation(found, start) if found else None
+    return Installation(_behind_shim(found, start), start) if found else None
 
 
 def path_folders() -> list[Path]:
@@ -91,6 +91,13 @@ def _runs(program: Path, start: Path) -> bool:
     # pyenv and its like keep a shim for a program that any of their versions has.
     is_shim = program.parent.name == "shims"
     return not is_shim or not process.run([program, "--version"], start, ok=None).code
+
+
+def _behind_shim(python: Path, start: Path) -> Path:
+    """ty looks for packages beside the interpreter that it is given, and a shim has none."""
+    if python.parent.name != "shims":
+        return python
+    return Path(process.run([python, "-Sc", "import sys; print(sys.executable)"], start).stdout.strip())
 
 
 def _configured(value: str, folders: Sequence[Path], start: Path) -> Path:

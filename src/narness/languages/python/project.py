@@ -58,11 +58,6 @@ class PythonProject(Project):
 
     @classmethod
     def root_of(cls, tree: Tree, folder: str) -> str:
-        """Many applications have no manifest."""
-        return super().root_of(tree, folder) or "."
-
-    @classmethod
-    def root_of(cls, tree: Tree, folder: str) -> str:
         """Python needs no manifest: what none owns is a project at the repository's root."""
         return super().root_of(tree, folder) or "."
 

@@ -31,7 +31,7 @@ def behaviour(root: SgNode) -> list[str]:
             found.append(node.text().lower().strip("u'\""))
         elif kind == "string_content":
             found.append(node.text() if is_raw else _plain_quotes(node.text()))
-        elif node.is_leaf() and kind != "module":
+        elif kind == "format_specifier" or (node.is_leaf() and kind != "module"):
             found.append(node.text())
         else:
             children = node.children()

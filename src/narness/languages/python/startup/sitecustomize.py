@@ -12,6 +12,7 @@ from importlib.util import spec_from_file_location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from importlib.machinery import ModuleSpec
     from typing import Any
 
@@ -34,9 +35,10 @@ class Relocation:
         for name, module in list(sys.modules.items()):
             if name.startswith("__editable__"):
                 self.redirect_setuptools(vars(module))
-        for finder in sys.meta_path:
+        finders: list[Any] = sys.meta_path
+        for finder in finders:
             if hasattr(finder, "find_spec") and hasattr(finder, "__dict__"):
-                self.redirect(finder)
+                finder.find_spec = Detour(finder.find_spec, self)
 
     def redirect_setuptools(self, hook: dict[str, Any]) -> None:
         """Its tables also place namespace packages, and modules that the work tree no longer has."""
@@ -45,19 +47,22 @@ class Relocation:
         for paths in hook.get("NAMESPACES", {}).values():
             paths[:] = map(self.moved, paths)
 
-    def redirect(self, finder: Any) -> None:
-        find = finder.find_spec
 
-        def find_spec(*args: Any, **options: Any) -> ModuleSpec | None:
-            spec: ModuleSpec | None = find(*args, **options)
-            if not (spec and spec.has_location and spec.origin):
-                return spec
-            origin = self.moved(spec.origin)
-            if origin == spec.origin:
-                return spec
-            return spec_from_file_location(spec.name, origin) if os.path.exists(origin) else None
+class Detour:
+    """A finder's `find_spec`, relocated. An object, not a function, which pytest would bind as its method."""
 
-        finder.find_spec = find_spec
+    def __init__(self, find: Callable[..., ModuleSpec | None], relocation: Relocation) -> None:
+        self.find = find
+        self.relocation = relocation
+
+    def __call__(self, *args: Any, **options: Any) -> ModuleSpec | None:
+        spec = self.find(*args, **options)
+        if not (spec and spec.has_location and spec.origin):
+            return spec
+        origin = self.relocation.moved(spec.origin)
+        if origin == spec.origin:
+            return spec
+        return spec_from_file_location(spec.name, origin) if os.path.exists(origin) else None
 
 
 def run_hidden_sitecustomize() -> None:
