@@ -75,7 +75,7 @@ def test_built_in_rules_run_beside_the_projects_and_can_be_turned_off(repo):
     repo.write(
         {
             "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n',
-            "src/lib.rs": "pub struct Id { n: u8 }\npub fn f(x: Option<u8>) -> u8 {\n    x.unwrap()\n}\n",
+            "src/lib.rs": "struct Id { n: u8 }\npub fn f(x: Option<u8>) -> u8 {\n    x.unwrap()\n}\n",
             "narness.toml": config,
         }
     )

@@ -14,6 +14,7 @@ DIFF = re.compile(
     r"@@ -(?P<start>\d+).*\n(?P<context>(?: .*\n)*)",
     re.MULTILINE,
 )
+ALL_EXCLUDED = "No Python files"  # how both tools begin to say so
 
 
 class PythonFormatter(FileFormatter[PythonProject]):
@@ -34,7 +35,10 @@ class PythonFormatter(FileFormatter[PythonProject]):
         return count(len(files), "file")
 
     def differences(self, job: PythonJob) -> Iterator[tuple[str, int] | Finding]:
-        for output in job.run_on(self.files(job), job.tool, *self.options(job), "--diff", ok=None):
+        outputs = list(job.run_on(self.files(job), job.tool, *self.options(job), "--diff", ok=None))
+        if all(ALL_EXCLUDED in output.stderr for output in outputs):
+            raise Skip(f"{self.tool}'s settings exclude the files in scope")
+        for output in outputs:
             unparsable = list(self._unparsable(job, output))
             errors = re.findall(r"^error: ", output.stderr, re.MULTILINE)
             if len(errors) > len(unparsable) or (output.code and not unparsable and not output.raw):
@@ -115,7 +119,7 @@ class Black(PythonFormatter):
         patterns = [
             settings[key] for key in ("exclude", "extend-exclude", "force-exclude") if settings.get(key)
         ]
-        return ["--quiet", *([f"--force-exclude={'|'.join(map(_group, patterns))}"] if patterns else [])]
+        return [f"--force-exclude={'|'.join(map(_group, patterns))}"] if patterns else []
 
 
 def _group(pattern: object) -> str:

@@ -1,6 +1,8 @@
 """ruff and flake8."""
 
 import re
+import shlex
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
@@ -73,23 +75,21 @@ class Ruff(PythonLinter):
     def _finding(self, job: PythonJob, reported: dict[str, Any]) -> Finding:
         rule = SYNTAX if reported["code"] in (None, "invalid-syntax", "E999") else reported["code"]
         why, start, cell = reported["message"], reported["location"], reported.get("cell")
-        fix = (
-            self._suggestion(reported.get("fix"))
-            or known_fix(rule)
-            or f"see `ruff rule {rule}` for the remedy"
-        )
+        fix = self._fix(job, rule, reported)
         path = job.path(reported["filename"])
         if cell:
             return Finding(path, 1, rule, f"cell {cell}, line {start['row']}: {why}", fix, identity=why)
         return Finding(path, start["row"], rule, why, fix, start["column"], reported["end_location"]["row"])
 
-    def _suggestion(self, fix: dict[str, Any] | None) -> str | None:
-        if not fix or not (message := fix["message"]):
-            return None
-        advice: str = message[0].lower() + message[1:]
-        if message == "Organize imports":  # the right order is more than a reader can guess
-            return f"{advice}: run `ruff check --select I --fix` on the file"
-        return advice
+    def _fix(self, job: PythonJob, rule: str, reported: dict[str, Any]) -> str:
+        if rule == "I001":  # the right order is more than a reader can guess
+            program = "ruff" if shutil.which("ruff") else shlex.quote(str(job.tool))
+            return f"sort the imports: run `{program} check --select I001 --fix` on the file"
+        if suggestion := (reported.get("fix") or {}).get("message"):
+            return f"{suggestion[0].lower()}{suggestion[1:]}"
+        return (
+            known_fix(rule) or f"rewrite it as in the example at {reported['url'] or f'`ruff rule {rule}`'}"
+        )
 
 
 class Flake8(PythonLinter):

@@ -12,7 +12,7 @@ from narness.model.project import Project, Selection
 from narness.model.suite import Instrument, Meter, Runner, TestCase, selection
 from narness.model.tree import Tree
 from narness.system.errors import Error, Skip, Unavailable
-from narness.system.files import decode, locked, stamp
+from narness.system.files import decode, stamp
 from narness.system.globs import matches
 from narness.system.process import Output
 from narness.system.syntax import first_line, last_line, tokens
@@ -54,7 +54,6 @@ __all__ = [
     "first_line",
     "hookimpl",
     "last_line",
-    "locked",
     "matches",
     "selection",
     "stamp",

@@ -62,6 +62,13 @@ def test_the_fast_form_reaches_importers_only_through_an_interface(repo):
     assert places(repo.check("--only", "compile", "--fast")) == [("src/shop/__init__.py", 1)]
 
 
+@pytest.mark.needs("mypy")
+def test_a_nested_project_that_the_settings_leave_out_is_skipped(repo):
+    repo.commit({"pyproject.toml": "[tool.mypy]\nfiles = ['src']\n", "demo/pyproject.toml": "", **SHOP})
+    repo.write({"demo/a.py": WRONG})
+    assert repo.check("--only", "compile").result("compile")["status"] == "skipped"
+
+
 def test_a_syntax_error_is_one_finding(repo):
     repo.commit({"pyproject.toml": "", "a.py": PRICE})
     repo.write({"a.py": "x = 1\ndef (:\n  x = = y\n"})
@@ -70,7 +77,7 @@ def test_a_syntax_error_is_one_finding(repo):
 
 @pytest.mark.slow
 @pytest.mark.needs("mypy")
-def test_mypy_sees_a_rewrite_of_the_same_size_in_the_same_second(repo):
+def test_mypys_cache_hides_neither_a_quick_rewrite_nor_a_move(repo):
     def check(text, nanoseconds):
         repo.write({"a.py": text})
         os.utime(repo.root / "a.py", ns=(0, 1_700_000_000 * 10**9 + nanoseconds))
@@ -79,6 +86,10 @@ def test_mypy_sees_a_rewrite_of_the_same_size_in_the_same_second(repo):
     repo.write({"pyproject.toml": "[tool.mypy]\n"})
     assert check("x: int = 10\n", 1) == []
     assert check('x: int = ""\n', 2) == [("a.py", 1)]
+
+    (repo.root / "moved").mkdir()
+    (repo.root / "a.py").rename(repo.root / "moved/a.py")
+    assert places(repo.check("--only", "compile", "--all")) == [("moved/a.py", 1)]
 
 
 @pytest.mark.slow
@@ -92,12 +103,15 @@ def test_mypy_gets_past_files_that_would_stop_it(repo):
             "tests/helpers.py": WRONG,
             "tests/test_a.py": "import tests.helpers\nimport stray\n\nstray.f()\ndef test(): pass\n",
             "stray.py": "break\n",
+            "comment.py": "y = 1  # type: ignore[\n" + WRONG,
             "stubbed.py": WRONG,
             "stubbed.pyi": "x: int\n",
         }
     )
     findings = repo.check("--only", "compile", "--all").findings
     assert sorted((each["path"], each["rule"], each["severity"]) for each in findings) == [
+        ("comment.py", "assignment", "error"),
+        ("comment.py", "syntax", "error"),
         ("one/main.py", "assignment", "error"),
         ("stray.py", "syntax", "error"),
         ("tests/helpers.py", "assignment", "error"),
@@ -117,6 +131,7 @@ def test_packages_that_are_not_installed_do_not_block(repo, tool):
             "narness.toml": f"languages.python.interpreter = '{base_python}'\n"
             f"checkpoints.compile.tools.python = '{tool}'\n",
             "pkg/__init__.py": "",
+            "pkg/sub/absent_two.py": "",
             "pkg/a.py": "import absent_one\n",
         }
     )
@@ -136,6 +151,16 @@ def test_with_an_environment_only_a_declared_package_may_be_absent(repo):
         (2, "error"),
         (4, "error"),
     ]
+
+
+def test_ty_finds_the_python_behind_a_version_managers_shim(repo, tmp_path):
+    shim = tmp_path / "shims/python3"
+    shim.parent.mkdir()
+    shim.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
+    shim.chmod(0o755)
+    repo.write({"pyproject.toml": "[tool.ty]\n", "a.py": "import pytest\n" + WRONG})
+    env = {"VIRTUAL_ENV": None, "CONDA_PREFIX": None, "PATH": f"{shim.parent}:{os.environ['PATH']}"}
+    assert places(repo.check("--only", "compile", env=env)) == [("a.py", 2)]
 
 
 @pytest.mark.slow

@@ -22,6 +22,7 @@ def notebook(*source):
             "[tool.black]\nexclude = '/old code/'\nextend-exclude = '''\n/( made  # by a script\n)/\n'''\n",
         ),
     ],
+    ids=["ruff", "black"],
 )
 def test_locates_and_mends_only_what_the_project_formats(repo, tool, settings):
     repo.commit({"pyproject.toml": settings, "legacy.py": UGLY})
@@ -49,6 +50,7 @@ def test_locates_and_mends_only_what_the_project_formats(repo, tool, settings):
     assert repo.check("--only", "format", "--fix").code == 0
     assert repo.read("-né w.py") == TIDY
     assert repo.read("dos.py") == "\ufeff" + TIDY.replace("\n", "\r\n")
+    assert repo.check("--only", "format", "made/a.py").result("format")["status"] == "skipped"
     assert repo.read("made/a.py") == repo.read("old code/a.py") == UGLY
 
 

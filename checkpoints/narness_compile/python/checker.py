@@ -35,8 +35,8 @@ class TypeChecker(Check[PythonProject]):
             raise Skip("no python file in scope")
         targets = self._targets(job)
         if targets is None:
-            if not job.sources and not job.project.sources:
-                raise Skip("the project has no python file")
+            if not self.covered(job, job.sources) and not self.covered(job, job.project.sources):
+                raise Skip(f"the project has no file that {self.tool}'s settings include")
             return "the whole project"
         if not targets:
             raise Skip(f"the change reaches no file that the project has {self.tool} check")
@@ -49,7 +49,7 @@ class TypeChecker(Check[PythonProject]):
         targets = self._targets(job)
         wanted = job.project.owns if targets is None else set(targets).__contains__
         findings = [finding for finding in self.diagnose(job, targets) if wanted(finding.path)]
-        return excuse_missing_packages(job, list(_without_echoes(findings)))
+        return excuse_missing_packages(job, list(_without_echoes(job, findings)))
 
     def _is_setting(self, path: str) -> bool:
         return posixpath.basename(path) in self.settings
@@ -69,12 +69,12 @@ class TypeChecker(Check[PythonProject]):
         return self.covered(job, sorted({*job.sources, *filter(job.tree.exists, callers)}))
 
 
-def _without_echoes(findings: Sequence[Finding]) -> Iterator[Finding]:
+def _without_echoes(job: PythonJob, findings: Sequence[Finding]) -> Iterator[Finding]:
     """Of a file that does not parse, only the first syntax error: the rest is the parser losing its way."""
-    unparsable: dict[str, Finding] = {}
+    first: dict[str, Finding] = {}
     for finding in sorted(findings, key=lambda each: (each.line, each.column)):
-        if (
-            finding.rule == SYNTAX and "Python 3" not in finding.why
-        ):  # syntax that is merely too new does parse
-            unparsable.setdefault(finding.path, finding)
-    return (finding for finding in findings if unparsable.get(finding.path, finding) is finding)
+        if finding.rule == SYNTAX:
+            first.setdefault(finding.path, finding)
+    # A bad type comment, or syntax that is merely too new, must hide nothing.
+    unparsable = {path for path in first if job.project.parse(path).find(kind="ERROR")}
+    return (each for each in findings if each.path not in unparsable or each is first[each.path])

@@ -41,7 +41,7 @@ def _missing_packages(job: Job[PythonProject], findings: Sequence[Finding]) -> I
     @cache
     def own_names() -> set[str]:
         paths = filter(project.speaks, (*project.sources, *job.touched))
-        return {part.partition(".")[0] for path in paths for part in path.split("/")}
+        return {name for path in paths for name in _top_level_names(project, path)}
 
     for finding in findings:
         if finding.rule in UNRESOLVED_IMPORT and (match := IMPORTED.search(finding.why)):
@@ -49,6 +49,15 @@ def _missing_packages(job: Job[PythonProject], findings: Sequence[Finding]) -> I
             third_party = name not in sys.stdlib_module_names and name not in own_names()
             if third_party and (not _has_environment(project) or _is_declared_but_absent(project, name)):
                 yield finding, name
+
+
+def _top_level_names(project: PythonProject, path: str) -> Iterator[str]:
+    """The names with which an import of a file could start: none from inside a package."""
+    parts = path.split("/")
+    for depth, part in enumerate(parts, 1):
+        yield part.partition(".")[0]
+        if project.tree.exists("/".join([*parts[:depth], "__init__.py"])):
+            return
 
 
 def _has_environment(project: PythonProject) -> bool:

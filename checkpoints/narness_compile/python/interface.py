@@ -14,6 +14,10 @@ def interface_changed(edit: Edit) -> bool:
     return before is None or before != _interface(edit.after)
 
 
+def parses(source: str) -> bool:
+    return _interface(source) is not None
+
+
 @lru_cache(maxsize=64)
 def _interface(source: str) -> str | None:
     """The module without the function bodies that other modules cannot see. None if it does not parse."""

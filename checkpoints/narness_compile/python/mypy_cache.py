@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from posixpath import basename
 
 from narness.api import Job, PythonProject, stamp
 
@@ -23,11 +24,17 @@ def trustworthy(job: Job[PythonProject]) -> Path:
             twins = [old for old in rivals if _size(old) == _size(now)]
             mistakable = mistakable or bool(twins)
             ledger[path] = [now, *(old for old in rivals if old not in twins)]
-    if mistakable:
+    if mistakable or _moved(seen or {}, ledger):
         shutil.rmtree(cache, ignore_errors=True)
     if ledger != seen:
         record.write_text(json.dumps(ledger))
     return cache
+
+
+def _moved(before: Ledger, after: Ledger) -> bool:
+    """For a module that moved and kept its name, mypy would replay the errors under the old path."""
+    gone = {basename(path) for path in before.keys() - after.keys()}
+    return any(basename(path) in gone for path in after.keys() - before.keys())
 
 
 def _read(record: Path) -> Ledger | None:

@@ -36,19 +36,26 @@ class Sources:
         """The files to name in each run, or none if the settings do. Namesakes cannot share a run."""
         if self.listed:
             return [[]]
-        modules: dict[str, list[str]] = defaultdict(list)
-        for path in filter(self.covers, self.project.sources):
-            if not self.project.tree.exists(f"{path}i"):  # a stub stands for its module
-                modules[self._module(path)].append(path)
-        unique = [paths[0] for paths in modules.values() if len(paths) == 1]
+        unique = [paths[0] for paths in self._modules if len(paths) == 1]
         namesakes = [
-            [path for path in paths if targets is None or path in targets]
-            for paths in modules.values()
-            if len(paths) > 1
+            [path for path in paths if targets is None or path in targets] for paths in self.namesakes
         ]
         turns = range(max([1, *map(len, namesakes)]))
         runs = ([*unique, *(paths[turn] for paths in namesakes if turn < len(paths))] for turn in turns)
         return list(filter(None, runs))
+
+    @cached_property
+    def namesakes(self) -> list[list[str]]:
+        return [] if self.listed else [paths for paths in self._modules if len(paths) > 1]
+
+    @cached_property
+    def _modules(self) -> list[list[str]]:
+        """The files to check, grouped by the name of their module."""
+        modules: dict[str, list[str]] = defaultdict(list)
+        for path in filter(self.covers, self.project.sources):
+            if not self.project.tree.exists(f"{path}i"):  # a stub stands for its module
+                modules[self._module(path)].append(path)
+        return list(modules.values())
 
     def _module(self, path: str) -> str:
         folder, name = posixpath.split(posixpath.splitext(path)[0])

@@ -4,6 +4,7 @@ from typing import Any
 
 from narness.api import SYNTAX, Finding, Skip, matches
 from narness_compile.python.checker import PythonJob, Targets, TypeChecker
+from narness_compile.python.interface import parses
 from narness_compile.python.rules import fix_for
 
 UNUSED = frozenset(
@@ -47,11 +48,12 @@ class Pyright(TypeChecker):
 
 
 def _finding(job: PythonJob, reported: dict[str, Any]) -> Finding:
-    rule = reported.get("rule", SYNTAX)
+    path = job.path(reported["file"])
+    rule = reported.get("rule") or ("general" if parses(job.tree.text(path)) else SYNTAX)
     origin = {"line": 0, "character": 0}  # an import cycle belongs to no line
     start, end = (reported.get("range", {}).get(side, origin) for side in ("start", "end"))
     return Finding(
-        job.path(reported["file"]),
+        path,
         start["line"] + 1,
         rule,
         why="; ".join(line.strip() for line in reported["message"].splitlines()),
