@@ -10,7 +10,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from narness.api import Instrument, Job, PythonProject, Runner, Selection, Skip, TestCase, Unavailable, count
+from narness.api import (
+    Error,
+    Instrument,
+    Job,
+    PythonProject,
+    Runner,
+    Selection,
+    Skip,
+    TestCase,
+    Unavailable,
+    count,
+)
 from narness_test.python_bytecode import private_bytecode
 
 PLUGIN = Path(__file__).parent / "injected/narness_report.py"
@@ -61,7 +72,7 @@ class Pytest(Runner[PythonProject]):
         report = json.loads(job.read_report(report_file, output))
         cases = [_case(job, entry) for entry in report["cases"]]
         if report["stopped"]:
-            raise output.failure(f"was cut short by {report['stopped']}")
+            raise Error(f"pytest was cut short: {report['stopped']}")
         if report["unfinished"]:
             raise output.failure(f"ended with {count(report['unfinished'], 'test')} still to run")
         if output.code not in (0, NO_TESTS) and all(case.outcome in ("passed", "skipped") for case in cases):
@@ -81,12 +92,23 @@ def _write_request(job: Job[PythonProject], selected: Selection, report: Path) -
         "cache": str(job.scratch / "cache"),
         "folder": str(project.folder),
         "left_out": [str(job.tree.root / path) for path in left_out],
+        "sources": {_module_name(job, path): str(job.tree.root / path) for path in job.sources},
         "tier": job.tier,
         "failures_first": job.form == "fast",
     }
     file = job.temp / "request.json"
     file.write_text(json.dumps(request))
     return file
+
+
+def _module_name(job: Job[PythonProject], path: str) -> str:
+    return (
+        job.argument(path)
+        .removeprefix("src/")
+        .removesuffix(".py")
+        .removesuffix("/__init__")
+        .replace("/", ".")
+    )
 
 
 def _search_path(job: Job[PythonProject], instrument: Instrument) -> str:

@@ -1,6 +1,7 @@
 """How Python ties tests to source."""
 
 import posixpath
+from functools import lru_cache
 
 from narness.api import PythonProject
 from narness_test_discipline.untested import TestFinder
@@ -24,15 +25,14 @@ class PythonTests(TestFinder[PythonProject]):
         return root.find(any=[{"kind": kind} for kind in CONTROL_FLOW]) is not None
 
     def is_tested(self, project: PythonProject, path: str) -> bool:
-        if any(map(project.is_test, project.importers([path], transitive=False))):
+        if f"_{_subject(path)}_" in _test_names(project):
             return True
-        subject = f"_{_subject(path)}_"
-        names = (
-            posixpath.basename(test).removesuffix(".py") for test in project.sources if project.is_test(test)
-        )
-        if any(subject in f"_{name}_" for name in names if "test" in name):
-            return True
-        return any(map(project.is_test, project.importers([path], transitive=True)))
+        seen, frontier = {path}, {path}
+        while frontier := project.importers(frontier, transitive=False) - seen:
+            if any(map(project.is_test, frontier)):
+                return True
+            seen |= frontier
+        return False
 
     def advice(self, project: PythonProject, path: str) -> str:
         folder = next((name for name in ("test", "testing") if (project.folder / name).is_dir()), "tests")
@@ -44,3 +44,12 @@ def _subject(path: str) -> str:
     """The name that a test would go by: the module's, or for `__init__.py` its package's."""
     module = path.removesuffix(".py").removesuffix("/__init__")
     return posixpath.basename(module).strip("_")
+
+
+@lru_cache(maxsize=1)
+def _test_names(project: PythonProject) -> str:
+    """With an underscore around each word, so that `price` is in `test_net_price` but not `test_prices`."""
+    names = (
+        posixpath.basename(path).removesuffix(".py") for path in project.sources if project.is_test(path)
+    )
+    return " ".join(f"_{name}_" for name in names if "test" in name)

@@ -1,3 +1,4 @@
+import shutil
 import sys
 
 import pytest
@@ -166,3 +167,25 @@ def test_a_snapshot_imports_itself_despite_an_editable_install(repo, hook):
         ("tests/test_price.py", 5, "test-failed"),
     ]
     assert "assert 3 == 4" in checked.findings[1]["why"]
+
+
+@pytest.mark.slow
+def test_tests_of_an_outdated_installed_copy_do_not_pass_the_change(repo):
+    packages = make_environment(repo.root / ".venv")
+    repo.commit({**SHOP, "pyproject.toml": "", ".gitignore": ".venv\n"})
+    shutil.copytree(repo.root / "src/shop", packages / "shop")
+    result = repo.write({"src/shop/price.py": PRICE.replace("1", "2")}).check("--only", "test").result("test")
+    assert result["status"] == "error"
+    assert "another version of shop.price" in result["reason"]
+
+
+@pytest.mark.slow
+def test_a_snapshot_keeps_the_metadata_of_setup_py_develop(repo):
+    packages = make_environment(repo.root / ".venv")
+    (packages / "easy-install.pth").write_text(f"{repo.root}/src\n")
+    (packages / "shop.egg-link").write_text(f"{repo.root}/src\n../")
+    versioned = "from importlib.metadata import version\nVERSION = version('shop')\n"
+    repo.commit({**SHOP, "pyproject.toml": "", ".gitignore": ".venv\n"})
+    repo.write({"src/shop/__init__.py": versioned}).git("add", "-u")
+    repo.write({"src/shop/price.py": "", "src/shop.egg-info/PKG-INFO": "Name: shop\nVersion: 1\n"})
+    assert repo.check("--staged", "--only", "test").result("test")["status"] == "passed"

@@ -35,7 +35,8 @@ def test_each_affected_test_is_chosen_with_its_reason(repo):
         "tests/test_loader.py: depends on src/shop/loader.py, which imports dynamically",
         "tests/test_patched.py: depends on src/shop/price.py, which changed",
         "tests/test_price.py: depends on src/shop/price.py, which changed",
-        "tests/web/test_pages.py: depends on src/shop/price.py (through tests/web/conftest.py), which changed",
+        "tests/web/test_pages.py: depends on src/shop/price.py (through tests/web/conftest.py),"
+        " which changed",
     ]
     assert "can affect no test" in plan(repo, {"README.md": "The shop\n"})
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 import traceback
 from collections.abc import Generator, Iterable
 from pathlib import Path
@@ -58,6 +59,7 @@ def pytest_pycollect_makemodule() -> Generator[None, Any, None]:
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    refuse_stale_copies()
     if REQUEST["tier"]:
         items[:] = [item for item in items if tier_of(item) == REQUEST["tier"]]
     if REQUEST["failures_first"] and hasattr(config, "cache"):
@@ -113,7 +115,7 @@ class Recorder:
             self.record(report, report.outcome)
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        self.stopped = excinfo.exconly()
+        self.stopped = str(excinfo.value) or excinfo.typename
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.stopped = excinfo.exconly()
@@ -131,6 +133,15 @@ class Recorder:
                 "message": report.longreprtext if report.failed else "",
                 **getattr(report, "narness", {}),
             }
+
+
+def refuse_stale_copies() -> None:
+    """Tests of a copy that was installed before the change would pass it unseen."""
+    for name, source in REQUEST["sources"].items():
+        copy = getattr(sys.modules.get(name), "__file__", None) or ""
+        is_installed = "-packages/" in copy and copy.endswith(".py")
+        if is_installed and Path(copy).read_bytes().splitlines() != Path(source).read_bytes().splitlines():
+            pytest.exit(f"the tests import another version of {name}, from {copy}; run: pip install -e .")
 
 
 def write_report(cases: list[dict[str, Any]], stopped: str = "", unfinished: int = 0) -> None:

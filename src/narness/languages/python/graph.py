@@ -10,7 +10,9 @@ from narness.languages.python.imports import imported_by, names_of, place_of
 from narness.model.project import Project, folders_above
 from narness.system import process
 
-SEARCHED_FILES = 20  # asked about more files than this, reading the whole project is faster than searching it
+# Past either of these, reading the whole project once is faster than searching it.
+SEARCHES = 12
+MODULES_IN_A_SEARCH = 40
 
 Trail = dict[str, str]  # each file, with the file that it imports on the way to where the walk began
 
@@ -19,11 +21,13 @@ class ImportGraph:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._imports: dict[str, set[str]] = {}
+        self._searches = 0
 
     def importers(self, paths: Collection[str]) -> Trail:
         """Reads only the files that a search finds the modules' names in."""
         modules = list(filter(self.project.speaks, paths))
-        if len(modules) > SEARCHED_FILES:
+        self._searches += 1
+        if self._searches > SEARCHES or len(modules) > MODULES_IN_A_SEARCH:
             return self.all_importers(modules)
         return self._importers_in(self._index(self._candidates(modules)), modules)
 

@@ -27,8 +27,11 @@ def relocation(tree: Tree, python: Installation) -> dict[str, str]:
         for line in os.fsdecode(file.read_bytes()).splitlines()
         if line.startswith(("/", "."))
     ]
+    # `setup.py develop` keeps a package's metadata beside its source, in a folder that no snapshot has.
+    links = (file for folder in python.package_folders for file in sorted(folder.glob("*.egg-link")))
+    metadata = [os.fsdecode(link.read_bytes()).partition("\n")[0] for link in links]
     entries = [STARTUP, *map(moved, [*given, *filter(is_checked_out, editable)])]
     return {
         "PYTHONPATH": os.pathsep.join(map(str, entries)),
-        "NARNESS_RELOCATION": json.dumps([str(tree.home), str(tree.root)]),
+        "NARNESS_RELOCATION": json.dumps([str(tree.home), str(tree.root), metadata]),
     }

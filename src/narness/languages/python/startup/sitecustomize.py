@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 
 class Relocation:
-    def __init__(self, home: str, snapshot: str) -> None:
+    def __init__(self, home: str, snapshot: str, metadata: list[str]) -> None:
+        self.metadata = metadata
         self.home = home + "/"
         self.snapshot = snapshot + "/"
         prefixes = (os.path.realpath(prefix) + "/" for prefix in (sys.prefix, sys.base_prefix))
@@ -31,7 +32,7 @@ class Relocation:
         return (self.snapshot + real[len(self.home) :]).rstrip("/")
 
     def apply(self) -> None:
-        sys.path[:] = map(self.moved, sys.path)
+        sys.path[:] = [*map(self.moved, sys.path), *self.metadata]
         for name, module in list(sys.modules.items()):
             if name.startswith("__editable__"):
                 self.redirect_setuptools(vars(module))
