@@ -49,8 +49,7 @@ class CargoTest(Runner[RustProject]):
         cases = []
         if programs := [each for each in targets if each.is_test]:
             cases += self.run_programs(cargo, programs)
-        if libraries := [each for each in targets if each.has_doctests]:
-            cases += _cargo_test(cargo, libraries, ["--doc"])
+        cases += _doctests(cargo, [each for each in targets if each.kind == "lib"])
         if not cases:
             raise Skip(f"no {job.tier} tests" if job.tier else "no tests")
         return cases
@@ -102,6 +101,14 @@ def _flags(job: Job[RustProject], programs: Sequence[Artifact]) -> list[str]:
     if not job.tier:
         return ["--tests"]
     return [flag for flags in sorted({tuple(target_flags(each)) for each in programs}) for flag in flags]
+
+
+def _doctests(cargo: Cargo, libraries: Sequence[Artifact]) -> list[TestCase]:
+    documented = [each for each in libraries if each.has_doctests]
+    if len(documented) < len(libraries):  # `--doc` overrides `doctest = false`
+        chosen = tuple((each.package, "has doctests") for each in documented)
+        cargo = Cargo(cargo.job, Selection(chosen=chosen), cargo.env)
+    return _cargo_test(cargo, documented, ["--doc"]) if documented else []
 
 
 def _cargo_test(cargo: Cargo, targets: Sequence[Artifact], flags: Sequence[str]) -> list[TestCase]:

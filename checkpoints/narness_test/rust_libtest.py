@@ -14,6 +14,7 @@ RESULT = re.compile(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\
 FAILURES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: FAILED", re.M)
 CAPTURED = re.compile(r"^---- (.+) stdout ----\n", re.M)
 TARGET_FAILED = re.compile(r"error: (?:doc)?test failed, to rerun pass.*")
+CARGO_REMARKS = re.compile(r"error: .* to rerun pass.*\s*|error: \d+ targets? failed:(?s:.*)")
 DOCTEST = re.compile(r"(.+?) - (.*?) ?\(line (\d+)\)")
 
 
@@ -45,9 +46,9 @@ def _results(section: str) -> Iterator[tuple[str, Outcome, str]]:
     failed, started = TARGET_FAILED.search(section), STARTED.search(section)
     if not (started and "test result: " in section):
         # A harness of its own, a crash, or an exit in the middle of the tests.
-        said = TARGET_FAILED.sub("", section).rstrip()
+        said = CARGO_REMARKS.sub("", section).strip()
         if started:
-            yield "", "failed", f"{said}\nthe test program ended before its tests had finished"
+            yield "", "failed", f"the program ended before its tests had finished\n{said}"
         else:
             yield "", "failed" if failed else "passed", said
         return

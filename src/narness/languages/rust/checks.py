@@ -52,9 +52,7 @@ class CargoBuild(Check[RustProject]):
         return "\n".join(["every target of these packages", *map(": ".join, selected.chosen)])
 
     def run(self, job: Job[RustProject]) -> Iterator[Finding]:
-        # On the base, the files in scope may not exist yet.
-        selected = self._selection(job) or Selection(everything="no file in scope is in this version")
-        for diagnostic in self.diagnose(Cargo(job, selected)):
+        for diagnostic in self.diagnose(Cargo(job, self._selection(job))):
             if not (job.mid_edit and diagnostic.finding.rule in UNUSED_CODE):
                 yield diagnostic.finding
 

@@ -15,12 +15,13 @@ PARSE_ERROR = re.compile(
     r"expected |unexpected |unterminated |unknown start of token|.*\b(unclosed|closing) delimiter"
 )
 SUMMARY = re.compile(r"aborting due to|\d+ warnings? emitted")
-BOILERPLATE = re.compile(r"`#\[|`-[DWF] |for further information|to override|requested on|this \w+ orig")
+BOILERPLATE = re.compile(r"`#\[|`-[DWF] |for further info|to override|requested|this \w+ orig")
 MANIFEST_FAULT = re.compile(
-    r"failed to (parse|load) manifest|no matching package|failed to select a version|cyclic package dependency"
-    r"|failed to run custom build command|Cargo\.toml:\d+|failed to parse lock file"
+    r"failed to (parse|load) manifest|no matching package|failed to select a version"
+    r"|cyclic package dependency|failed to run custom build command|Cargo\.toml:\d+|failed to parse lock file"
 )
 NETWORK_FAULT = re.compile(r"offline mode|failed to (download|fetch|query)")
+NOISE = re.compile(r"^ *(process didn't exit|cargo:|note: ).*| \(/.*\)(?=`)|stack backtrace:(?s:.*)", re.M)
 LONGEST = 800
 
 
@@ -57,7 +58,7 @@ def from_rustc(job: Job[Project], record: dict[str, Any]) -> Diagnostic | None:
         span["line_start"],
         rule,
         why=_brief("; ".join([text, *labels[:1], *notes[:2]])),
-        fix=_brief("; or ".join(helps[:2])) or _advice(job, rule, said["spans"]),
+        fix=_brief("; or ".join(helps[:2])) or _advice(job, rule, text, said["spans"]),
         column=span["column_start"],
         end_line=span.get("line_end"),
         fatal=not is_lint,
@@ -67,7 +68,8 @@ def from_rustc(job: Job[Project], record: dict[str, Any]) -> Diagnostic | None:
 
 def from_cargo(job: Job[Project], stderr: str) -> Finding | None:
     """A fault in the project that stopped cargo itself. None if the fault lies elsewhere."""
-    said = stderr[max(0, stderr.find("error")) :].replace(f"{job.tree.root}/", "")
+    start = re.search(r"^error", stderr, re.M)
+    said = NOISE.sub("", stderr[start.start() if start else 0 :]).replace(f"{job.tree.root}/", "")
     if "--locked was passed" in said:
         why = "Cargo.lock does not match the manifests"
         fix = "run `cargo update --workspace`, and keep the new Cargo.lock in the change"
@@ -100,8 +102,10 @@ def _help(child: dict[str, Any]) -> str:
     return f"{child['message']}: {', '.join(code[:3])}" if code else str(child["message"])
 
 
-def _advice(job: Job[Project], rule: str, spans: list[dict[str, Any]]) -> str:
+def _advice(job: Job[Project], rule: str, text: str, spans: list[dict[str, Any]]) -> str:
     """For a diagnostic with no help of its own."""
+    if text.startswith("cannot find"):
+        return "import it, define it, or correct its name"
     if rule == "dead_code":
         return "use it, or delete it"
     if rule.startswith("clippy::"):
@@ -111,7 +115,8 @@ def _advice(job: Job[Project], rule: str, spans: list[dict[str, Any]]) -> str:
         for span in spans
         if span["label"] and not span["is_primary"]
     ]
-    advice = f"change this, or {' or '.join(related[:2])}" if related else "change the code at this place"
+    alone = "change the code here; `cargo check --all-targets` shows it in context"
+    advice = f"change this, or {' or '.join(related[:2])}" if related else alone
     if rule == SYNTAX:
         advice = "complete or remove the construct" + (
             f"; see {related[0]}" if related else " that ends here"

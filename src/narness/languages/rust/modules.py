@@ -22,6 +22,7 @@ TEST_ATTRIBUTE = re.compile(
 CONVENTIONAL_ROOT = re.compile(
     r"src/(lib|main)\.rs|(src/bin|tests|benches|examples)/([^/]+\.rs|[^/]+/main\.rs)"
 )
+ROOT_FOLDERS = ("src", "src/bin", "tests", "benches", "examples")  # any file there may be a crate's root
 TARGET_KINDS = ("lib", "bin", "test", "bench", "example")
 
 
@@ -80,7 +81,8 @@ def _declaration(package: Package, path: str) -> tuple[str, SgNode] | None:
 def _possible_parents(package: Package, path: str) -> Iterator[str]:
     for folder in folders_above(path):
         yield from (f"{folder}.rs", *(join(folder, name) for name in ("mod.rs", "lib.rs", "main.rs")))
-        yield from (join(folder, file.name) for file in sorted((package.tree.root / folder).glob("*.rs")))
+        if package.relative(folder) in ROOT_FOLDERS:
+            yield from (join(folder, file.name) for file in sorted((package.tree.root / folder).glob("*.rs")))
         if folder == package.folder:
             return
 

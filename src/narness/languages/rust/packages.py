@@ -35,7 +35,8 @@ class Package:
 
     @property
     def edition(self) -> str:
-        edition = table(self.manifest, "package").get("edition", "2015")
+        # Cargo's default is 2015, but an unreadable manifest must not turn `async` into a syntax error.
+        edition = table(self.manifest, "package").get("edition", "2015" if self.name else "2021")
         inherited = isinstance(edition, dict)
         return str(table(self.workspace, "package").get("edition", "2015") if inherited else edition)
 

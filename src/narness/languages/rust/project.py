@@ -80,9 +80,9 @@ class RustProject(Project):
         return modules.marks_test(modules.attributes_around(node))
 
     def folders_of(self, path: str) -> list[str]:
-        """Only those outside `src`, where a folder is a module whatever its name."""
+        """From the repository's root, as `fuzz` can be a workspace. Those in `src` are just modules."""
         inside = self.package_of(path).relative(path)
-        above = super().folders_of(path)
+        above = path.split("/")[:-1]
         return above[: len(above) - inside.count("/")] if inside.startswith("src/") else above
 
     def is_test(self, path: str) -> bool:
