@@ -14,6 +14,7 @@ DIFF = re.compile(
     r"@@ -(?P<start>\d+).*\n(?P<context>(?: .*\n)*)",
     re.MULTILINE,
 )
+TOTAL = re.compile(r"^(\d+) files? would be reformatted", re.MULTILINE)
 ALL_EXCLUDED = "No Python files"  # how both tools begin to say so
 
 
@@ -45,9 +46,12 @@ class PythonFormatter(FileFormatter[PythonProject]):
                 raise output.failure()
             yield from unparsable
             lines: dict[str, int] = {}
-            for match in DIFF.finditer(output.stdout):
+            # black prints each diff with the byte-order mark and the line ends of its file.
+            for match in DIFF.finditer(re.sub("[\ufeff\r]", "", output.stdout)):
                 line = 1 if match["cell"] else int(match["start"]) + match["context"].count("\n")
                 lines.setdefault(job.path(match["path"]), max(line, 1))
+            if (total := TOTAL.search(output.stderr)) and int(total[1]) != len(lines):
+                raise output.failure("printed a diff that narness cannot read")
             yield from lines.items()
 
     def reformat(self, job: PythonJob, path: str, content: bytes) -> bytes:
