@@ -189,3 +189,18 @@ def test_a_snapshot_keeps_the_metadata_of_setup_py_develop(repo):
     repo.write({"src/shop/__init__.py": versioned}).git("add", "-u")
     repo.write({"src/shop/price.py": "", "src/shop.egg-info/PKG-INFO": "Name: shop\nVersion: 1\n"})
     assert repo.check("--staged", "--only", "test").result("test")["status"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pytest.toml", '[pytest]\npython_files = ["check_*.py"]'),
+        ("pyproject.toml", '[tool.pytest]\npython_files = ["check_*.py"]'),
+        ("tox.ini", b"\xef\xbb\xbf[pytest]\r\npython_files = check_*.py"),
+        ("setup.cfg", "[tool:pytest]\npython_files =\n  check_*.py"),
+    ],
+)
+def test_pytests_settings_are_found_in_any_of_its_files(repo, name, text):
+    project = project_in(repo.write({name: text}))
+    assert project.holds_tests("tests/check_a.py")
+    assert not project.holds_tests("tests/test_a.py")

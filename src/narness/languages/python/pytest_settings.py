@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import posixpath
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
+from narness.languages.python import tool_settings
 from narness.model.project import Project
-from narness.model.tree import Tree
 from narness.system.errors import Error
 
 # In pytest's order of preference.
@@ -24,10 +23,9 @@ class PytestSettings:
 
     @classmethod
     def of(cls, project: Project) -> PytestSettings:
-        for path in project.nearest(FILES):
-            if (values := _read(project.tree, path)) is not None:
-                return cls(path, values)
-        return cls()
+        if not (found := tool_settings.find(project, "pytest", FILES)):
+            return cls()
+        return cls(found.path, found.table.get("ini_options", found.table.get("pytest", found.table)))
 
     def words(self, key: str) -> list[str]:
         value = self.values.get(key, [])
@@ -43,23 +41,3 @@ class PytestSettings:
         attached = [word.removeprefix(joined) for word in words if word.startswith(joined) and word != flag]
         apart = [value for word, value in pairwise(words) if word == flag]
         return [value for value in attached + apart if value and not value.startswith("-")]
-
-
-def _read(tree: Tree, path: str) -> Mapping[str, Any] | None:
-    name = posixpath.basename(path)
-    if name == "pyproject.toml":
-        table = tree.toml(path).get("tool", {}).get("pytest")
-        return table.get("ini_options", table) if isinstance(table, dict) else None
-    if name.endswith(".toml"):
-        return dict(tree.toml(path).get("pytest", {}))
-    import configparser
-
-    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
-    try:
-        parser.read_string(tree.text(path), path)
-    except configparser.Error as error:
-        raise Error(f"{path} cannot be read: {error}") from None
-    section = "tool:pytest" if name == "setup.cfg" else "pytest"
-    if parser.has_section(section):
-        return dict(parser[section])
-    return {} if name.endswith("pytest.ini") else None

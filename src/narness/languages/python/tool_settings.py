@@ -49,7 +49,8 @@ def _json(tree: Tree, path: str) -> dict[str, Any]:
 
 def _section(tree: Tree, path: str, tool: str, *, shared: bool) -> dict[str, Any] | None:
     text = tree.text(path)
-    if f"[{tool}]" not in text:
+    section = f"tool:{tool}" if f"[tool:{tool}]" in text else tool  # pytest's, in setup.cfg
+    if f"[{section}]" not in text:
         return None if shared else {}
     import configparser
 
@@ -58,4 +59,4 @@ def _section(tree: Tree, path: str, tool: str, *, shared: bool) -> dict[str, Any
         parser.read_string(text, path)
     except configparser.Error as error:
         raise Error(f"{path} is not valid INI: {error}") from None
-    return dict(parser[tool]) if parser.has_section(tool) else None
+    return dict(parser[section]) if parser.has_section(section) else None
