@@ -47,7 +47,8 @@ def test_locates_and_mends_only_what_the_project_formats(repo, tool, settings):
     assert not repo.git("ls-files", "--others", "--", ".*")
 
     repo.write({"broken.py": None, "dos.py": b"\xef\xbb\xbf" + UGLY.replace("\n", "\r\n").encode()})
-    assert repo.check("--only", "format", "dos.py").located == [("dos.py", 3, "unformatted")]
+    line = {"ruff": 1, "black": 3}[tool]  # ruff would drop the byte-order mark too
+    assert repo.check("--only", "format", "dos.py").located == [("dos.py", line, "unformatted")]
     assert repo.check("--only", "format", "--fix").code == 0
     assert repo.read("-né w.py") == TIDY
     assert repo.read("dos.py") == "\ufeff" + TIDY.replace("\n", "\r\n")
