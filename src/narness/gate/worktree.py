@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -68,7 +69,8 @@ class WorkTree:
     def _is_cache(self, path: str) -> bool:
         if (self.root / path / "pyvenv.cfg").exists():
             return False
-        return os.path.basename(path) in self.litter or (self.root / path / "CACHEDIR.TAG").exists()
+        is_litter = any(fnmatchcase(os.path.basename(path), name) for name in self.litter)
+        return is_litter or (self.root / path / "CACHEDIR.TAG").exists()
 
     @cached_property
     def build_inputs(self) -> list[str]:

@@ -75,9 +75,7 @@ class Repository:
         return (self.common_dir / "shallow").exists()
 
     def writing_to(self, objects: Path) -> Repository:
-        alternates, wanted = objects / "info/alternates", alternates_line(self.common_dir / "objects")
-        if not (alternates.exists() and alternates.read_bytes() == wanted):
-            files.write(alternates, wanted)
+        files.write(objects / "info/alternates", alternates_line(self.common_dir / "objects"))
         return replace(self, private_objects=objects)
 
     def git(

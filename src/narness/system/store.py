@@ -34,7 +34,7 @@ def open_store(root: Path) -> Path | None:
 
 
 def tidy(store: Path) -> None:
-    """Once a day, drop the folders of work trees that are gone or unused, and this one's old objects."""
+    """Once a day, drop the folders of work trees that are gone or unused."""
     now = time.time()
     marker = store / "tidied"
     with suppress(OSError):
@@ -45,6 +45,3 @@ def tidy(store: Path) -> None:
             idle = now - used.stat().st_mtime
             if idle > KEPT_SECONDS or (idle > DAY and not os.path.isdir(used.read_bytes())):
                 shutil.rmtree(used.parent, ignore_errors=True)
-        for loose in store.glob("objects/??/*"):
-            if now - loose.stat().st_mtime > KEPT_SECONDS:
-                loose.unlink()
