@@ -1,0 +1,63 @@
+name: narness
+description: Check what a pull request or push changed, and annotate each new finding with its cause and fix.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  base:
+    description: The commit or ref to compare with. By default, it is read from the event.
+    default: ""
+  args:
+    description: More arguments for `narness check`, quoted as in a shell, such as `--skip audit`.
+    default: ""
+  working-directory:
+    description: A folder of the repository to check, if that is not checked out at the workspace's root.
+    default: .
+
+outputs:
+  verdict:
+    description: pass, fail or error.
+    value: ${{ steps.check.outputs.verdict }}
+  base:
+    description: The commit that the change was compared with. Empty if every finding counted.
+    value: ${{ steps.check.outputs.base }}
+  junit:
+    description: The path of the JUnit report.
+    value: ${{ steps.check.outputs.junit }}
+  sarif:
+    description: The path of the SARIF report.
+    value: ${{ steps.check.outputs.sarif }}
+  json:
+    description: The path of the JSON report.
+    value: ${{ steps.check.outputs.json }}
+
+runs:
+  using: composite
+  steps:
+    # narness gets a Python of its own, and PATH keeps the project's.
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    # Outside the checkout and with -I, so that no `pip.py` or `venv.py` of a pull request is imported.
+    - name: Install narness
+      shell: bash
+      working-directory: ${{ runner.temp }}
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -I -m venv --clear narness-environment
+        narness-environment/bin/python -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+
+    - name: Check
+      id: check
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_ARGS: ${{ inputs.args }}
+      run: |
+        "$RUNNER_TEMP/narness-environment/bin/python" -I -m narness action

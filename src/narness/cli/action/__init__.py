@@ -1,0 +1,90 @@
+"""`narness action`: the GitHub Action. Its inputs, its event and its outputs all go by the environment."""
+
+import json
+import os
+import shlex
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from narness import reports
+from narness.cli import check
+from narness.cli.action import base
+from narness.cli.parser import Parser
+from narness.gate.report import Report
+from narness.gate.request import Scope
+from narness.reports import summary
+from narness.system import files
+from narness.system.errors import Error
+from narness.system.git import Repository
+
+REPORT_FILES = {"junit": "junit.xml", "sarif": "narness.sarif", "json": "report.json"}
+
+
+def main(argv: list[str]) -> int:
+    Parser(prog="narness action", description="Run as a step of GitHub Actions: see action.yml.").parse_args(
+        argv
+    )
+    parser = check.parser()
+    parser.set_defaults(format="github")
+    args = parser.parse_intermixed_args(_input_args())
+    request = check.request_from(args)
+    try:
+        scope = _scope(request.scope)
+    except Error as error:
+        report = check.deliver(check.unchecked(error), args)
+    else:
+        report = check.execute(replace(request, scope=scope), args)
+    _publish(report)
+    return check.exit_code(report)
+
+
+def _input_args() -> list[str]:
+    try:
+        return shlex.split(os.environ.get("INPUT_ARGS", ""))
+    except ValueError as error:
+        raise Error(f"cannot split the input `args`: {error}") from None
+
+
+def _scope(own: Scope) -> Scope:
+    if own.everything:
+        return own
+    repository = Repository.find(Path.cwd())
+    if not repository:
+        raise Error(
+            f"{Path.cwd()} is not in a git repository: run actions/checkout first, with git installed"
+        )
+    if named := os.environ.get("INPUT_BASE", "").strip() or own.base:
+        commit: str | None = base.merge_base(repository, named)
+    else:
+        commit = _event_base(repository)
+    return replace(own, base=None, since=commit, everything=commit is None)
+
+
+def _event_base(repository: Repository) -> str | None:
+    name, file = os.environ.get("GITHUB_EVENT_NAME"), os.environ.get("GITHUB_EVENT_PATH")
+    if not (name and file):
+        raise Error("`narness action` runs in GitHub Actions; elsewhere use `narness check --base REF`")
+    try:
+        return base.of_event(repository, name, json.loads(files.read_bytes(Path(file))))
+    except ValueError as error:
+        raise Error(f"{file} is not valid JSON: {error}") from None
+    except KeyError as error:
+        raise Error(f"the {name} event has no `{error.args[0]}`: set the input `base`") from None
+
+
+def _publish(report: Report) -> None:
+    # A folder of its own, outside the checkout: a job may use the action more than once.
+    folder = Path(tempfile.mkdtemp(prefix="narness-reports-", dir=os.environ.get("RUNNER_TEMP")))
+    outputs = {"verdict": report.verdict, "base": report.base or ""}
+    for name, file in REPORT_FILES.items():
+        files.write(folder / file, reports.render(name, report).encode())
+        outputs[name] = str(folder / file)
+    _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
+    _append("GITHUB_STEP_SUMMARY", summary.render(report))
+
+
+def _append(variable: str, text: str) -> None:
+    if file := os.environ.get(variable):
+        with open(file, "a", encoding="utf-8") as stream:
+            stream.write(text)

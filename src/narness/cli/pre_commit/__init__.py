@@ -1,0 +1,42 @@
+"""`narness pre-commit`: `narness check`, on what pre-commit or prek was asked to look at."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from narness.cli import check
+from narness.cli.pre_commit import filters
+from narness.cli.pre_commit.runner import Runner
+from narness.gate.request import Scope
+from narness.system.errors import Error
+from narness.system.git import Repository
+
+
+def main(argv: list[str]) -> int:
+    parser = check.parser()
+    parser.prog = "narness pre-commit"
+    parser.add_argument("--hook", metavar="ID", help="the hook whose `files` and `exclude` apply")
+    args = parser.parse_args(argv)
+    request = check.request_from(args)
+    repository = Repository.find(Path.cwd())
+    if not repository:
+        raise Error(f"{Path.cwd()} is not in a git repository: use `narness check`")
+    runner = Runner.find(repository.root)
+    keep = filters.read(runner, args.hook, argv)
+    scope = replace(_scope(request.scope, runner), keep=keep)
+    return check.exit_code(check.execute(replace(request, scope=scope), args))
+
+
+def _scope(own: Scope, runner: Runner) -> Scope:
+    """In the runner's own order of precedence. A scope flag among the hook's `args` still holds."""
+    base = os.environ.get("PRE_COMMIT_FROM_REF")
+    commit = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
+    if commit:
+        # The first push of a repository has no base.
+        base = own.base or base
+        return replace(own, base=base, commit=commit, everything=own.everything or not base)
+    if runner.paths:
+        return replace(own, paths=runner.paths)
+    if runner.all_files:
+        return replace(own, subject="tracked", everything=not own.base)
+    return replace(own, subject="index")
