@@ -16,14 +16,18 @@ def isolated(tmp_path, monkeypatch):
     for name, default in {"CARGO_HOME": ".cargo", "RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv"}.items():
         monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / default)))
     for name in list(os.environ):
-        foreign = name.startswith(("XDG_", "GITHUB_", "CLAUDE", "ANTHROPIC_", "NARNESS_", "PRE_COMMIT", "PYTEST_"))
+        foreign = name.startswith(
+            ("XDG_", "GITHUB_", "CLAUDE", "ANTHROPIC_", "NARNESS_", "PRE_COMMIT", "PYTEST_")
+        )
         if foreign or (name.startswith("GIT_") and name != "GIT_SSL_CAINFO") or name in ("CI", "PYTHONPATH"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     folders = [Path(sys.executable).parent, CHECKOUT / ".tools/bin", os.environ["PATH"]]
     monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
-    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+    )
 
 
 @pytest.fixture
@@ -33,11 +37,15 @@ def repo(tmp_path):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "needs(*programs): skipped where one is missing, and failed there in CI")
+    config.addinivalue_line(
+        "markers", "needs(*programs): skipped where one is missing, and failed there in CI"
+    )
 
 
 def pytest_runtest_setup(item):
-    path = os.pathsep.join([str(Path(sys.executable).parent), str(CHECKOUT / ".tools/bin"), os.environ["PATH"]])
+    path = os.pathsep.join(
+        [str(Path(sys.executable).parent), str(CHECKOUT / ".tools/bin"), os.environ["PATH"]]
+    )
     for marker in item.iter_markers("needs"):
         for program in marker.args:
             if not shutil.which(program, path=path):

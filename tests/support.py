@@ -56,7 +56,9 @@ class Repo:
             if content is None:
                 file.unlink()
             else:
-                file.write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
+                file.write_bytes(
+                    content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode()
+                )
         return self
 
     def read(self, name):

@@ -33,7 +33,7 @@ class Invariants(BuiltIn[Project]):
 
     def plan(self, job: Job[Project]) -> str:
         if not self.rules:
-            raise Skip("the configuration has no [[invariants]]")
+            raise Skip("the project has no [[invariants]] of its own")
         files = {path for rule in self.rules for path in self._files(job, rule)}
         # An edit to the rules is the moment to say that one of them is broken.
         if not files and set(CONFIG_FILES).isdisjoint(job.files):

@@ -13,6 +13,8 @@ from narness_lint.python_rules import UNUSED, known_fix
 
 PythonJob = Job[PythonProject]
 
+TASTE = re.compile(r"(I|UP|SIM|C4|FURB|PIE|RET|FA|TC)\d+")
+
 
 class PythonLinter(Check[PythonProject]):
     checkpoint = "lint"
@@ -79,7 +81,12 @@ class Ruff(PythonLinter):
         path = job.path(reported["filename"])
         if cell:
             return Finding(path, 1, rule, f"cell {cell}, line {start['row']}: {why}", fix, identity=why)
-        return Finding(path, start["row"], rule, why, fix, start["column"], reported["end_location"]["row"])
+        # ruff's defaults include matters of taste, which bind only a project that chose ruff.
+        is_taste = bool(TASTE.fullmatch(rule)) and not (self.named(job.project) or self.hinted(job.project))
+        end = reported["end_location"]["row"]
+        return Finding(
+            path, start["row"], rule, why, fix, start["column"], end, "warning" if is_taste else "error"
+        )
 
     def _fix(self, job: PythonJob, rule: str, reported: dict[str, Any]) -> str:
         if rule == "I001":  # the right order is more than a reader can guess

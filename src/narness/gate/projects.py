@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from narness.gate.bench import Bench
 from narness.model.change import Change
 from narness.model.project import Project
+from narness.system import globs
 
 
 @dataclass(frozen=True)
@@ -48,4 +49,7 @@ def _shares_in(language: type[Project], bench: Bench) -> Iterator[Share]:
 def _is_evident(share: Share) -> bool:
     project = share.project
     has_manifest = any(project.tree.exists(project.path(name)) for name in project.manifests)
-    return has_manifest or any(map(project.speaks, [*share.files, *(share.change or ())]))
+    paths = [*share.files, *(share.change or ())]
+    return has_manifest or any(
+        project.speaks(path) or globs.matches(project.lock_files, path) for path in paths
+    )

@@ -125,14 +125,20 @@ def _checked_anything(report: Report) -> bool:
 
 
 def _findings(report: Report) -> Iterator[Block]:
-    for result, finding in wording.errors_first(report):
-        yield _finding(result, finding)
-
-
-def _finding(result: Result, finding: Finding) -> Block:
-    head = f"{wording.place(finding)} {result.checkpoint} {finding.rule}"
-    body = (f"why: {finding.why}", f"fix: {finding.fix}")
-    return Block(head, body, RED) if finding.severity == "error" else Block(f"{head} (warning)", body, YELLOW)
+    """One fault can fail a test for each of its parameters, all on one line: the first speaks for them."""
+    alike: dict[object, list[tuple[Result, Finding]]] = {}
+    for number, (result, finding) in enumerate(wording.errors_first(report)):
+        key = (finding.path, finding.line, finding.rule) if finding.about == "test" else number
+        alike.setdefault(key, []).append((result, finding))
+    for (result, finding), *others in alike.values():
+        more = f" (and {len(others):,} more on this line)" if others else ""
+        head = f"{wording.place(finding)} {result.checkpoint} {finding.rule}{more}"
+        body = (f"why: {finding.why}", f"fix: {finding.fix}")
+        yield (
+            Block(head, body, RED)
+            if finding.severity == "error"
+            else Block(f"{head} (warning)", body, YELLOW)
+        )
 
 
 def _errors(report: Report) -> Iterator[Block]:
@@ -147,7 +153,8 @@ def _skips(report: Report) -> Iterator[Block]:
         if result.status == "skipped":
             labels.setdefault(wording.reason(result), []).append(wording.label(result))
     for reason, skipped in labels.items():
-        yield Block(f"skipped {', '.join(skipped)}: {reason}", style=DIM)
+        more = f" and {len(skipped) - 4:,} more" if len(skipped) > 4 else ""
+        yield Block(f"skipped {', '.join(skipped[:4])}{more}: {reason}", style=DIM)
 
 
 def _remarks(report: Report) -> Iterator[Block]:
