@@ -11,7 +11,7 @@ P = TypeVar("P", bound=Project)
 
 class FileFormatter(Formatter[P]):
     def differences(self, job: Job[P]) -> Iterable[tuple[str, int] | Finding]:
-        """Each of `job.sources` that the tool would rewrite, with the first such line; or its syntax error."""
+        """Each source that the tool would rewrite, with the first such line; or its syntax error."""
         raise NotImplementedError
 
     def run(self, job: Job[P]) -> Iterator[Finding]:
