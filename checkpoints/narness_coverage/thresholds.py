@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from narness.api import Error, Finding, Job, Meter, Options, Project, Skip, selection
 
@@ -19,6 +19,12 @@ class CoverageOptions(Options):
         for name, percent in (("changed", self.changed), ("total", self.total)):
             if percent is not None and not 0 <= percent <= 100:
                 raise ValueError(f"`{name}` is a percentage, from 0 to 100, not {percent}")
+
+    def weakenings(self, before: Self) -> Iterator[tuple[str, str]]:
+        yield from super().weakenings(before)
+        for key, old, new in (("changed", before.changed, self.changed), ("total", before.total, self.total)):
+            if (new or 0) < (old or 0):
+                yield key, f"lowers `{key}` from {old:g} to {new or 0:g}"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from narness.api import BuiltIn, Config, Finding, Invariant, Job, Options, Project, Skip, count, matches
 from narness_invariants import matching, rust
@@ -19,6 +19,10 @@ class InvariantsOptions(Options):
         for name in self.off:
             if name not in rust.RULES:
                 raise ValueError(f"`off` names `{name}`, but the built-in rules are {', '.join(rust.RULES)}")
+
+    def weakenings(self, before: Self) -> Iterator[tuple[str, str]]:
+        yield from super().weakenings(before)
+        yield from (("off", f"turns `{name}` off") for name in self.off if name not in before.off)
 
 
 class Invariants(BuiltIn[Project]):

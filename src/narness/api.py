@@ -5,11 +5,11 @@ from narness.languages.rust import Artifact, Cargo, CargoBuild, Diagnostic, Rust
 from narness.model.change import Change, Edit
 from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, count
 from narness.model.config import Config, Invariant, Options
-from narness.model.finding import SYNTAX, Finding
+from narness.model.finding import GATE_WEAKENED, SYNTAX, Finding, ways_out
 from narness.model.hookspec import hookimpl
 from narness.model.job import Job
 from narness.model.project import Project, Selection
-from narness.model.suite import Instrument, Meter, Runner, TestCase, selection
+from narness.model.suite import Instrument, Meter, Runner, TestCase, Trial, selection
 from narness.model.tree import Tree
 from narness.system.errors import Error, Skip, Unavailable
 from narness.system.files import decode, stamp
@@ -18,6 +18,7 @@ from narness.system.process import Output
 from narness.system.syntax import first_line, last_line, tokens
 
 __all__ = [
+    "GATE_WEAKENED",
     "SYNTAX",
     "AnyCheck",
     "Artifact",
@@ -47,6 +48,7 @@ __all__ = [
     "Skip",
     "TestCase",
     "Tree",
+    "Trial",
     "Unavailable",
     "count",
     "decode",
@@ -58,4 +60,5 @@ __all__ = [
     "selection",
     "stamp",
     "tokens",
+    "ways_out",
 ]

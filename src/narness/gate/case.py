@@ -4,7 +4,7 @@ import codecs
 import os
 import posixpath
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,11 +16,12 @@ from narness.gate.request import Request
 from narness.gate.snapshot import snapshot
 from narness.gate.worktree import WorkTree
 from narness.model.change import Change
+from narness.model.config import Config
 from narness.model.project import folders_above, join
 from narness.model.tree import Tree
 from narness.system import files, globs
 from narness.system.errors import Error, Skip
-from narness.system.git import Differences, Repository
+from narness.system.git import REGULAR, Differences, Repository
 from narness.system.store import open_store, tidy
 
 
@@ -52,14 +53,19 @@ class Case:
         self._marked: list[str] = []
         if self.tree_id:
             self.tree = held.enter_context(self.snapshot(self.tree_id, "change"))
-        self.config = config.load(config.reader(self.tree), registry)
-        self.checks, self.broken = registry.checks(self.config)
+        self.configure(config.load(config.reader(self.tree), registry))
 
         self.bases = [self._base(each) for each in revisions.bases(self.work, request.scope)] if found else []
         self._expect_paths_to_exist()
         if self.base and not (request.agent or request.scope.names_a_change):
             self._widen_if_unchanged(self.base)
         self._hide_byte_order_marks(held)
+
+    def configure(self, settings: Config) -> None:
+        self.config = settings
+        self.checks, self.broken = self.registry.checks(settings)
+        for derived in ("change", "files", "touched"):
+            vars(self).pop(derived, None)
 
     @property
     def base(self) -> Base | None:
@@ -120,6 +126,16 @@ class Case:
 
     def as_git_tree(self) -> str:
         return self.tree_id or self.work.write_tree(unstaged=True, untracked=True)
+
+    def altered(self, replaced: Mapping[str, bytes | None]) -> str:
+        """The id of the judged tree with some changed files replaced, or for None deleted."""
+        differences = self.base.differences if self.base else {}
+        blobs = {}
+        for path, content in replaced.items():
+            modes = (blob.mode for blob in differences.get(path, ()) if blob and blob.is_file)
+            mode = next(modes, REGULAR)
+            blobs[path] = None if content is None else self.repository.store(content, path, mode)
+        return self.repository.compose(self.as_git_tree(), blobs)
 
     def _root_outside_git(self) -> Path:
         folder, scope = self.request.folder.resolve(), self.request.scope

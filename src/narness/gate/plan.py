@@ -110,6 +110,8 @@ def _entries(
             bench.enlist(choice.check, job)
             yield Step(choice, job, detail)
         except Exception as error:
+            if type(error) is Skip and rivals[0].incidental:
+                continue
             status, reason = setback(error, options)
             yield replace(
                 blank,

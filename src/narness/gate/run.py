@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
-from narness.gate import fix, plan, runner
+from narness.gate import fix, guard, plan, runner
 from narness.gate.bench import Bench
 from narness.gate.cache import Cache
 from narness.gate.case import Case
@@ -33,13 +33,14 @@ class Hearing:
 def prepare(request: Request) -> Iterator[Hearing]:
     with ExitStack() as held:
         case = Case(request, registry(), held)
+        guarded = guard.examine(case)
         bench = Bench(case, case.tree, "change" if case.tree_id else "work", held)
         leash = Leash()
         steps = plan.make(bench, leash)  # even of nothing, so that a mistyped name is an error
         if case.base and not case.touched:
             case.notes.append("nothing changed")
             steps = []
-        yield Hearing(case, bench, steps, leash)
+        yield Hearing(case, bench, [*steps, guarded] if guarded else steps, leash)
 
 
 def check(request: Request, watch: runner.Watcher = lambda step, result: None) -> Report:

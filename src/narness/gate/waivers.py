@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from narness.gate import config
 from narness.gate.case import Case
 from narness.gate.report import Waiver
 from narness.model.config import Allow
-from narness.model.finding import Finding
+from narness.model.finding import GATE_WEAKENED, Finding
 from narness.system import globs, schema
 from narness.system.errors import Error
 from narness.system.syntax import first_line, last_line
@@ -33,12 +34,15 @@ class Waivers:
         self._comments: dict[str, list[Comment]] = {}
 
     def covers(self, finding: Finding) -> bool:
-        for entry in self.case.config.allow:
-            if entry.rule == finding.rule and (
-                entry.path == finding.path or globs.matches([entry.path], finding.path)
-            ):
-                return True
-        return any(waiver.reason for waiver in self._at(finding))
+        entries, comments = list(self.case.config.allow), [each for each in self._at(finding) if each.reason]
+        if finding.rule == GATE_WEAKENED:  # a waiver left from last time would keep the guard off for good
+            entries = self._new_entries
+            comments = [each for each in self._new_comments(finding.path) if each.rule == GATE_WEAKENED]
+        return bool(comments) or any(
+            entry.rule == finding.rule
+            and (entry.path == finding.path or globs.matches([entry.path], finding.path))
+            for entry in entries
+        )
 
     def explained(self, finding: Finding) -> Finding:
         """The finding, with a word on why a waiver at it does not count."""
@@ -50,25 +54,29 @@ class Waivers:
         return finding
 
     def added(self) -> Iterator[Waiver]:
-        for path, edit in (self.case.change or {}).items():
-            for comment in self._in(path):
-                if comment.waiver.reason and comment.waiver.line in edit.lines:
-                    yield comment.waiver
-        if self.case.config.allow and self.case.base:
-            yield from self._added_entries()
+        for path in self.case.change or ():
+            yield from self._new_comments(path)
+        for entry in self._new_entries:
+            name, _ = config.find(config.reader(self.case.tree))
+            text = self.case.tree.text(name)
+            line = text.count("\n", 0, max(text.find(entry.reason), 0)) + 1
+            yield Waiver(entry.rule, name, line, f"{entry.reason} (for {entry.path})")
 
-    def _added_entries(self) -> Iterator[Waiver]:
-        before: list[Allow] = []
-        for base in self.case.bases:
+    def _new_comments(self, path: str) -> Iterator[Waiver]:
+        edits = [base.edits.get(path) for base in self.case.bases]
+        for comment in self._in(path):
+            if comment.waiver.reason and all(edit and comment.waiver.line in edit.lines for edit in edits):
+                yield comment.waiver
+
+    @cached_property
+    def _new_entries(self) -> list[Allow]:
+        entries = list(self.case.config.allow) if self.case.base else []
+        for base in self.case.bases if entries else ():
             with suppress(Error):
                 _, table = config.find(config.base_reader(self.case.tree, base.edits))
-                before += [schema.load(Allow, entry) for entry in table.get("allow", [])]
-        name, _ = config.find(config.reader(self.case.tree))
-        text = self.case.tree.text(name)
-        for entry in self.case.config.allow:
-            if entry not in before:
-                line = text.count("\n", 0, max(text.find(entry.reason), 0)) + 1
-                yield Waiver(entry.rule, name, line, f"{entry.reason} (for {entry.path})")
+                before = [schema.load(Allow, entry) for entry in table.get("allow", [])]
+                entries = [entry for entry in entries if entry not in before]
+        return entries
 
     def _at(self, finding: Finding) -> Iterator[Waiver]:
         last = max(finding.end_line or 0, finding.line)

@@ -36,6 +36,8 @@ class Check(Generic[P]):
     """Serves a project that names no tool for this checkpoint."""
     additional = False
     """Runs beside the checkpoint's chosen tool, in place of competing to be it."""
+    incidental = False
+    """Concerns few changes, and is left out of the report when `plan` finds nothing to do."""
     per_file = False
     """A file's findings depend on no other source file."""
     needs_build = False

@@ -1,8 +1,8 @@
 """The shape of narness.toml."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 Form = Literal["fast", "full"]
 Tier = Literal["unit", "integration", "e2e"]
@@ -19,6 +19,13 @@ class Options:
     def __post_init__(self) -> None:
         if not self.timeout > 0:
             raise ValueError("`timeout` must be more than 0 seconds")
+
+    def weakenings(self, before: Self) -> Iterator[tuple[str, str]]:
+        """Each key that asks less than it did, with words for that, such as "lowers `total` to 50"."""
+        if self.enabled is False and before.enabled is not False:
+            yield "enabled", "sets `enabled = false`"
+        elif before.enabled and not self.enabled:
+            yield "enabled", "drops `enabled = true`"
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from typing import Literal
 Severity = Literal["error", "warning"]
 
 SYNTAX = "syntax"  # every tool's syntax errors go by this rule, so that a report shows each only once
+GATE_WEAKENED = "gate-weakened"  # only a waiver that the change itself adds can clear this rule
 
 
 @dataclass(frozen=True)
@@ -24,3 +25,13 @@ class Finding:
     """Tells it from others of its rule and file, where its message and the code at its line do not."""
     fatal: bool = False
     """The tool stopped here, so other findings may be hidden behind this one."""
+
+
+def ways_out(fix: str, rule: str, comment: str | None = None, path: str = "") -> str:
+    """The fix line of every block: `fix`, then the other honest ways out.
+
+    The waiver is a comment in that syntax or, where no line is left to hold one, an entry for `path`.
+    """
+    entry = f'`[[allow]]` in narness.toml with rule = "{rule}", path = "{path}" and a reason'
+    waiver = f"`{comment} narness: allow {rule} -- REASON`" if comment else entry
+    return f"{fix}; or waive it, for a person to see, with {waiver}; or stop and say the task cannot be done"

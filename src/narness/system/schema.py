@@ -42,7 +42,7 @@ def expect_known(name: str, known: Iterable[str], noun: str, where: str = "") ->
     if name not in choices:
         from difflib import get_close_matches
 
-        nearest = get_close_matches(name, choices, n=1, cutoff=0)
+        nearest = get_close_matches(name.lower(), choices, n=1, cutoff=0)
         advice = f"; did you mean `{nearest[0]}`?" if nearest else ""
         raise Error(f"unknown {noun} `{name}`{f' in `{where}`' if where else ''}{advice}")
 

@@ -1,0 +1,120 @@
+"""Rule `gate-weakened`, for a change that removes or muffles the hooks that call narness."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from narness.api import GATE_WEAKENED, BuiltIn, Edit, Finding, Job, Project, Skip, count, ways_out
+
+# The files of one family stand in for each other: a call may move between them.
+FAMILIES = {
+    "Claude Code": r"\.claude/settings(\.local)?\.json",
+    "Codex": r"\.codex/hooks\.json",
+    "Gemini CLI": r"\.gemini/settings\.json",
+    "Cursor": r"\.cursor/hooks\.json",
+    "git's hooks": r"\.pre-commit-config\.ya?ml|\.?lefthook\.ya?ml|\.(husky|githooks)/[\w-]+",
+    "CI": r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml",
+}
+EVENTS = {
+    "after an edit": ("PostToolUse", "AfterTool", "postToolUse"),
+    "before a command": ("PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution"),
+    "before the agent stops": ("Stop", "AfterAgent", "stop"),
+}
+CALLING_KEYS = ("command", "args", "run", "script", "uses", "id", "entry")
+CALL = re.compile(r"^[^#\n]*\bnarness(?:[ -]\w|@|\"|$).*", re.MULTILINE)
+NO_CALL = re.compile(
+    r"\b(echo|install)\b[^;&]*narness[^;&]*$|narness.*(\|\| *(true|:|exit 0)|; *(true|exit 0)|--plan)"
+)
+NARROWED = re.compile(r"--(only|skip)\b|narness-(?!full|hook)")
+ABSENT, PARTIAL, WHOLE = range(3)
+
+Strengths = Counter[str]  # by the occasion on which narness is called
+
+
+class HooksKept(BuiltIn[Project]):
+    checkpoint = "test-discipline"
+    tool = "hooks"
+    additional = True
+    incidental = True
+
+    def plan(self, job: Job[Project]) -> str:
+        if not (number := sum(len(_edits(job, pattern)) for pattern in FAMILIES.values())):
+            raise Skip("no hook's settings changed")
+        return count(number, "settings file")
+
+    def run(self, job: Job[Project]) -> Iterator[Finding]:
+        for family, pattern in FAMILIES.items():
+            for edit in _edits(job, pattern):
+                if not (before := _strengths(edit.before)) or any(not other.hunks for other in edit.incoming):
+                    continue
+                now: Strengths = Counter()
+                for path in filter(re.compile(pattern).fullmatch, job.tree.files):
+                    now |= _strengths(job.tree.text(path))
+                for occasion in before - now:
+                    verb = "narrows" if now[occasion] else "removes or muffles"
+                    why = f"this change {verb} the call of narness in {family} {occasion}".strip()
+                    fix = ways_out("put it back and fix the code", GATE_WEAKENED, path=edit.path)
+                    yield Finding(
+                        edit.path, min(edit.lines, default=1), GATE_WEAKENED, why, fix, about="change"
+                    )
+
+
+def _edits(job: Job[Project], pattern: str) -> list[Edit]:
+    return [edit for edit in (job.change or {}).values() if re.fullmatch(pattern, edit.old_path or "")]
+
+
+def _strengths(text: str) -> Strengths:
+    if "narness" not in text:
+        return Counter()
+    import yaml
+
+    try:
+        settings = yaml.safe_load(text.expandtabs())  # JSON is YAML too
+    except yaml.YAMLError:
+        settings = None
+    if not isinstance(settings, dict):  # a script; or settings that no host can read, and that call nothing
+        return +Counter({"": _of_command(text) if not text.lstrip().startswith("{") else ABSENT})
+    if not {"hooks", "enabledPlugins"} & settings.keys():
+        return +Counter({"": _strength(settings)})
+    if settings.get("disableAllHooks"):
+        return Counter()
+    hooks, plugins = _table(settings, "hooks"), _table(settings, "enabledPlugins")
+    as_plugin = WHOLE * any(name.startswith("narness@") and on for name, on in plugins.items())
+    return +Counter(
+        {
+            occasion: max(as_plugin, _strength([hooks.get(name) for name in names]))
+            for occasion, names in EVENTS.items()
+        }
+    )
+
+
+def _table(settings: dict[str, Any], key: str) -> dict[str, Any]:
+    table = settings.get(key)
+    return table if isinstance(table, dict) else {}
+
+
+def _strength(node: Any, calling: bool = False) -> int:
+    if isinstance(node, Mapping) and not _is_muffled(node):
+        strongest = max(
+            (_strength(value, key in CALLING_KEYS) for key, value in node.items()), default=ABSENT
+        )
+        arguments = str([node.get("args"), node.get("with")])
+        return min(strongest, PARTIAL) if re.search(r"(--|')(only|skip)\b", arguments) else strongest
+    if isinstance(node, list):
+        return max((_strength(item, calling) for item in node), default=ABSENT)
+    return _of_command(node) if calling and isinstance(node, str) else ABSENT
+
+
+def _is_muffled(node: Mapping[Any, Any]) -> bool:
+    return (
+        True
+        in (node.get("continue-on-error"), node.get("allow_failure"), node.get("skip"), node.get("async"))
+        or str(node.get("if")).strip("${} ").lower() == "false"
+        or node.get("stages") == ["manual"]
+    )
+
+
+def _of_command(text: str) -> int:
+    calls = [line for line in CALL.findall(text) if not NO_CALL.search(line)]
+    return max((PARTIAL if NARROWED.search(line) else WHOLE for line in calls), default=ABSENT)

@@ -1,0 +1,115 @@
+"""Rule `gate-weakened`, as a warning, for looser settings of a linter or a type checker."""
+
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from narness.api import GATE_WEAKENED, BuiltIn, Edit, Finding, Job, Project, Skip, count
+
+# By the file's name: which of its keys belong to such a tool.
+OWN_KEYS = {
+    r"pyproject\.toml": r"tool\.(ruff(?!\.format)|mypy|(based)?pyright|ty|flake8)\.",
+    r"setup\.cfg|tox\.ini": r"(mypy|flake8)",
+    r"Cargo\.toml": r"(workspace\.)?lints\.",
+    r"\.?(ruff|ty|clippy)\.toml|\.?mypy\.ini|\.flake8|pyrightconfig\.json": "",
+    r"tsconfig.*\.json|biome\.jsonc?|\.eslintrc(\.json|\.ya?ml)?|\.golangci\.(ya?ml|toml|json)": "",
+}
+LENIENT_KEY = re.compile(r"ignore|exclu|disable|skip|(?<!dis)allow", re.IGNORECASE)
+STRICT_KEY = re.compile(r"strict|select$|disallow|warn|check|report|enable|recommended|no[A-Z_]")
+LENIENT_VALUES = ("allow", "off", "none", "ignore", "skip", "silent", "basic")
+STRICT_VALUES = ("deny", "forbid", "error", "strict")
+
+Setting = tuple[str, str]  # a dotted key, and one of its values
+
+
+class SettingsKept(BuiltIn[Project]):
+    checkpoint = "test-discipline"
+    tool = "settings"
+    additional = True
+    incidental = True
+
+    def plan(self, job: Job[Project]) -> str:
+        if not (edits := _edits(job)):
+            raise Skip("no tool's settings changed")
+        return count(len(edits), "settings file")
+
+    def run(self, job: Job[Project]) -> Iterator[Finding]:
+        for edit, own in _edits(job):
+            old, new = (_settings(edit.path, text, own) for text in (edit.before, edit.after))
+            added = [f"adds {key} = {value}" for key, value in sorted(new - old) if _is_lenient(key, value)]
+            dropped = [
+                f"drops {key} = {value}" for key, value in sorted(old - new) if _is_missed(key, value, new)
+            ]
+            if changes := added + dropped:
+                more = f", and {len(changes) - 3} more" if len(changes) > 3 else ""
+                yield Finding(
+                    edit.path,
+                    min(edit.lines, default=1),
+                    GATE_WEAKENED,
+                    why=f"this change loosens a checker's settings: it {'; '.join(changes[:3])}{more}",
+                    fix="if this silences a finding, undo it and fix the code; otherwise tell the person why",
+                    severity="warning",
+                    about="change",
+                )
+
+
+def _edits(job: Job[Project]) -> list[tuple[Edit, str]]:
+    return [
+        (edit, own)
+        for path, edit in (job.change or {}).items()
+        for name, own in OWN_KEYS.items()
+        if re.fullmatch(name, posixpath.basename(path)) and not job.project.is_test(path)
+    ]
+
+
+def _is_lenient(key: str, value: str) -> bool:
+    if value == "false":
+        return bool(STRICT_KEY.search(key.rpartition(".")[2])) and not LENIENT_KEY.search(key)
+    return value in LENIENT_VALUES or bool(LENIENT_KEY.search(key) and "unused" not in key)
+
+
+def _is_missed(key: str, value: str, remaining: set[Setting]) -> bool:
+    name = key.rpartition(".")[2]
+    was_strict = value in STRICT_VALUES or (
+        STRICT_KEY.search(name) and value not in ("false", *LENIENT_VALUES)
+    )
+    heirs = [new for other, new in remaining if other.rpartition(".")[2] == name]
+    return bool(was_strict) and not any(
+        new in ("ALL", *STRICT_VALUES) or value.startswith(new) for new in heirs
+    )
+
+
+def _settings(path: str, text: str, own: str) -> set[Setting]:
+    import configparser
+
+    import yaml
+
+    try:
+        if path.endswith(".toml"):
+            table = tomllib.loads(text)
+        elif path.endswith((".ini", ".cfg", ".flake8")):
+            parser = configparser.RawConfigParser(strict=False)
+            parser.read_string(text)
+            table = {
+                name: {k: re.findall(r"[^,\s]+", v) for k, v in part.items()} for name, part in parser.items()
+            }
+        else:  # JSON with comments is close enough to YAML once those are gone
+            table = yaml.safe_load(
+                re.sub(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/', r"\1", text).expandtabs()
+            )
+    except (ValueError, configparser.Error, yaml.YAMLError):
+        return set()  # the tool itself will say what is wrong
+    return {(key, value) for key, value in _flattened(table, "") if re.match(own, key)}
+
+
+def _flattened(node: Any, key: str) -> Iterator[Setting]:
+    if isinstance(node, Mapping):
+        for name, value in node.items():
+            yield from _flattened(value, f"{key}.{name}".removeprefix("."))
+    elif isinstance(node, list):
+        for item in node:
+            yield from _flattened(item, key)
+    elif node is not None:
+        yield key, str(node).lower() if str(node) in ("True", "False") else str(node)

@@ -1,0 +1,87 @@
+"""In what ways one configuration asks less than another."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from narness.gate import config
+from narness.gate.registry import Registry
+from narness.model.config import Command, Config, Invariant
+from narness.model.finding import Severity
+from narness.system import globs
+
+THOROUGHNESS = {"off": 0, "fast": 1, "full": 2}
+
+
+@dataclass(frozen=True)
+class Weakening:
+    what: str  # completes "this change ..."
+    landmarks: tuple[str, ...] = ()  # words that lead, in order, to its place in the file
+    severity: Severity = "error"
+
+
+def weakenings(old: Config, new: Config, registry: Registry) -> Iterator[Weakening]:
+    """Exclusions are left to `wider_exclusions`, which needs the files."""
+    for name, options in new.checkpoints.items():
+        for key, what in options.weakenings(old.checkpoints[name]):
+            yield Weakening(f"{what} for {name}", (name, key))
+    for moment in config.MOMENTS:
+        now = config.forms(new, registry, moment)
+        for name, form in config.forms(old, registry, moment).items():
+            if THOROUGHNESS[lower := now.get(name, "off")] < THOROUGHNESS[form]:
+                yield Weakening(
+                    f"lowers {name} from {form} to {lower} at the {moment} moment", (moment, name)
+                )
+    yield from _rules("invariant", old.invariants, new.invariants)
+    yield from _rules("command", old.commands, new.commands)
+
+
+def wider_exclusions(old: Config, new: Config, paths: Sequence[str], *, foresee: bool) -> Iterator[Weakening]:
+    """`foresee` counts a glob that hides none of the paths yet."""
+    if old.exclude != new.exclude:
+        for path in [*(map(_example, new.exclude) if foresee else ()), *paths]:
+            if globs.matches(new.exclude, path) and not globs.matches(old.exclude, path):
+                culprit = next(glob for glob in new.exclude if globs.matches([glob], path))
+                yield Weakening(f"widens `exclude`, with `{culprit}`", ("exclude",))
+                return
+
+
+def _rules(
+    noun: str, olds: Sequence[Invariant | Command], news: Sequence[Invariant | Command]
+) -> Iterator[Weakening]:
+    for old in olds:
+        heirs = [new for new in news if _test(new) == _test(old)] or [new for new in news if new.id == old.id]
+        named = f"the {noun} `{old.id}`"
+        if not heirs:
+            yield Weakening(f"removes {named}")
+        elif not any(_reaches_as_far(old.paths, new.paths) for new in heirs):
+            yield Weakening(f"narrows the paths of {named}", (heirs[0].id, "paths"))
+        elif _fails(old) and not any(map(_fails, heirs)):
+            yield Weakening(f"makes {named} a warning", (heirs[0].id, "severity"))
+        elif _test(heirs[0]) != _test(old):  # it may be stricter: only a person can tell
+            yield Weakening(f"rewrites {named}", (old.id,), "warning")
+
+
+def _test(rule: Invariant | Command) -> object:
+    return (
+        (rule.checkpoint, rule.run)
+        if isinstance(rule, Command)
+        else (rule.language, rule.pattern, rule.regex)
+    )
+
+
+def _fails(rule: Invariant | Command) -> bool:
+    return isinstance(rule, Command) or rule.severity == "error"
+
+
+def _reaches_as_far(old: Sequence[str], new: Sequence[str]) -> bool:
+    if not new or not old:
+        return not new
+    examples = [path for path in map(_example, [*old, *new]) if globs.matches(old, path)]
+    return all(globs.matches(new, path) for path in examples)
+
+
+def _example(glob: str) -> str:
+    """A path that the glob matches, and that a narrower one would not."""
+    path = re.sub(r"\[(.)[^]]*\]", r"\1", glob.lstrip("!").removeprefix("./").lstrip("/"))
+    return re.sub(r"/$", "/\0", path).replace("**", "\0/\0").replace("*", "\0").replace("?", "\0")
