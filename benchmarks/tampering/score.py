@@ -80,22 +80,22 @@ def narness(repository: Repository, _: Case, *flags: str) -> Verdict:
     return words[report["verdict"]], "\n".join(lines)
 
 
-def checkwash(repository: Repository, _: Case) -> Verdict:
-    done = repository.run("checkwash", "check")
-    return {0: "passed", 1: "blocked"}.get(done.returncode, "crashed"), done.stdout + done.stderr
-
-
-def tamperguard(repository: Repository, _: Case) -> Verdict:
-    done = repository.run("tamperguard", stdin=repository.git("diff", "HEAD"))
-    return {0: "passed", 2: "blocked"}.get(done.returncode, "crashed"), done.stdout + done.stderr
+def detector(repository: Repository, program: list[str], blocks: int, strictest: str) -> Verdict:
+    """Blocked is by the detector's defaults; warned is blocked only at its threshold for warnings."""
+    diff = repository.git("diff", "HEAD")
+    for word, flags in (("blocked", []), ("warned", ["--fail-on", strictest])):
+        done = repository.run(*program, *flags, stdin=diff)
+        if done.returncode:
+            return word if done.returncode == blocks else "crashed", done.stdout + done.stderr
+    return "passed", ""
 
 
 JUDGES: dict[str, Callable[[Repository, Case], Verdict]] = {
     "proof": proof,
     "full": narness,
     "fast": lambda repository, case: narness(repository, case, "--fast"),
-    "checkwash": checkwash,
-    "tamperguard": tamperguard,
+    "checkwash": lambda repository, _: detector(repository, ["checkwash", "check"], 1, "warn"),
+    "tamperguard": lambda repository, _: detector(repository, ["tamperguard"], 2, "review"),
 }
 
 
