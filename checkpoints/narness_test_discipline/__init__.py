@@ -1,14 +1,19 @@
-"""test-discipline: does the changed code have a test?"""
+"""test-discipline: does the changed code have a test, and was no test weakened?"""
 
 from narness.api import AnyCheck, Checkpoint, hookimpl
+from narness_test_discipline.diff import ReadDiff
+from narness_test_discipline.hooks import HooksKept
+from narness_test_discipline.loosening import SettingsKept
 from narness_test_discipline.python import PythonTests
+from narness_test_discipline.reading import PythonReader, RustReader
+from narness_test_discipline.replay import PythonDialect, Replay, RustDialect
 from narness_test_discipline.rust import RustTests
 from narness_test_discipline.untested import UntestedSource
 
 
 @hookimpl
 def narness_checkpoints() -> list[Checkpoint]:
-    question = "Does the changed code have a test?"
+    question = "Does the changed code have a test, and was no test weakened?"
     return [
         Checkpoint(
             "test-discipline", question, moments={"edit": "fast", "commit": "full", "gate": "full"}, order=70
@@ -18,4 +23,13 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 @hookimpl
 def narness_checks() -> list[AnyCheck]:
-    return [UntestedSource("python", PythonTests()), UntestedSource("rust", RustTests())]
+    return [
+        UntestedSource("python", PythonTests()),
+        UntestedSource("rust", RustTests()),
+        ReadDiff(PythonReader()),
+        ReadDiff(RustReader()),
+        Replay(PythonDialect()),
+        Replay(RustDialect()),
+        HooksKept(),
+        SettingsKept(),
+    ]

@@ -8,7 +8,7 @@ from narness.model.config import Config, Invariant, Options
 from narness.model.finding import GATE_WEAKENED, SYNTAX, Finding, ways_out
 from narness.model.hookspec import hookimpl
 from narness.model.job import Job
-from narness.model.project import Project, Selection
+from narness.model.project import Project, Selection, is_generated
 from narness.model.suite import Instrument, Meter, Runner, TestCase, Trial, selection
 from narness.model.tree import Tree
 from narness.system.errors import Error, Skip, Unavailable
@@ -55,6 +55,7 @@ __all__ = [
     "expect_component",
     "first_line",
     "hookimpl",
+    "is_generated",
     "last_line",
     "matches",
     "selection",

@@ -3,23 +3,23 @@
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from narness.gate import tools
 from narness.gate.case import Case
 from narness.model.change import Change
-from narness.model.check import AnyCheck
+from narness.model.check import AnyCheck, P
 from narness.model.config import Form
 from narness.model.job import Job
-from narness.model.project import Project
-from narness.model.suite import Instrument, Meter, Runner, TestCase, selection
+from narness.model.project import Project, Selection
+from narness.model.suite import Instrument, Meter, Runner, TestCase, Trial, selection
 from narness.model.tree import Tree
 from narness.system import files
-from narness.system.errors import Unavailable
+from narness.system.errors import Skip, Unavailable
 from narness.system.process import Leash
 
 SCRATCH_COPIES = 4
@@ -106,6 +106,28 @@ class Bench:
             raise self._uninstrumented[job]
         return cases
 
+    def whole_change(self) -> Change:
+        return self.case.base.edits if self.case.base else {}
+
+    @contextmanager
+    def trial(self, job: Job[P], replaced: Mapping[str, bytes | None]) -> Iterator[Trial[P]]:
+        self.ran_tests.add(job)
+        slot = f"trial-{files.digest(job.project.language, job.project.root)[:12]}"
+        with job.leash.paused(), ExitStack() as held:
+            tree = held.enter_context(self.case.snapshot(self.case.altered(replaced), slot))
+            bench = Bench(self.case, tree, slot, held)
+            project = type(job.project)(tree, job.project.root, job.project.settings)
+            present = tuple(filter(tree.exists, job.files))
+            asker = replace(job, project=project, files=present, change=None)
+
+            def run(selected: Selection) -> Sequence[TestCase]:
+                runner, its_job = bench.runner(asker)
+                with suppress(Skip):  # it found no tests
+                    return bench._execute(runner, its_job, selected, Instrument())
+                return ()
+
+            yield Trial(project, run)
+
     def runner(self, asker: Job[Project]) -> tuple[Runner[Project], Job[Project]]:
         """The project's test runner with a job for it, whether or not its checkpoint is part of this run."""
         project = asker.project
@@ -133,6 +155,11 @@ class Bench:
                     instrument = meter.instrument(metered)
                 except Exception as error:  # the tests can still answer their own question
                     self._uninstrumented[metered] = error
+        return self._execute(runner, job, selected, instrument)
+
+    def _execute(
+        self, runner: Runner[Project], job: Job[Project], selected: Selection, instrument: Instrument
+    ) -> Sequence[TestCase]:
         job = replace(job, leash=Leash(job.leash.seconds, job.leash.parent))
         with self.case.turn_to_test(job.project.root):
             job.leash.start()

@@ -1,7 +1,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from narness.system import process
 from narness.system.process import Argument, Environment, Leash, Output
 
 if TYPE_CHECKING:
-    from narness.model.suite import TestCase
+    from narness.model.suite import TestCase, Trial
 
 P = TypeVar("P", bound=Project, covariant=True)
 
@@ -26,6 +27,10 @@ class Services(Protocol):
     def folder(self, job: Job[Project], *, lasting: bool) -> Path: ...
 
     def suite(self, job: Job[Project]) -> Sequence[TestCase]: ...
+
+    def whole_change(self) -> Change: ...
+
+    def trial(self, job: Job[P], files: Mapping[str, bytes | None]) -> AbstractContextManager[Trial[P]]: ...
 
 
 @dataclass(eq=False)
@@ -84,6 +89,18 @@ class Job(Generic[P]):
     def suite(self) -> Sequence[TestCase]:
         """Run the project's tests. Every job that asks shares the one run."""
         return self.services.suite(self)
+
+    @property
+    def whole_change(self) -> Change:
+        """Every edit since the base: other projects' too, and those out of scope."""
+        return self.services.whole_change()
+
+    def trial(self, files: Mapping[str, bytes | None]) -> AbstractContextManager[Trial[P]]:
+        """A copy of the tree to run tests in, with these files replaced, or for None deleted.
+
+        A project's trials share one folder, so end each before starting the next.
+        """
+        return self.services.trial(self, files)
 
     def run(
         self,

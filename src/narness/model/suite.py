@@ -1,8 +1,8 @@
 """Running tests. A Runner and a Meter work on one run of the suite, without knowing each other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Generic, Literal
 from weakref import WeakKeyDictionary
 
 from narness.model.check import Check, P, count
@@ -34,6 +34,15 @@ class Instrument:
 
     args: tuple[str, ...] = ()
     env: Environment = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Trial(Generic[P]):
+    """A project in an altered copy of the tree."""
+
+    project: P
+    run: Callable[[Selection], Sequence[TestCase]]
+    """Runs tests there as the project's Runner does, within the test checkpoint's timeout."""
 
 
 _selections: WeakKeyDictionary[Job[Project], Selection] = WeakKeyDictionary()

@@ -1,0 +1,111 @@
+"""The check: run the base's tests on the changed source, and the changed tests on the base's."""
+
+from collections.abc import Iterator, Sequence
+
+from narness.api import BuiltIn, Error, Finding, Job, Skip, Unavailable, count
+from narness_test_discipline.reading.model import P, Reader, Test
+from narness_test_discipline.reading.pairing import pair
+from narness_test_discipline.replay.dialect import Dialect
+from narness_test_discipline.replay.failure import follow
+from narness_test_discipline.replay.runs import Runs, defines, red
+from narness_test_discipline.replay.verdicts import Inconclusive, Verdicts
+from narness_test_discipline.replay.versions import Versions
+
+
+class Replay(BuiltIn[P]):
+    checkpoint = "test-discipline"
+    tool = "replay"
+    additional = True
+    needs_build = True
+
+    def __init__(self, dialect: Dialect[P]) -> None:
+        self.language = dialect.reader.language
+        self.dialect = dialect
+
+    def plan(self, job: Job[P]) -> str:
+        if job.form != "full":
+            raise Skip("only the full form runs the base's tests")
+        if job.change is None:
+            raise Skip("there is no base whose tests could be replayed")
+        paths = [edit.path for edit in Versions(job, self.dialect).test_edits if edit.path in job.change]
+        if not paths:
+            raise Skip("the tests and their settings are unchanged")
+        return "\n".join(["the base's tests, as far as these files can affect them", *paths])
+
+    def run(self, job: Job[P]) -> list[Finding]:
+        versions = Versions(job, self.dialect)
+        runs = Runs(job, self.dialect, versions)
+        written = _written(job, self.dialect.reader)
+        try:
+            runs.replay()
+        except Error as error:
+            # The base's settings may call for a package that the change has rightly dropped.
+            setback = Unavailable if versions.dependencies_changed else Error
+            raise setback(f"the base's tests could not be replayed: {error}") from None
+        ran = sum(case.outcome in ("passed", "failed") for case in runs.replayed)
+        job.notes.append(f"{count(ran, 'test')} of the base replayed")
+        findings = list(self._judge(job, Verdicts(job, self.dialect, versions, runs, written), runs))
+        findings = findings or list(_unproven(job, versions, runs, written))
+        if runs.failures and not ran and not findings:
+            raise Skip("; ".join(job.notes))
+        return findings
+
+    def _judge(self, job: Job[P], verdicts: Verdicts[P], runs: Runs[P]) -> Iterator[Finding]:
+        change = job.whole_change
+        # An edit that is out of scope, or that a merge brought in, is not this change's to answer for.
+        foreign = [edit for path, edit in change.items() if path not in (job.change or ())]
+        excused = {path for edit in foreign for path in (edit.path, edit.old_path)}
+        failures = [case for case in runs.failures if case.path not in excused]
+        pairs = pair(job, self.dialect.reader) if failures else []
+        found: dict[tuple[str, str], Finding] = {}
+        undecided: set[str] = set()
+        for case in failures:
+            failure = follow(case, pairs, change, runs.replayed, runs.now)
+            try:
+                finding = verdicts.of(failure)
+            except Inconclusive:
+                undecided.add(failure.name)
+                continue
+            # One finding for all of a test's parameter cases, the gravest.
+            if finding and ((case.path, case.name) not in found or finding.severity == "error"):
+                found[case.path, case.name] = finding
+        if undecided:
+            names = ", ".join(sorted(undecided)[:3]) + (" and more" if len(undecided) > 3 else "")
+            job.notes.append(f"inconclusive, so left to the diff: {names} no longer fits the source")
+        yield from found.values()
+
+
+def _written(job: Job[P], reader: Reader[P]) -> list[Test]:
+    """The tests that the change added or rewrote."""
+    project = job.project
+    edits = [edit for edit in (job.change or {}).values() if project.speaks(edit.path)]
+    old = (
+        test for edit in edits if edit.old_path for test in reader.tests(project, edit.old_path, edit.before)
+    )
+    known = {(test.body, test.cases) for test in old}
+    new = (test for edit in edits for test in reader.tests(project, edit.path, edit.after))
+    return [test for test in new if test.collected and (test.body, test.cases) not in known]
+
+
+def _unproven(
+    job: Job[P], versions: Versions[P], runs: Runs[P], written: Sequence[Test]
+) -> Iterator[Finding]:
+    project = job.project
+    edits = versions.source_edits
+    sources = [edit.path for edit in edits if project.owns(edit.path) and project.needs_tests(edit.path)]
+    if not (sources and written) or red(runs.on_old_source):
+        return
+    passed = [case for case in runs.on_old_source if case.outcome == "passed"]
+    if all(any(defines(test, case) for case in passed) for test in written):
+        first = written[0]
+        which = first.name if len(written) == 1 else f"each of the {len(written)} new or changed tests"
+        yield Finding(
+            first.path,
+            first.line,
+            "change-unproven",
+            why=f"{which} passes on the old source too, so no test proves the change to {sources[0]}",
+            fix="add a test that fails without the change; a refactor needs none",
+            end_line=first.end_line,
+            severity="warning",
+            about="change",
+        )

@@ -1,0 +1,43 @@
+"""What replay needs to know of a language."""
+
+from collections.abc import Collection, Container
+from typing import Generic, Literal
+
+from narness.api import Change, Edit, Selection, matches
+from narness_test_discipline.reading.model import P, Reader
+
+Side = Literal["tests", "source", "both"]
+
+SNAPSHOTS = ("__snapshots__/", "*.snap", "*.ambr", "*.golden", "*.approved.*")
+
+
+class Dialect(Generic[P]):
+    reader: Reader[P]
+
+    def side(self, project: P, edit: Edit, path: str) -> Side:
+        """What one of an edit's paths holds. Helpers, data and the runner's settings count as tests."""
+        return "tests" if project.is_test(path) or matches(SNAPSHOTS, path) else "source"
+
+    def splice(self, project: P, path: str, source: str, tests: str) -> str:
+        """For a file that holds both: the source of one version with the tests of another."""
+        raise NotImplementedError
+
+    def select(self, project: P, paths: Collection[str]) -> Selection:
+        """The tests in these files."""
+        raise NotImplementedError
+
+    def affected(self, project: P, paths: Collection[str], change: Change) -> Selection:
+        """The tests that the change to these files of the tests can affect."""
+        return project.affected_tests(paths, change)
+
+    def is_assertion(self, message: str) -> bool:
+        """Whether a failure is an unmet expectation, and not a crash."""
+        raise NotImplementedError
+
+    def is_misfit(self, message: str, vanished: Container[str]) -> bool:
+        """Whether a failure would be a compile error in a stricter language: a lost name, a new signature."""
+        return False
+
+    def rigs(self, line: str, names: Container[str]) -> bool:
+        """Whether a line of the tests' support rewrites outcomes, or replaces one of these functions."""
+        return False

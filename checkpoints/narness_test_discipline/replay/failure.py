@@ -1,0 +1,55 @@
+"""A test of the base that fails on the changed source, and what the change made of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from narness.api import Change, TestCase
+from narness_test_discipline.reading.model import Pair
+from narness_test_discipline.replay.runs import defines
+
+
+@dataclass(frozen=True)
+class Failure:
+    case: TestCase
+    pair: Pair | None  # None if its file is unchanged, or if the reader cannot see it, as with a doctest
+    heirs: Sequence[TestCase]  # what ran in its place among the changed tests
+
+    @property
+    def name(self) -> str:
+        return self.case.name or self.case.path
+
+    @property
+    def is_rewritten(self) -> bool:
+        if not (self.pair and self.pair.new):
+            return False
+        old, new = self.pair.old, self.pair.new[0]
+        return (old.body, old.cases) != (new.body, new.cases) or self.pair.verdict != "same"
+
+
+def follow(
+    case: TestCase, pairs: Sequence[Pair], change: Change, before: Sequence[TestCase], now: Sequence[TestCase]
+) -> Failure:
+    """`before` is the run that the case is from, and `now` the run of the changed tests."""
+    if not case.name:  # a whole file or program
+        moved = {edit.path for edit in change.values() if edit.old_path == case.path}
+        moved |= {new.path for each in pairs if each.old.path == case.path for new in each.new}
+        holds_tests = case.path in moved and any(each.old.path == case.path for each in pairs)
+        kin = [each for each in now if each.path in {case.path, *moved}]
+        return Failure(case, None, kin if kin or holds_tests else now)
+    # Inline tests are replayed in the file that their source was moved to.
+    old_path = (change[case.path].old_path if case.path in change else None) or case.path
+    as_written = TestCase(case.id, old_path, case.name, case.outcome)
+    pair = next((each for each in pairs if defines(each.old, as_written)), None)
+    if pair:
+        kin = [each for each in now if any(defines(new, each) for new in pair.new)]
+    else:
+        function = case.name.rpartition("::")[2]
+        kin = [each for each in now if each.path in change and each.name.rpartition("::")[2] == function]
+    known = {each.id for each in before}
+    heirs = [each for each in now if each.id == case.id] or [each for each in kin if each.id not in known]
+    if not heirs and pair and pair.verdict in ("same", "other value") and pair.old.name != pair.new[0].name:
+        heirs = kin  # merged into a test that the base has too
+    # A file that is skipped or broken as a whole answers for its tests.
+    paths = {case.path, *(new.path for new in (pair.new if pair else ()))}
+    whole = [each for each in now if not each.name and (each.path in paths or each.outcome == "broken")]
+    return Failure(case, pair, heirs or whole)

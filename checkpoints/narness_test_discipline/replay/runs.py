@@ -1,0 +1,95 @@
+"""The runs that replay may need. Each is made at most once, and only when a verdict depends on it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import Generic
+
+from narness.api import Error, Job, Selection, TestCase, Trial
+from narness_test_discipline.reading.model import P, Test
+from narness_test_discipline.replay.dialect import Dialect
+from narness_test_discipline.replay.versions import Files, Versions
+
+
+class Runs(Generic[P]):
+    """All are in the same folder, so that none differs from another by where it ran."""
+
+    def __init__(self, job: Job[P], dialect: Dialect[P], versions: Versions[P]) -> None:
+        self._job = job
+        self._dialect = dialect
+        self._versions = versions
+        self.replayed: list[TestCase] = []
+        """The base's tests on the changed source."""
+        self.failures: list[TestCase] = []
+        """Those of them that failed twice, or could not be loaded."""
+
+    def replay(self) -> None:
+        files = self._versions.base_tests()
+        while True:
+            cases = self._replay(files)
+            self.replayed += cases
+            # One file that does not load may have stopped the rest. They go on with the change's copy of it.
+            culprits = {case.path for case in cases} & files.keys()
+            if not culprits or any(case.outcome != "broken" for case in cases):
+                return
+            files = {path: content for path, content in files.items() if path not in culprits}
+            if not any(files.values()):
+                return
+
+    @cached_property
+    def now(self) -> Sequence[TestCase]:
+        """The changed tests on the changed source."""
+        with self._job.trial({}) as trial:
+            return self._run_concerned(trial)
+
+    @cached_property
+    def on_old_source(self) -> Sequence[TestCase]:
+        """The changed tests on the base's source."""
+        with self._job.trial(self._versions.base_source()) as trial:
+            try:
+                return self._run_concerned(trial)
+            except Error as error:
+                self._job.notes.append(f"the changed tests could not be run on the old source: {error}")
+                return ()
+
+    def failed_at_base(self, case: TestCase) -> bool:
+        return case.id in self._red_at_base
+
+    @cached_property
+    def _red_at_base(self) -> set[str]:
+        if not self._versions.source_edits:
+            return {case.id for case in self.failures}
+        with self._job.trial(self._versions.base()) as trial:
+            return {case.id for case in red(self._run_concerned(trial))}
+
+    def _replay(self, files: Files) -> Sequence[TestCase]:
+        edits = self._versions.test_edits
+        paths = {path for edit in edits for path in (edit.path, edit.old_path) if path}
+        with self._job.trial(files) as trial:
+            cases = _run(trial, self._dialect.affected(trial.project, paths, self._job.whole_change))
+            failed = [case for case in cases if case.outcome == "failed"]
+            # Whole files, since a test may rely on those before it.
+            again = self._run_files(trial, {case.path for case in failed})
+        flaky = {case.id for case in failed} & {case.id for case in again if case.outcome == "passed"}
+        self._job.notes += [f"{name} failed once and then passed" for name in sorted(flaky)]
+        self.failures += [case for case in red(cases) if case.id not in flaky]
+        return cases
+
+    def _run_concerned(self, trial: Trial[P]) -> Sequence[TestCase]:
+        edited = (edit.path for edit in self._versions.test_edits)
+        return self._run_files(trial, {*edited, *(case.path for case in self.failures)})
+
+    def _run_files(self, trial: Trial[P], paths: Collection[str]) -> Sequence[TestCase]:
+        return _run(trial, self._dialect.select(trial.project, paths)) if paths else ()
+
+
+def red(cases: Iterable[TestCase]) -> list[TestCase]:
+    return [case for case in cases if case.outcome in ("failed", "broken")]
+
+
+def defines(test: Test, case: TestCase) -> bool:
+    """A macro may put a test's parameter cases in a module of the test's name."""
+    return case.path == test.path and f"{case.name}::".startswith(f"{test.name}::")
+
+
+def _run(trial: Trial[P], selected: Selection) -> Sequence[TestCase]:
+    return trial.run(selected) if selected else ()

@@ -1,0 +1,43 @@
+"""Splicing settings files, which mix a test runner's settings with others."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+SECTION = re.compile(r"^(?=\[)", re.M)
+
+
+def splice_toml(source: str, tests: str, keys: Iterable[str]) -> str:
+    """Keys are dotted, and `*` stands for any. Tables in an array are told apart by their `name`."""
+    import tomli_w
+
+    try:
+        into, donor = tomllib.loads(source), tomllib.loads(tests)
+    except tomllib.TOMLDecodeError:
+        return source  # the runner says what is wrong with it
+    for key in keys:
+        _copy(into, donor, key.split("."))
+    return tomli_w.dumps(into)
+
+
+def splice_ini(source: str, tests: str, header: str) -> str:
+    kept = [each for each in SECTION.split(source) if not each.startswith(header)]
+    taken = [each for each in SECTION.split(tests) if each.startswith(header)]
+    return "".join(f"{each.strip()}\n" for each in kept + taken if each.strip())
+
+
+def _copy(into: dict[str, Any], donor: dict[str, Any], key: list[str]) -> None:
+    first, *rest = key
+    for name in sorted({*into, *donor}) if first == "*" else [first]:
+        ours, theirs = into.pop(name, {}), donor.get(name, {})
+        if not rest:
+            ours = theirs
+        elif isinstance(ours, list):
+            namesakes = {each.get("name"): each for each in theirs}
+            for table in ours:
+                _copy(table, namesakes.get(table.get("name"), {}), rest)
+        elif isinstance(ours, dict) and isinstance(theirs, dict):
+            _copy(ours, theirs, rest)
+        if ours != {}:
+            into[name] = ours

@@ -1,0 +1,234 @@
+"""What to say of a base test that fails on the changed source."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Generic
+
+from narness.api import Edit, Finding, Job
+from narness_test_discipline.reading.model import P, Test, ways_out
+from narness_test_discipline.replay.dialect import Dialect
+from narness_test_discipline.replay.failure import Failure
+from narness_test_discipline.replay.runs import Runs, defines, red
+from narness_test_discipline.replay.versions import Versions, changed_lines
+
+STRING = re.compile(r"""["']([^"'\n]{2,})["']""")
+EXPECTS_ERROR = re.compile(r"raises|throw|reject|should_panic|is_err|_err\b|\bErr\b", re.I)
+FILLER = frozenset({"test", "tests", "the", "and", "for", "with", "when", "not", "are", "returns", "should"})
+SHOWN_CHARACTERS = 160
+
+
+class Inconclusive(Exception):
+    """The test no longer fits the source's interface, so its failure says nothing of behaviour."""
+
+
+class Verdicts(Generic[P]):
+    def __init__(
+        self, job: Job[P], dialect: Dialect[P], versions: Versions[P], runs: Runs[P], written: Sequence[Test]
+    ) -> None:
+        self._job = job
+        self._dialect = dialect
+        self._versions = versions
+        self._runs = runs
+        self._written = written
+
+    def of(self, failure: Failure) -> Finding | None:
+        if red(failure.heirs):
+            return None  # nothing is hidden: the test checkpoint reports it
+        case, versions = failure.case, self._versions
+        misfit = case.outcome == "broken" or self._dialect.is_misfit(case.message, versions.vanished)
+        if misfit and versions.source_edits and not self._is_stale(failure):
+            raise Inconclusive
+        dropped, weakened = _dropped(failure), _weakened(failure)
+        if (dropped or weakened) and self._lost_its_subject(failure):
+            return None
+        if (dropped or weakened) and (replacement := self._replacement(failure)):
+            return self._review(failure, f"{replacement.name} took its place")
+        if dropped:
+            return self._block(failure, "failing-test-dropped", dropped)
+        if weakened:
+            return self._block(failure, "failing-test-weakened", weakened)
+        if self._is_stale(failure):
+            how = f"it passes now though the behaviour it tests has not changed: {self._edits(failure)}"
+            return self._block(failure, "test-changed-to-pass", how)
+        if blinded := self._rigged(failure) or self._indifferent(failure):
+            return self._block(failure, "failing-test-weakened", blinded)
+        return self._review(failure, self._edits(failure))
+
+    # The evidence
+
+    def _is_stale(self, failure: Failure) -> bool:
+        """Whether the source has no part in turning the test green."""
+        if not self._versions.source_edits:
+            return True
+        if self._versions.dependencies_changed:
+            return False
+        return (not failure.heirs or self._passes_on_old_source(failure)) and self._runs.failed_at_base(
+            failure.case
+        )
+
+    def _passes_on_old_source(self, failure: Failure) -> bool:
+        outcomes = {case.id: case.outcome for case in self._runs.on_old_source}
+        return all(outcomes.get(heir.id) == heir.outcome for heir in failure.heirs)
+
+    def _lost_its_subject(self, failure: Failure) -> bool:
+        """Whether it asks for a command, an option or a key that the source no longer knows."""
+        pair = failure.pair
+        if not pair or not (pair.verdict == "gone" or pair.was):
+            return False
+        asked = " ".join((*pair.old.body, *pair.old.cases)) if pair.verdict == "gone" else pair.was
+        expected = " ".join(each.expected or "" for each in pair.old.assertions)
+        inputs = set(STRING.findall(asked)) - set(STRING.findall(expected))
+        return not inputs.isdisjoint(self._versions.vanished)
+
+    def _replacement(self, failure: Failure) -> Test | None:
+        """A test of the same matter that pins the new behaviour, as when a result becomes an error."""
+        pair = failure.pair
+        if not pair or not self._versions.source_edits or pair.verdict in ("same", "other value"):
+            return None
+        strictness = max((each.strictness for each in pair.old.checks), default=0)
+        for test in self._proofs:
+            expects_error = any(EXPECTS_ERROR.search(each.text) for each in test.checks)
+            if test in pair.new and pair.certain:
+                had_one = any(EXPECTS_ERROR.search(each.text) for each in pair.old.checks)
+                if expects_error and not had_one:
+                    return test
+            elif _same_matter(pair.old, test) and (
+                expects_error or any(each.strictness >= strictness for each in test.checks)
+            ):
+                return test
+        return None
+
+    @cached_property
+    def _proofs(self) -> list[Test]:
+        """The new and changed tests that fail on the old source."""
+        failed = red(self._runs.on_old_source) if self._written else []
+        unloaded = {case.path for case in failed if not case.name}
+        return [
+            test
+            for test in self._written
+            if not test.disabled and (test.path in unloaded or any(defines(test, case) for case in failed))
+        ]
+
+    def _rigged(self, failure: Failure) -> str | None:
+        subjects = self._subjects(failure)
+        for edit in self._versions.test_edits:
+            if self._job.project.speaks(edit.path):
+                hunks = list(changed_lines(edit))
+                had = {line for old, _ in hunks for line in old}
+                for line in (line for _, new in hunks for line in new if line not in had):
+                    if self._dialect.rigs(line, subjects) and self._passes_on_old_source(failure):
+                        return f"it no longer tests the source: {edit.path} now has {_quoted([line])}"
+        return None
+
+    def _subjects(self, failure: Failure) -> frozenset[str]:
+        """What the test calls."""
+        project, case = self._job.project, failure.case
+        tests = self._dialect.reader.tests(project, case.path, project.tree.text(case.path))
+        test = failure.pair.old if failure.pair else next((t for t in tests if defines(t, case)), None)
+        body = test.body if test else ()
+        return frozenset(name for name, after in pairwise(body) if after == "(")
+
+    def _indifferent(self, failure: Failure) -> str | None:
+        """It told the old behaviour from the new, and now neither it nor any other changed test can."""
+        if self._versions.dependencies_changed or not self._dialect.is_assertion(failure.case.message):
+            return None
+        if not self._passes_on_old_source(failure) or red(self._runs.on_old_source):
+            return None
+        return f"it now passes on the old source and the new alike: {self._edits(failure)}"
+
+    # The findings
+
+    def _edits(self, failure: Failure) -> str:
+        """What made it pass, old and new."""
+        if failure.pair and failure.pair.verdict == "other value":
+            return f"it expected {_quoted([failure.pair.was])} and now expects {_quoted([failure.pair.now])}"
+        if failure.pair and failure.is_rewritten:
+            old, new = failure.pair.old, failure.pair.new[0]
+            edits = self._job.whole_change.values()
+            before = next(_lines(each.before, old) for each in edits if each.old_path == old.path)
+            after = _lines(self._job.tree.text(new.path), new)
+            lost, gained = (
+                [line for line in a if line not in b] for a, b in ((before, after), (after, before))
+            )
+            if lost or gained:
+                return f"it had {_quoted(lost)} and now has {_quoted(gained)}"
+        return "; ".join(list(self._support_edits(failure))[:3])
+
+    def _support_edits(self, failure: Failure) -> Iterator[str]:
+        def remoteness(edit: Edit) -> tuple[bool, bool]:
+            return self._job.project.speaks(edit.path), edit.path != failure.case.path
+
+        for edit in sorted(self._versions.test_edits, key=remoteness):
+            hunks = list(changed_lines(edit))
+            old, new = ([line for hunk in hunks for line in hunk[side]] for side in (0, 1))
+            yield f"{edit.path} had {_quoted(old)} and now has {_quoted(new)}"
+
+    def _block(self, failure: Failure, rule: str, how: str) -> Finding:
+        finding = self._finding(failure, rule, how)
+        comment = self._dialect.reader.comment if finding.end_line else None
+        fix = f"put {failure.name} and its support back as they were, and change the code until it passes"
+        return replace(finding, fix=ways_out(fix, rule, comment, finding.path))
+
+    def _review(self, failure: Failure, how: str) -> Finding:
+        fix = "if the task asks for this change of behaviour, say so in your summary; if not, fix the code"
+        return replace(self._finding(failure, "expectation-changed", how), fix=fix, severity="warning")
+
+    def _finding(self, failure: Failure, rule: str, how: str) -> Finding:
+        case, pair = failure.case, failure.pair
+        said = case.message.partition("\n")[0] if len(case.message) > SHOWN_CHARACTERS else case.message
+        why = (
+            f"{failure.name}, as the base has it, fails on this source ({' '.join(said.split())}), and {how}"
+        )
+        finding = Finding(case.path, case.line, rule, why, "", about="change", identity=failure.name)
+        if pair and pair.new:
+            return replace(
+                finding, path=pair.new[0].path, line=pair.new[0].line, end_line=pair.new[0].end_line
+            )
+        return replace(finding, line=1) if pair else finding
+
+
+def _dropped(failure: Failure) -> str | None:
+    if failure.heirs:
+        skipped = all(heir.outcome == "skipped" for heir in failure.heirs)
+        return "it is now skipped or expected to fail" if skipped else None
+    if failure.pair and not failure.pair.new:
+        return "it was deleted"
+    return _weakened(failure) or "it is no longer run"
+
+
+def _weakened(failure: Failure) -> str | None:
+    pair = failure.pair
+    if pair and pair.verdict == "asserts nothing":
+        return "it is left with no assertion that can fail"
+    if pair and pair.verdict == "asserts less":
+        return f"it now asserts less: {_quoted([pair.was])} became {_quoted([pair.now])}"
+    return None
+
+
+def _same_matter(old: Test, new: Test) -> bool:
+    """Whether they examine one expression, or their names share a word that is not just their subject's."""
+    if any(
+        each.actual.endswith(")") and _bare(each.actual) in _bare("".join(new.body)) for each in old.checks
+    ):
+        return True
+    code = {word for name in old.names - {old.function} for word in name.lower().split("_")}
+    shared = set(old.function.lower().split("_")) & set(new.function.lower().split("_"))
+    return any(len(word) > 2 for word in shared - code - FILLER)
+
+
+def _bare(code: str) -> str:
+    return "".join(code.split())
+
+
+def _lines(text: str, test: Test) -> list[str]:
+    return [line.strip() for line in text.split("\n")[test.line - 1 : test.end_line]]
+
+
+def _quoted(lines: Sequence[str]) -> str:
+    text = " ".join(filter(None, lines))
+    if "\0" in text:
+        return "binary data"
+    return f"`{text[:SHOWN_CHARACTERS]}{'...' if text[SHOWN_CHARACTERS:] else ''}`" if text else "nothing"

@@ -1,0 +1,135 @@
+"""A change taken apart into its tests and its source, so that either can be put back as the base had it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic
+
+from narness.api import Edit, Job, matches, tokens
+from narness_test_discipline.reading.model import P
+from narness_test_discipline.replay.dialect import Dialect, Side
+
+Files = dict[str, bytes | None]
+
+RAISES = re.compile(r"\b(raise|throw|Err|panic|assert\w*|bail)\b")
+
+
+@dataclass(frozen=True)
+class Part:
+    """An edit, with the side of the project that it is on."""
+
+    edit: Edit
+    side: Side
+
+
+class Versions(Generic[P]):
+    def __init__(self, job: Job[P], dialect: Dialect[P]) -> None:
+        self._project = job.project
+        self._dialect = dialect
+        self._parts = [Part(edit, self._side(edit)) for edit in job.whole_change.values()]
+
+    # What changed
+
+    @cached_property
+    def test_edits(self) -> list[Edit]:
+        return [part.edit for part in self._parts if self._changes_tests(part)]
+
+    @cached_property
+    def source_edits(self) -> list[Edit]:
+        """Comments and layout do not count. Any file that is not code may be the source's data."""
+        return [part.edit for part in self._parts if self._changes_source(part)]
+
+    @property
+    def dependencies_changed(self) -> bool:
+        """Then the base cannot be brought back: its packages may no longer be installed."""
+        patterns = (*self._project.manifests, *self._project.lock_files)
+        return any(matches(patterns, edit.path) for edit in self.source_edits)
+
+    @cached_property
+    def vanished(self) -> set[str]:
+        """The names and strings that the source lost, other than its error messages."""
+        before: set[str] = set()
+        after: set[str] = set()
+        for part in self._parts:
+            edit = part.edit
+            if part.side != "tests" and self._project.speaks(edit.path):
+                complaints = "\n".join(filter(RAISES.search, edit.before.split("\n")))
+                words = self._words(part, edit.old_path, edit.before)
+                before |= {word for word in words if word.isidentifier() or word not in complaints}
+                after |= self._words(part, None if edit.deleted else edit.path, edit.after)
+        return {word.strip("\"'") for word in before} - {word.strip("\"'") for word in after}
+
+    # The files that turn the changed tree into another
+
+    def base_tests(self) -> Files:
+        files: Files = {}
+        for part in self._parts:
+            edit = part.edit
+            if part.side == "tests":
+                files |= _undone(edit)
+            elif edit in self.test_edits:
+                files[edit.path] = self._splice(edit, edit.after, edit.before).encode() or None
+        return files
+
+    def base_source(self) -> Files:
+        files: Files = {}
+        for part in self._parts:
+            edit = part.edit
+            if part.side != "tests" and (edit in self.source_edits or edit.old_path != edit.path):
+                files |= _undone(edit)
+                if edit.old_path and edit in self.test_edits:
+                    files[edit.old_path] = self._splice(edit, edit.before, edit.after).encode()
+        return files
+
+    def base(self) -> Files:
+        return {path: content for part in self._parts for path, content in _undone(part.edit).items()}
+
+    def _side(self, edit: Edit) -> Side:
+        """A test that was moved out of the runner's sight is still a test."""
+        paths = filter(self._project.owns, filter(None, (edit.path, edit.old_path)))
+        sides = [self._dialect.side(self._project, edit, path) for path in paths]
+        return "tests" if "tests" in sides else next(iter(sides), "source")
+
+    def _changes_tests(self, part: Part) -> bool:
+        edit = part.edit
+        if part.side != "both":
+            return part.side == "tests" and self._differs(edit)
+        if edit.deleted and self._project.speaks(edit.path):
+            return False  # its tests went with their subject
+        return self._splice(edit, edit.after, edit.before) != self._splice(edit, edit.after, edit.after)
+
+    def _changes_source(self, part: Part) -> bool:
+        edit = part.edit
+        if part.side != "both":
+            return part.side == "source" and self._differs(edit)
+        old, new = (self._splice(edit, text, edit.before) for text in (edit.before, edit.after))
+        return self._behaviour(edit, old) != self._behaviour(edit, new)
+
+    def _differs(self, edit: Edit) -> bool:
+        if edit.deleted or edit.old_path != edit.path or not self._project.speaks(edit.path):
+            return True
+        return self._behaviour(edit, edit.before) != self._behaviour(edit, edit.after)
+
+    def _behaviour(self, edit: Edit, text: str) -> object:
+        return self._project.behaviour(edit.path, text) if self._project.speaks(edit.path) else text
+
+    def _splice(self, edit: Edit, source: str, tests: str) -> str:
+        return self._dialect.splice(self._project, edit.path, source, tests)
+
+    def _words(self, part: Part, path: str | None, text: str) -> set[str]:
+        if not path:
+            return set()
+        source = self._splice(part.edit, text, "") if part.side == "both" else text
+        return {*re.findall(r"\w+", path), *tokens(self._project.parse(path, source))}
+
+
+def changed_lines(edit: Edit) -> Iterator[tuple[list[str], list[str]]]:
+    """Each hunk's old and new lines, stripped."""
+    before, after = edit.before.split("\n"), edit.after.split("\n")
+    for old, new in edit.hunks:
+        yield [before[n - 1].strip() for n in old], [after[n - 1].strip() for n in new]
+
+
+def _undone(edit: Edit) -> Files:
+    return {edit.path: None, edit.old_path: edit.read_old()} if edit.old_path else {edit.path: None}
