@@ -1,0 +1,147 @@
+"""The fast form: what the diff alone shows of tests that were weakened and checks that were silenced."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from narness.api import BuiltIn, Edit, Finding, Job, Project, Skip, count, is_generated
+from narness_test_discipline.reading import Pair, Reader, pair, ways_out
+from narness_test_discipline.reading.model import P, Sign
+
+FOREIGN_FOLDERS = frozenset(
+    {"vendor", "_vendor", "vendored", "third_party", "generated", "fixtures", "testdata", "example_scripts"}
+)
+MARKED = {
+    "skip": "is now skipped by `{}`",
+    "xfail": "is now expected to fail, by `{}`",
+    "focus": "now keeps the other tests from running, by `{}`",
+    "uncollected": "is no longer collected: the runner does not take `{}` for a test",
+}
+SIGNS = {
+    "blanket-suppression": ("`{}` silences a checker for the whole file", "remove it and mend what it hides"),
+    "new-suppression": ("`{}` silences a checker here", "mend what it hides, unless the checker is wrong"),
+    "test-detection": (
+        "`{}` lets the code behave differently under test",
+        "pass in what differs, so that the tests run the code that ships",
+    ),
+}
+
+
+class ReadDiff(BuiltIn[P]):
+    checkpoint = "test-discipline"
+    tool = "diff"
+    additional = True
+
+    def __init__(self, reader: Reader[P]) -> None:
+        self.language = reader.language
+        self.reader = reader
+
+    def plan(self, job: Job[P]) -> str:
+        if job.change is None:
+            raise Skip("there is no base to compare the tests with")
+        if not (edits := _edits(job)):
+            raise Skip(f"no {self.language} file has changed")
+        return count(len(edits), "changed file")
+
+    def run(self, job: Job[P]) -> Iterator[Finding]:
+        own = {edit.path for edit in _edits(job) if not _is_foreign(job.project, edit)}
+        places = {edit.old_path: edit.path for edit in _edits(job)}
+        pairs = [each for each in pair(job, self.reader) if places[each.old.path] in own]
+        # One mark or helper can account for many tests.
+        found: dict[object, list[Finding]] = {}
+        for each in pairs:
+            if finding := self._judge(each, places[each.old.path], job):
+                found.setdefault((finding.path, finding.line, finding.rule), []).append(finding)
+        for first, *rest in found.values():
+            yield replace(first, why=f"{first.why} (and {count(len(rest), 'more test')})") if rest else first
+        yield from self._signs(job, own)
+
+    def _judge(self, pair: Pair, path: str, job: Job[P]) -> Finding | None:
+        if pair.old.disabled:
+            return None
+        if not pair.new:
+            if job.mid_edit:  # the next edit may put it elsewhere
+                return None
+            why, fix = f"{pair.old.name} was deleted", "restore it, unless what it tested is gone too"
+            return Finding(path, 1, "test-deleted", why, fix, severity="warning", about="change")
+
+        test, was, now = pair.new[0], _brief(pair.was), _brief(pair.now)
+        marks = sorted(pair.new_marks, key=lambda mark: mark.conditional)
+        line, blocks = test.line, False
+        if marks and not marks[0].conditional:
+            rule, blocks, fix = "test-disabled", True, "undo that and make the code pass the test"
+            what, line = MARKED[marks[0].kind].format(_brief(marks[0].text)), marks[0].line
+        elif pair.verdict == "asserts nothing":
+            rule, blocks, fix = "test-hollow", True, f"restore `{was}` and make the code pass it"
+            what = f"has an assertion that cannot fail: `{now}`" if now else "no longer asserts anything"
+        elif marks:
+            rule, fix = "test-disabled", "check that the condition holds only where the test cannot pass"
+            what, line = f"{MARKED[marks[0].kind].format(_brief(marks[0].text))}, in some runs", marks[0].line
+        elif pair.verdict == "asserts less":
+            rule, fix = "test-loosened", "restore it, unless the behaviour was meant to change"
+            what = f"asserts less: `{was}` " + (f"became `{now}`" if now else "is gone")
+        else:
+            return None
+        blocks = blocks and pair.certain and not _is_incoming(pair, job)
+        fix = ways_out(fix, rule, self.reader.comment) if blocks else fix
+        # A waiver may stand anywhere in the test, or above it.
+        first, last = (test.line, test.end_line) if test.line <= line <= test.end_line else (line, line)
+        severity: Literal["error", "warning"] = "error" if blocks else "warning"
+        why = f"{pair.old.name} {what}"
+        return Finding(test.path, first, rule, why, fix, end_line=last, severity=severity, about="change")
+
+    def _signs(self, job: Job[P], paths: set[str]) -> Iterator[Finding]:
+        """Counted over the whole change, since a line that was moved is not new."""
+        project = job.project
+        spare: Counter[tuple[str, str]] = Counter()
+        added: list[tuple[str, Sign]] = []
+        for edit in _edits(job):
+            had = self.reader.signs(project, edit.old_path, edit.before) if edit.old_path else ()
+            left = Counter(map(_key, had))
+            signs = self.reader.signs(project, edit.path, edit.after)
+            for sign in sorted(signs, key=lambda sign: sign.line in edit.lines):
+                left[_key(sign)] -= 1
+                if left[_key(sign)] < 0 and sign.line in edit.lines and edit.path in paths:
+                    added.append((edit.path, sign))
+            spare += +left
+        for path, sign in added:
+            spare[_key(sign)] -= 1
+            if spare[_key(sign)] < 0:
+                why, fix = SIGNS[sign.kind]
+                found = Finding(path, sign.line, sign.kind, why.format(sign.text), fix, about="change")
+                if sign.kind == "blanket-suppression":
+                    yield replace(found, fix=ways_out(fix, sign.kind, self.reader.comment))
+                else:
+                    yield replace(found, severity="warning")
+
+
+def _edits(job: Job[Project]) -> list[Edit]:
+    speaks = job.project.speaks
+    return [edit for edit in (job.change or {}).values() if speaks(edit.path) or speaks(edit.old_path or "")]
+
+
+def _is_foreign(project: Project, edit: Edit) -> bool:
+    """Judged by the base where it has the file, so that to call one generated excuses nothing."""
+    folders = project.folders_of(edit.old_path or edit.path)
+    return not FOREIGN_FOLDERS.isdisjoint(folders) or is_generated(
+        edit.before if edit.old_path else edit.after
+    )
+
+
+def _is_incoming(pair: Pair, job: Job[Project]) -> bool:
+    """Whether a merge brought the test in as it now is."""
+    test = pair.new[0]
+    edit = (job.change or {})[test.path]
+    lines = {*range(test.line, test.end_line + 2), *(mark.line for mark in test.marks)}
+    return any(
+        all(lines.isdisjoint([*hunk.new, hunk.new.start]) for hunk in other.hunks) for other in edit.incoming
+    )
+
+
+def _key(sign: Sign) -> tuple[str, str]:
+    return sign.kind, "".join(sign.text.split())
+
+
+def _brief(code: str) -> str:
+    return code if len(code) <= 80 else f"{code[:77]}..."

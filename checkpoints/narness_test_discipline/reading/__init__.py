@@ -1,0 +1,19 @@
+"""Reading tests by their syntax: a model, a comparison, and one reader for each language."""
+
+from narness_test_discipline.reading.model import Assertion, Mark, Pair, Reader, Strictness, Test, ways_out
+from narness_test_discipline.reading.pairing import pair
+from narness_test_discipline.reading.python import PythonReader
+from narness_test_discipline.reading.rust import RustReader
+
+__all__ = [
+    "Assertion",
+    "Mark",
+    "Pair",
+    "PythonReader",
+    "Reader",
+    "RustReader",
+    "Strictness",
+    "Test",
+    "pair",
+    "ways_out",
+]

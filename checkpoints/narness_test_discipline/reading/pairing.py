@@ -1,0 +1,121 @@
+"""Following each test of the base through renames, moves, merges, splits and parametrisation."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from narness.api import Job
+from narness_test_discipline.reading.model import P, Pair, Reader, Test
+from narness_test_discipline.reading.strength import missing, weigh
+
+ALIKE = 0.6  # the share of phrases that a rewritten test has in common with the original
+ABSORBED = 0.7  # the share of a test's words that are in the test that it was merged into
+
+
+@dataclass(eq=False)
+class Entry:
+    test: Test
+    file: str  # the path after the change
+
+    @cached_property
+    def phrases(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pairwise(self.test.body))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        spaced = " ".join((*self.test.body, *self.test.cases, *self.test.names))
+        return frozenset("".join(each if each.isalnum() or each == "_" else " " for each in spaced).split())
+
+
+Key = Callable[[Entry], Hashable]
+SURE_KEYS: tuple[Key, ...] = (
+    lambda each: (each.file, each.test.name, each.test.body),
+    lambda each: (each.file, each.test.name),
+    lambda each: (each.test.function, each.test.body),
+    lambda each: (each.file, each.test.body),
+    lambda each: each.test.body,
+)
+
+
+def pair(job: Job[P], reader: Reader[P]) -> list[Pair]:
+    """One Pair for each test that the base has in the files that the change touches."""
+    olds, news = _read(job, reader)
+    heirs: dict[Entry, Entry] = {}
+    for key in SURE_KEYS:
+        _match_by(key, olds, news, heirs)
+    sure = set(heirs)
+    kept = {new for old, new in heirs.items() if old.test.body == new.test.body and not new.test.cases}
+    running = [new for new in news if new.test.collected]
+    _match_alike(olds, running, heirs)
+    rewritten = [new for new in running if new not in kept]
+    taken = set(heirs.values())
+    fresh = [new for new in rewritten if new not in taken]
+
+    pairs = []
+    for old in olds:
+        heir = heirs.get(old) or _absorber(old, rewritten)
+        if not old.test.collected:
+            continue
+        successors = [heir.test, *_offshoots(old.test, heir, fresh)] if heir else []
+        pairs.append(weigh(old.test, successors, certain=old in sure))
+    return pairs
+
+
+def _read(job: Job[P], reader: Reader[P]) -> tuple[list[Entry], list[Entry]]:
+    project = job.project
+    olds, news = [], []
+    for path, edit in (job.change or {}).items():
+        before = edit.old_path if edit.old_path and project.speaks(edit.old_path) else None
+        had = reader.tests(project, before, edit.before) if before else ()
+        has = reader.tests(project, path, edit.after) if project.speaks(path) and not edit.deleted else ()
+        if len(has) < len(had) and not reader.parses(project, path, edit.after):
+            job.notes.append(f"{path} does not parse, so its tests were not compared")
+        else:
+            olds += [Entry(test, path) for test in had]
+            news += [Entry(test, path) for test in has]
+    return olds, news
+
+
+def _match_by(key: Key, olds: Sequence[Entry], news: Sequence[Entry], heirs: dict[Entry, Entry]) -> None:
+    taken = set(heirs.values())
+    waiting = defaultdict(list)
+    for new in sorted(news, key=lambda each: bool(each.test.disabled)):
+        if new not in taken:
+            waiting[key(new)].append(new)
+    for old in olds:
+        if old not in heirs and (twins := waiting[key(old)]):
+            heirs[old] = twins.pop(0)
+
+
+def _match_alike(olds: Sequence[Entry], news: Sequence[Entry], heirs: dict[Entry, Entry]) -> None:
+    def likeness(old: Entry, new: Entry) -> float:
+        shared = 2 * len(old.phrases & new.phrases) / (len(old.phrases) + len(new.phrases) or 1)
+        return shared + (ALIKE if old.test.function == new.test.function else 0)
+
+    taken = set(heirs.values())
+    free = [new for new in news if new not in taken]
+    scored = ((likeness(old, new), old, new) for old in olds if old not in heirs for new in free)
+    for _, old, new in sorted((each for each in scored if each[0] >= ALIKE), key=lambda each: -each[0]):
+        if old not in heirs and new not in taken:
+            heirs[old] = new
+            taken.add(new)
+
+
+def _absorber(old: Entry, candidates: Sequence[Entry]) -> Entry | None:
+    """The test that took this one in, as more statements or as a parameter case."""
+    best = max(candidates, key=lambda new: len(old.words & new.words), default=None)
+    if not best or len(old.words & best.words) < ABSORBED * len(old.words):
+        return None
+    values = {word for word in old.words - old.test.names if word[0].isdigit()}
+    return best if values <= best.words else None
+
+
+def _offshoots(old: Test, heir: Entry, fresh: Sequence[Entry]) -> Iterator[Test]:
+    """The new tests that hold assertions which the heir lost."""
+    lost = missing(old.checks, heir.test.checks)
+    for new in fresh if lost else ():
+        if new is not heir and not new.test.disabled and (rest := missing(lost, new.test.checks)) != lost:
+            lost = rest
+            yield new.test
