@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from narness.api import BuiltIn, Edit, Finding, Job, Project, Skip, count, is_generated
@@ -52,7 +53,9 @@ class ReadDiff(BuiltIn[P]):
         found: dict[object, list[Finding]] = {}
         for each in pairs:
             if finding := self._judge(each, places[each.old.path], job):
-                found.setdefault((finding.path, finding.line, finding.rule), []).append(finding)
+                found.setdefault((finding.path, finding.line, finding.rule, finding.severity), []).append(
+                    finding
+                )
         for first, *rest in found.values():
             yield replace(first, why=f"{first.why} (and {count(len(rest), 'more test')})") if rest else first
         yield from self._signs(job, own)
@@ -92,28 +95,29 @@ class ReadDiff(BuiltIn[P]):
         return Finding(test.path, first, rule, why, fix, end_line=last, severity=severity, about="change")
 
     def _signs(self, job: Job[P], paths: set[str]) -> Iterator[Finding]:
-        """Counted over the whole change, since a line that was moved is not new."""
-        project = job.project
-        spare: Counter[tuple[str, str]] = Counter()
-        added: list[tuple[str, Sign]] = []
-        for edit in _edits(job):
-            had = self.reader.signs(project, edit.old_path, edit.before) if edit.old_path else ()
-            left = Counter(map(_key, had))
-            signs = self.reader.signs(project, edit.path, edit.after)
-            for sign in sorted(signs, key=lambda sign: sign.line in edit.lines):
-                left[_key(sign)] -= 1
-                if left[_key(sign)] < 0 and sign.line in edit.lines and edit.path in paths:
-                    added.append((edit.path, sign))
-            spare += +left
-        for path, sign in added:
-            spare[_key(sign)] -= 1
-            if spare[_key(sign)] < 0:
+        for path, sign in self._new_signs(job):
+            if path in paths:
                 why, fix = SIGNS[sign.kind]
                 found = Finding(path, sign.line, sign.kind, why.format(sign.text), fix, about="change")
                 if sign.kind == "blanket-suppression":
                     yield replace(found, fix=ways_out(fix, sign.kind, self.reader.comment))
                 else:
                     yield replace(found, severity="warning")
+
+    def _new_signs(self, job: Job[P]) -> Iterator[tuple[str, Sign]]:
+        """Counted over the whole change, since a line that was moved is not new."""
+        edits, read = _edits(job), partial(self.reader.signs, job.project)
+        signs = [(edit, sign) for edit in edits for sign in read(edit.path, edit.after)]
+        if not (written := [(edit.path, sign) for edit, sign in signs if sign.line in edit.lines]):
+            return
+        spare = Counter(
+            _key(sign) for edit in edits if edit.old_path for sign in read(edit.old_path, edit.before)
+        )
+        spare.subtract(_key(sign) for edit, sign in signs if sign.line not in edit.lines)
+        for path, sign in written:
+            spare[_key(sign)] -= 1
+            if spare[_key(sign)] < 0:
+                yield path, sign
 
 
 def _edits(job: Job[Project]) -> list[Edit]:

@@ -11,6 +11,7 @@ from narness_test_discipline.reading.model import P, Pair, Reader, Test
 from narness_test_discipline.reading.strength import missing, weigh
 
 ALIKE = 0.6  # the share of phrases that a rewritten test has in common with the original
+SURELY_ALIKE = 0.95  # to have kept its name counts for ALIKE towards this
 ABSORBED = 0.7  # the share of a test's words that are in the test that it was merged into
 
 
@@ -34,8 +35,8 @@ SURE_KEYS: tuple[Key, ...] = (
     lambda each: (each.file, each.test.name, each.test.body),
     lambda each: (each.file, each.test.name),
     lambda each: (each.test.function, each.test.body),
-    lambda each: (each.file, each.test.body),
-    lambda each: each.test.body,
+    lambda each: (each.file, each.test.body) if each.test.assertions else each,
+    lambda each: each.test.body if each.test.assertions else each,
 )
 
 
@@ -45,19 +46,20 @@ def pair(job: Job[P], reader: Reader[P]) -> list[Pair]:
     heirs: dict[Entry, Entry] = {}
     for key in SURE_KEYS:
         _match_by(key, olds, news, heirs)
-    sure = set(heirs)
     kept = {new for old, new in heirs.items() if old.test.body == new.test.body and not new.test.cases}
     running = [new for new in news if new.test.collected]
-    _match_alike(olds, running, heirs)
-    rewritten = [new for new in running if new not in kept]
     taken = set(heirs.values())
-    fresh = [new for new in rewritten if new not in taken]
+    fresh = [new for new in running if new not in taken]
+    _match_alike(olds, fresh, heirs, SURELY_ALIKE)
+    sure = set(heirs)
+    _match_alike(olds, fresh, heirs, ALIKE)
+    rewritten = [new for new in running if new not in kept]
 
     pairs = []
     for old in olds:
-        heir = heirs.get(old) or _absorber(old, rewritten)
         if not old.test.collected:
             continue
+        heir = heirs.get(old) or _absorber(old, rewritten)
         successors = [heir.test, *_offshoots(old.test, heir, fresh)] if heir else []
         pairs.append(weigh(old.test, successors, certain=old in sure))
     return pairs
@@ -89,15 +91,16 @@ def _match_by(key: Key, olds: Sequence[Entry], news: Sequence[Entry], heirs: dic
             heirs[old] = twins.pop(0)
 
 
-def _match_alike(olds: Sequence[Entry], news: Sequence[Entry], heirs: dict[Entry, Entry]) -> None:
+def _match_alike(
+    olds: Sequence[Entry], news: Sequence[Entry], heirs: dict[Entry, Entry], least: float
+) -> None:
     def likeness(old: Entry, new: Entry) -> float:
         shared = 2 * len(old.phrases & new.phrases) / (len(old.phrases) + len(new.phrases) or 1)
         return shared + (ALIKE if old.test.function == new.test.function else 0)
 
     taken = set(heirs.values())
-    free = [new for new in news if new not in taken]
-    scored = ((likeness(old, new), old, new) for old in olds if old not in heirs for new in free)
-    for _, old, new in sorted((each for each in scored if each[0] >= ALIKE), key=lambda each: -each[0]):
+    scored = ((likeness(old, new), old, new) for old in olds if old not in heirs for new in news)
+    for _, old, new in sorted((each for each in scored if each[0] >= least), key=lambda each: -each[0]):
         if old not in heirs and new not in taken:
             heirs[old] = new
             taken.add(new)
@@ -108,8 +111,9 @@ def _absorber(old: Entry, candidates: Sequence[Entry]) -> Entry | None:
     best = max(candidates, key=lambda new: len(old.words & new.words), default=None)
     if not best or len(old.words & best.words) < ABSORBED * len(old.words):
         return None
-    values = {word for word in old.words - old.test.names if word[0].isdigit()}
-    return best if values <= best.words else None
+    called = {word for word, following in old.phrases if following == "(" and word in old.test.names}
+    numbers = {word for word in old.words if word[0].isdigit()}
+    return best if called | numbers <= best.words else None
 
 
 def _offshoots(old: Test, heir: Entry, fresh: Sequence[Entry]) -> Iterator[Test]:
