@@ -64,7 +64,8 @@ class Pytest(Runner[PythonProject]):
             "PYTHONPATH": _search_path(job, instrument),
             "NARNESS_PYTEST": str(_write_request(job, selected, report_file)),
         }
-        whole_run = ["--maxfail=0", "--continue-on-collection-errors", "--color=no"]
+        # The plugin describes failures. Drawing tracebacks is slow, and can crash Python 3.11 under threads.
+        whole_run = ["--maxfail=0", "--continue-on-collection-errors", "--color=no", "--tb=no"]
         output = job.run(
             job.tool, "-m", "pytest", *instrument.args, "-p", PLUGIN.stem, *whole_run, env=env, ok=None
         )
