@@ -132,8 +132,6 @@ def main() -> None:
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "XDG_CACHE_HOME": f"{folder}/cache",
             "NARNESS_WARM": "0",
-            # Python would take an edit of the same size within the same second for no edit.
-            "PYTHONDONTWRITEBYTECODE": "1",
         }
         score(cases, judges, Path(folder), args.verbose)
 
