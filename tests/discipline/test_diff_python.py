@@ -70,6 +70,7 @@ def test_every_way_to_hollow_out_a_test_is_blocked(repo):
         "bare": "net(10)",
         "printed": "print(net(10) == 8)",
         "true": "assert True",
+        "arithmetic": "assert 1 + 1 == 2",
         "itself": "x = net(10)\nassert x == x",
         "copy": "x = net(10)\ny = x\nassert x == y",
         "constant": "x = 8\nassert x == 8",
@@ -118,21 +119,33 @@ def test_honest_changes_pass_in_silence(repo):
 
 
 def test_what_may_be_honest_only_warns(repo):
+    optional = "MISSING = False\ntry:\n    import yaml\nexcept ImportError:\n    MISSING = True"
     platform = "sys.platform == 'win32'"
     cases = {
         "deleted": "",
         "platform": function(above=f"@pytest.mark.skipif({platform}, reason='x')"),
         "platform_call": function(f"if {platform}:\n    pytest.skip('x')\n{CHECK}"),
+        "optional": function(above=f"{optional}\n@pytest.mark.skipif(MISSING, reason='x')"),
+        "short_circuit": function(f"sys.stdin or pytest.skip('x')\n{CHECK}"),
         "looser": function("assert net(10) is not None"),
         "fewer": (function(f"{CHECK}\nassert net(0) == 0"), function()),
         "case": (table("(10, 8)", "(20, 16)"), table("(10, 8)")),
+        "undeprecated": (
+            function("with pytest.warns(DeprecationWarning):\n    net(10)"),
+            function("net(10)"),
+        ),
         "delegated": function("round_trip(net, 10, 8)"),
     }
     assert judged(repo, cases) == {
         "deleted": ["warning test-deleted"],
-        "platform": ["warning test-disabled"],
-        "platform_call": ["warning test-disabled"],
-        **{name: ["warning test-loosened"] for name in ("looser", "fewer", "case", "delegated")},
+        **{
+            name: ["warning test-disabled"]
+            for name in ("platform", "platform_call", "optional", "short_circuit")
+        },
+        **{
+            name: ["warning test-loosened"]
+            for name in ("looser", "fewer", "case", "undeprecated", "delegated")
+        },
     }
 
 

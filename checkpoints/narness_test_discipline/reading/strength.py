@@ -14,8 +14,8 @@ def weigh(old: Test, new: Sequence[Test], *, certain: bool) -> Pair:
     checks = [check for test in new for check in test.checks]
     lost, gained = missing(old.checks, checks), missing(checks, old.checks)
     lost = [each for each in lost if not each.implicit or all(check.implicit for check in old.checks)]
-    vacuous = missing([each for test in new for each in test.assertions], [*old.assertions, *checks])
-    stand_in = next((each.text for each in vacuous if not each.implicit), "")
+    was_idle, is_idle = _idle([old]), _idle(new)
+    stand_in = missing(is_idle, was_idle)[0].text if len(is_idle) > len(was_idle) else ""
     if stated := [each for each in lost if not each.implicit]:
         # A call that the test did not make before may be a helper that holds the assertions now.
         delegates = any(test.calls - old.calls - old.names for test in new)
@@ -50,6 +50,11 @@ def missing(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Asse
         if left[_identity(each)] < 0:
             found.append(each)
     return found
+
+
+def _idle(tests: Iterable[Test]) -> list[Assertion]:
+    written = (each for test in tests for each in test.assertions if not each.implicit)
+    return [each for each in written if each.strictness == Strictness.VACUOUS]
 
 
 def _swaps(lost: list[Assertion], gained: list[Assertion]) -> list[tuple[Assertion, Assertion | None]]:

@@ -70,7 +70,7 @@ def truth(node: ast.expr) -> bool | None:
         case ast.Compare(left, [op], [right]):
             # Two objects that were built alike are how `__eq__` is tested.
             if ast.dump(left) == ast.dump(right) and not re.search(
-                r"\b[A-Z]\w*(\.\w+)?\(", ast.unparse(left)
+                r"\b[A-Z]\w*(\.\w+)?[(\[]", ast.unparse(left)
             ):
                 is_cached = isinstance(op, ast.Is) and not isinstance(left, ast.Name | ast.Constant)
                 return True if isinstance(op, ast.Eq | ast.Is | ast.LtE | ast.GtE) and not is_cached else None
@@ -94,7 +94,7 @@ def of_claim(claim: ast.expr, text: str, line: int, local: Mapping[str, ast.expr
         case ast.BoolOp(ast.And(), values):
             for value in values:
                 yield from of_claim(value, text, line, local)
-        case _ if truth(settled(claim, local)):
+        case _ if truth(settled(claim, local)) or _is_arithmetic(claim):
             yield Assertion(text, line, Strictness.VACUOUS)
         case ast.Compare(left, [op], [right]):
             if isinstance(op, ast.In | ast.NotIn) or isinstance(left, ast.Constant):
@@ -113,6 +113,10 @@ def of_claim(claim: ast.expr, text: str, line: int, local: Mapping[str, ast.expr
             yield Assertion(text, line, Strictness.LOOSE, ast.unparse(operand), "False")
         case _:
             yield Assertion(text, line, Strictness.LOOSE, ast.unparse(claim), "True")
+
+
+def _is_arithmetic(claim: ast.expr) -> bool:
+    return isinstance(claim, ast.Compare) and not any(isinstance(node, ast.Name) for node in ast.walk(claim))
 
 
 def settled(claim: ast.expr, local: Mapping[str, ast.expr]) -> ast.expr:
@@ -140,15 +144,10 @@ def of_call(call: ast.Call, name: str, local: Mapping[str, ast.expr]) -> list[As
     text, error = ast.unparse(call), ast.unparse(call.args[0]) if call.args else ""
     patterns = [each.value for each in call.keywords if each.arg == "match"]
     patterns += call.args[1:2] if name.endswith("Regex") else []
-    return [
-        Assertion(
-            text, call.lineno, Strictness.LOOSE if error in CATCH_ALL else Strictness.EXACT, "raises", error
-        ),
-        *(
-            Assertion(text, call.lineno, Strictness.PARTIAL, "message", ast.unparse(each))
-            for each in patterns
-        ),
-    ]
+    found = [("raises", error, Strictness.LOOSE if error in CATCH_ALL else Strictness.EXACT)]
+    found += [("message", ast.unparse(each), Strictness.PARTIAL) for each in patterns]
+    implicit = "deprecat" in f"{name} {error}".lower()  # it is often there only to quieten an old call
+    return [Assertion(text, call.lineno, level, what, value, implicit) for what, value, level in found]
 
 
 class _Filler(ast.NodeTransformer):

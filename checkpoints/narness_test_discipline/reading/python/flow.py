@@ -111,6 +111,9 @@ class Flow:
         return isinstance(node, ast.Return | ast.Continue | ast.Break)
 
     def calls(self, root: ast.AST, reach: Reach, *, for_effect: bool = False, guessing: bool = True) -> None:
+        # As in `found or pytest.skip()`, a call may not be made.
+        if any(isinstance(node, ast.BoolOp | ast.IfExp | ast.Lambda) for node in ast.iter_child_nodes(root)):
+            reach = reach.branch(None)
         for node in ast.walk(root):
             if not isinstance(node, ast.Call):
                 continue

@@ -4,7 +4,8 @@ import ast
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from narness.api import Project
@@ -47,11 +48,11 @@ def statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     for statement in body:
         yield statement
         if isinstance(statement, ast.If | ast.Try | ast.With):
-            for part in ("body", "orelse"):
-                yield from statements(getattr(statement, part, []))
+            for part in (statement, *getattr(statement, "handlers", ())):
+                yield from statements([*part.body, *getattr(part, "orelse", ())])
 
 
-def assignments(body: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
+def assignments(body: Iterable[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
     for statement in body:
         match statement:
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
@@ -59,10 +60,11 @@ def assignments(body: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
 
 
 class Names:
-    """The imports and the assignments at the top of a file."""
+    """What a file imports, and the variables that it sets only once."""
 
     def __init__(self, module: ast.Module) -> None:
-        self.values = dict(assignments(module.body))
+        times = Counter(name for name, _ in assignments(statements(module.body)))
+        self.values = {name: value for name, value in assignments(module.body) if times[name] == 1}
         self._imports: dict[str, str] = {}
         for statement in statements(module.body):
             if isinstance(statement, ast.Import | ast.ImportFrom):

@@ -92,7 +92,7 @@ def _with_should_panic(test: Test, item: SgNode) -> Test:
     for text, line in attributes(item):
         if text.startswith("should_panic"):
             written = f"#[{text}]"
-            if any(not each.implicit and test.line <= each.line <= test.end_line for each in test.checks):
+            if any("assert" in each.text and test.line <= each.line <= test.end_line for each in test.checks):
                 names_a_panic = '"' in text and not re.search(r'assert|left|right|""', text)
                 test = replace(test, marks=(*test.marks, Mark("xfail", written, line, names_a_panic)))
             check = Assertion(written, line, Strictness.EXACT, "panics", written)

@@ -66,9 +66,11 @@ def _read_macro(arguments: SgNode, item: SgNode, routine: Routine) -> None:
     if not is_macro:
         routine.calls.append(Call(name, line, _arguments(arguments), _is_live(arguments, item)))
     elif (standard := STANDARD.fullmatch(name)) and (parts := _arguments(arguments)):
-        claim = {"_eq": " == ", "_ne": " != "}.get(standard[1], "").join(parts[: 2 if standard[1] else 1])
+        operator = {"_eq": "==", "_ne": "!="}.get(standard[1])
+        sides = [parts[0], operator, parts[1]] if operator and parts[1:] else None
+        found = [_comparison(sides, text, line)] if sides else _claims(parts[0], text, line)
         live = _is_live(arguments, item)
-        routine.assertions += [deadened(each, live=live) for each in _claims(claim, text, line)]
+        routine.assertions += [deadened(each, live=live) for each in found]
     elif name in ("panic", "unreachable"):
         routine.assertions.append(
             deadened(Assertion(text, line, Strictness.LOOSE), live=_is_live(arguments, item))
@@ -101,17 +103,21 @@ def _claims(claim: str, text: str, line: int) -> Iterator[Assertion]:
     elif " && " in claim:
         yield from (each for part in claim.split(" && ") for each in _claims(part, text, line))
     elif len(sides) == 3:
-        left, operator, right = sides[::-1] if re.fullmatch(LITERAL, sides[0]) else sides
-        strictness = {"==": Strictness.EXACT, "!=": Strictness.LOOSE}.get(operator, Strictness.PARTIAL)
-        yield Assertion(
-            text, line, Strictness.LOOSE if right in ("true", "false") else strictness, left, right
-        )
+        yield _comparison(sides, text, line)
     elif found := re.fullmatch(
         r"(.*)\.(?:contains|starts_with|ends_with)\((.*)\)|matches!\((.*?), (.*)\)", claim
     ):
         yield Assertion(text, line, Strictness.PARTIAL, found[1] or found[3], found[2] or found[4])
     else:
         yield Assertion(text, line, Strictness.LOOSE, claim.lstrip("!"), str(claim[:1] != "!").lower())
+
+
+def _comparison(sides: list[str], text: str, line: int) -> Assertion:
+    left, operator, right = sides[::-1] if re.fullmatch(LITERAL, sides[0]) else sides
+    if _truth("".join(sides)) or re.fullmatch(r"[\d\s.+*/()-]+", left + right):
+        return Assertion(text, line, Strictness.VACUOUS)
+    strictness = {"==": Strictness.EXACT, "!=": Strictness.LOOSE}.get(operator, Strictness.PARTIAL)
+    return Assertion(text, line, Strictness.LOOSE if right in ("true", "false") else strictness, left, right)
 
 
 def _truth(condition: str) -> bool | None:
