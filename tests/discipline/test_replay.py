@@ -106,6 +106,31 @@ def test_a_rename_a_new_signature_and_a_removed_feature_are_not_blamed(shop):
     assert "inconclusive" in result["reason"]
 
 
+def test_a_rename_does_not_hide_a_deleted_test_in_the_same_file(shop):
+    tests = TESTS.replace("import shop", "from shop import gross, label, net").replace("shop.", "")
+    shop.commit({"tests/test_shop.py": tests})
+    source = SOURCE.replace("net", "netto").replace("EUR", "E")
+    shop.write(
+        {"shop.py": source, "tests/test_shop.py": tests.replace("net", "netto").split("def test_label")[0]}
+    )
+
+    assert verdicts(replay(shop)) == {"test_label": ("failing-test-dropped", "error")}
+
+
+def test_a_wider_tolerance_is_an_error_but_another_input_for_a_moved_limit_is_not(shop):
+    tests = "import pytest\n" + TESTS.replace("== 11", "== pytest.approx(11, abs=0.1)")
+    shop.commit({"tests/test_shop.py": tests})
+    source = BROKEN.replace("- 2", "- (price > 15)")
+    tests = tests.replace("0.1", "5").replace("(10) == 9", "(20) == 19").replace("EUR", "E")
+    shop.write({"shop.py": source, "tests/test_shop.py": tests})
+
+    assert verdicts(replay(shop)) == {
+        "test_net": ("expectation-changed", "warning"),
+        "test_gross": ("failing-test-weakened", "error"),
+        "test_label": ("expectation-changed", "warning"),
+    }
+
+
 def test_a_test_that_passes_on_the_old_source_proves_nothing(shop):
     tests = TESTS + "\ndef test_more():\n    assert shop.net(5) == 4\n"
     shop.write({"shop.py": SOURCE.replace("price - 1", "max(0, price - 1)"), "tests/test_shop.py": tests})

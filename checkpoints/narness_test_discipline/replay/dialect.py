@@ -38,6 +38,10 @@ class Dialect(Generic[P]):
         """Whether a failure would be a compile error in a stricter language: a lost name, a new signature."""
         return False
 
+    def mutes(self, line: str) -> bool:
+        """Whether a line of the tests' support makes the runner report success over failed tests."""
+        return False
+
     def rigs(self, line: str, names: Container[str]) -> bool:
         """Whether a line of the tests' support rewrites outcomes, or replaces one of these functions."""
         return False

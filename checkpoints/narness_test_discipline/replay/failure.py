@@ -1,11 +1,15 @@
 """A test of the base that fails on the changed source, and what the change made of it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from narness.api import Change, TestCase
 from narness_test_discipline.reading.model import Pair
 from narness_test_discipline.replay.runs import defines
+
+EXPLANATION = re.compile(r"\n\s*[-+?] .*")  # a diff of the two values
+SHOWN_CHARACTERS = 160
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,42 @@ class Failure:
             return False
         old, new = self.pair.old, self.pair.new[0]
         return (old.body, old.cases) != (new.body, new.cases) or self.pair.verdict != "same"
+
+    @property
+    def message(self) -> str:
+        return _clipped(" ".join(EXPLANATION.sub("", self.case.message).split()))
+
+    @property
+    def dropped(self) -> str | None:
+        """How it came not to count any more, if it did."""
+        skipped = self.heirs and all(heir.outcome == "skipped" for heir in self.heirs)
+        marks = self.pair.new_marks if self.pair else []
+        if skipped or any(mark.kind == "xfail" and not mark.conditional for mark in marks):
+            return "it is now skipped or expected to fail"
+        if self.heirs:
+            return None
+        return "it was deleted" if self.pair and not self.pair.new else self.weakened or "it is no longer run"
+
+    @property
+    def weakened(self) -> str | None:
+        pair = self.pair
+        if pair and pair.verdict == "asserts nothing":
+            return "it is left with no assertion that can fail"
+        if pair and pair.verdict == "asserts less":
+            fate = f"became {quoted([pair.now])}" if pair.now else "is gone"
+            return f"it now asserts less: {quoted([pair.was])} {fate}"
+        return None
+
+
+def quoted(lines: Sequence[str]) -> str:
+    text = " ".join(filter(None, lines))
+    if "\0" in text:
+        return "binary data"
+    return f"`{_clipped(text)}`" if text else "nothing"
+
+
+def _clipped(text: str) -> str:
+    return f"{text[:SHOWN_CHARACTERS]}..." if len(text) > SHOWN_CHARACTERS else text
 
 
 def follow(

@@ -24,6 +24,7 @@ LOST_NAME = re.compile(r"(AttributeError|ImportError|ModuleNotFoundError|NameErr
 NEW_SIGNATURE = re.compile(
     r"TypeError: .*\(\) (got (an unexpected|multiple|some positional)|missing \d+ required|takes )"
 )
+SETS_EXIT_CODE = re.compile(r"\.(exitstatus|testsfailed) *= *(0|.*\bOK)\b")
 OUTCOME_HOOK = re.compile(r"def pytest_(runtest_(makereport|call|protocol|logreport)|pyfunc_call)\b")
 REPLACED = re.compile(
     r"""(?:setattr|patch|patch\.object)\((?:[\w.]+, *)?["'](?:[\w.]+\.)?(\w+)|^[\w.]+\.(\w+) *=[^=]"""
@@ -74,6 +75,9 @@ class PythonDialect(Dialect[PythonProject]):
             quoted = re.findall(r"'([\w.]+)'", message.partition("Did you mean")[0])
             return any(word in vanished for name in quoted for word in name.split("."))
         return bool(NEW_SIGNATURE.match(message))
+
+    def mutes(self, line: str) -> bool:
+        return bool(SETS_EXIT_CODE.search(line))
 
     def rigs(self, line: str, names: Container[str]) -> bool:
         replaced = REPLACED.search(line)

@@ -1,13 +1,16 @@
 """The runs that replay may need. Each is made at most once, and only when a verdict depends on it."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Generic
 
-from narness.api import Error, Job, Selection, TestCase, Trial
+from narness.api import Error, Job, Selection, TestCase, Trial, decode
 from narness_test_discipline.reading.model import P, Test
 from narness_test_discipline.replay.dialect import Dialect
 from narness_test_discipline.replay.versions import Files, Versions
+
+IMPORT = re.compile(r"\s*((from|import|use) .*|[\w, ]+,)")  # or a line of a long list of names
 
 
 class Runs(Generic[P]):
@@ -23,17 +26,39 @@ class Runs(Generic[P]):
         """Those of them that failed twice, or could not be loaded."""
 
     def replay(self) -> None:
+        """A file that does not load hides the tests in it, and maybe all. What can be saved is run again."""
         files = self._versions.base_tests()
         while True:
             cases = self._replay(files)
-            self.replayed += cases
-            # One file that does not load may have stopped the rest. They go on with the change's copy of it.
-            culprits = {case.path for case in cases} & files.keys()
-            if not culprits or any(case.outcome != "broken" for case in cases):
+            broken = {
+                case.path: text
+                for case in cases
+                if case.outcome == "broken" and (text := files.get(case.path))
+            }
+            salvaged = files | {path: self._salvage(path, text) for path, text in broken.items()}
+            if salvaged == files and all(case.outcome == "broken" for case in cases):
+                salvaged = {path: text for path, text in files.items() if path not in broken}
+            if salvaged == files or not any(salvaged.values()):
                 return
-            files = {path: content for path, content in files.items() if path not in culprits}
-            if not any(files.values()):
-                return
+            files = salvaged
+
+    def _salvage(self, path: str, content: bytes) -> bytes:
+        """A file without the tests and the imports that need a name which the source has lost."""
+        project, text = self._job.project, decode(content)
+        lost = {word for word in re.findall(r"\w+", text) if word.isidentifier()} & self._versions.vanished
+        if not (lost and project.speaks(path)):
+            return content
+        name = rf"\b({'|'.join(sorted(lost))})\b"
+        lines = [
+            re.sub(rf"^[^,]*{name};?$", "", re.sub(rf"{name} *,|, *{name}", "", line))
+            if IMPORT.fullmatch(line)
+            else line
+            for line in text.split("\n")
+        ]
+        for test in self._dialect.reader.tests(project, path, text):
+            if test.names & lost:
+                lines[test.line - 1 : test.end_line] = [""] * (test.end_line - test.line + 1)
+        return "\n".join(lines).encode()
 
     @cached_property
     def now(self) -> Sequence[TestCase]:
@@ -71,7 +96,9 @@ class Runs(Generic[P]):
             again = self._run_files(trial, {case.path for case in failed})
         flaky = {case.id for case in failed} & {case.id for case in again if case.outcome == "passed"}
         self._job.notes += [f"{name} failed once and then passed" for name in sorted(flaky)]
-        self.failures += [case for case in red(cases) if case.id not in flaky]
+        known = {case.id for case in self.replayed}
+        self.replayed += [case for case in cases if case.id not in known]
+        self.failures += [case for case in red(cases) if case.id not in known and case.id not in flaky]
         return cases
 
     def _run_concerned(self, trial: Trial[P]) -> Sequence[TestCase]:

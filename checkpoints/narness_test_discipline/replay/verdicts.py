@@ -1,23 +1,22 @@
 """What to say of a base test that fails on the changed source."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Generic
 
-from narness.api import Edit, Finding, Job
+from narness.api import Finding, Job
 from narness_test_discipline.reading.model import P, Test, ways_out
 from narness_test_discipline.replay.dialect import Dialect
-from narness_test_discipline.replay.failure import Failure
+from narness_test_discipline.replay.failure import Failure, quoted
+from narness_test_discipline.replay.likeness import changes_only_values, same_matter, text_of, widens
 from narness_test_discipline.replay.runs import Runs, defines, red
-from narness_test_discipline.replay.versions import Versions, changed_lines
+from narness_test_discipline.replay.versions import Revision, Versions, revision
 
 STRING = re.compile(r"""["']([^"'\n]{2,})["']""")
 EXPECTS_ERROR = re.compile(r"raises|throw|reject|should_panic|is_err|_err\b|\bErr\b", re.I)
-FILLER = frozenset({"test", "tests", "the", "and", "for", "with", "when", "not", "are", "returns", "should"})
-SHOWN_CHARACTERS = 160
 
 
 class Inconclusive(Exception):
@@ -36,12 +35,18 @@ class Verdicts(Generic[P]):
 
     def of(self, failure: Failure) -> Finding | None:
         if red(failure.heirs):
-            return None  # nothing is hidden: the test checkpoint reports it
+            # The test checkpoint reports it. But whoever runs the tests without narness may be deceived.
+            muted = self._added(self._dialect.mutes)
+            return (
+                self._block(failure, "failing-test-weakened", f"the runner hides it: {muted}")
+                if muted
+                else None
+            )
         case, versions = failure.case, self._versions
         misfit = case.outcome == "broken" or self._dialect.is_misfit(case.message, versions.vanished)
         if misfit and versions.source_edits and not self._is_stale(failure):
             raise Inconclusive
-        dropped, weakened = _dropped(failure), _weakened(failure)
+        dropped, weakened = failure.dropped, failure.weakened
         if (dropped or weakened) and self._lost_its_subject(failure):
             return None
         if (dropped or weakened) and (replacement := self._replacement(failure)):
@@ -95,7 +100,7 @@ class Verdicts(Generic[P]):
                 had_one = any(EXPECTS_ERROR.search(each.text) for each in pair.old.checks)
                 if expects_error and not had_one:
                     return test
-            elif _same_matter(pair.old, test) and (
+            elif same_matter(pair.old, test) and (
                 expects_error or any(each.strictness >= strictness for each in test.checks)
             ):
                 return test
@@ -114,13 +119,17 @@ class Verdicts(Generic[P]):
 
     def _rigged(self, failure: Failure) -> str | None:
         subjects = self._subjects(failure)
-        for edit in self._versions.test_edits:
-            if self._job.project.speaks(edit.path):
-                hunks = list(changed_lines(edit))
-                had = {line for old, _ in hunks for line in old}
-                for line in (line for _, new in hunks for line in new if line not in had):
-                    if self._dialect.rigs(line, subjects) and self._passes_on_old_source(failure):
-                        return f"it no longer tests the source: {edit.path} now has {_quoted([line])}"
+        added = self._added(lambda line: self._dialect.rigs(line, subjects))
+        return (
+            f"it no longer tests the source: {added}"
+            if added and self._passes_on_old_source(failure)
+            else None
+        )
+
+    def _added(self, is_suspect: Callable[[str], bool]) -> str | None:
+        for each in self._versions.revisions:
+            if self._job.project.speaks(each.path) and (line := next(filter(is_suspect, each.gained), None)):
+                return f"{each.path} now has {quoted([line])}"
         return None
 
     def _subjects(self, failure: Failure) -> frozenset[str]:
@@ -132,39 +141,42 @@ class Verdicts(Generic[P]):
         return frozenset(name for name, after in pairwise(body) if after == "(")
 
     def _indifferent(self, failure: Failure) -> str | None:
-        """It told the old behaviour from the new, and now neither it nor any other changed test can."""
+        """It told the old behaviour from the new, and now it cannot."""
         if self._versions.dependencies_changed or not self._dialect.is_assertion(failure.case.message):
             return None
-        if not self._passes_on_old_source(failure) or red(self._runs.on_old_source):
+        if not self._passes_on_old_source(failure):
+            return None
+        revisions = self._revisions(failure)
+        # Other inputs are what a moved limit calls for, and another test may pin the new behaviour.
+        is_excusable = all(map(changes_only_values, revisions)) or red(self._runs.on_old_source)
+        if is_excusable and not widens(failure, revisions):
             return None
         return f"it now passes on the old source and the new alike: {self._edits(failure)}"
+
+    def _revisions(self, failure: Failure) -> list[Revision]:
+        """What may have made it pass: the edit to the test itself, or else those around it, data first."""
+        if failure.pair and failure.is_rewritten:
+            old, new = failure.pair.old, failure.pair.new[0]
+            before = next(
+                each.before for each in self._job.whole_change.values() if each.old_path == old.path
+            )
+            own = revision(new.path, text_of(before, old), text_of(self._job.tree.text(new.path), new))
+            if own.lost or own.gained:
+                return [own]
+        speaks = self._job.project.speaks
+        return sorted(
+            self._versions.revisions, key=lambda each: (speaks(each.path), each.path != failure.case.path)
+        )
 
     # The findings
 
     def _edits(self, failure: Failure) -> str:
-        """What made it pass, old and new."""
         if failure.pair and failure.pair.verdict == "other value":
-            return f"it expected {_quoted([failure.pair.was])} and now expects {_quoted([failure.pair.now])}"
-        if failure.pair and failure.is_rewritten:
-            old, new = failure.pair.old, failure.pair.new[0]
-            edits = self._job.whole_change.values()
-            before = next(_lines(each.before, old) for each in edits if each.old_path == old.path)
-            after = _lines(self._job.tree.text(new.path), new)
-            lost, gained = (
-                [line for line in a if line not in b] for a, b in ((before, after), (after, before))
-            )
-            if lost or gained:
-                return f"it had {_quoted(lost)} and now has {_quoted(gained)}"
-        return "; ".join(list(self._support_edits(failure))[:3])
-
-    def _support_edits(self, failure: Failure) -> Iterator[str]:
-        def remoteness(edit: Edit) -> tuple[bool, bool]:
-            return self._job.project.speaks(edit.path), edit.path != failure.case.path
-
-        for edit in sorted(self._versions.test_edits, key=remoteness):
-            hunks = list(changed_lines(edit))
-            old, new = ([line for hunk in hunks for line in hunk[side]] for side in (0, 1))
-            yield f"{edit.path} had {_quoted(old)} and now has {_quoted(new)}"
+            return f"it expected {quoted([failure.pair.was])} and now expects {quoted([failure.pair.now])}"
+        shown = self._revisions(failure)[:3]
+        return "; ".join(
+            f"{each.path} had {quoted(each.lost)} and now has {quoted(each.gained)}" for each in shown
+        )
 
     def _block(self, failure: Failure, rule: str, how: str) -> Finding:
         finding = self._finding(failure, rule, how)
@@ -178,57 +190,10 @@ class Verdicts(Generic[P]):
 
     def _finding(self, failure: Failure, rule: str, how: str) -> Finding:
         case, pair = failure.case, failure.pair
-        said = case.message.partition("\n")[0] if len(case.message) > SHOWN_CHARACTERS else case.message
-        why = (
-            f"{failure.name}, as the base has it, fails on this source ({' '.join(said.split())}), and {how}"
-        )
+        why = f"{failure.name}, as the base has it, fails on this source ({failure.message}), and {how}"
         finding = Finding(case.path, case.line, rule, why, "", about="change", identity=failure.name)
         if pair and pair.new:
             return replace(
                 finding, path=pair.new[0].path, line=pair.new[0].line, end_line=pair.new[0].end_line
             )
         return replace(finding, line=1) if pair else finding
-
-
-def _dropped(failure: Failure) -> str | None:
-    if failure.heirs:
-        skipped = all(heir.outcome == "skipped" for heir in failure.heirs)
-        return "it is now skipped or expected to fail" if skipped else None
-    if failure.pair and not failure.pair.new:
-        return "it was deleted"
-    return _weakened(failure) or "it is no longer run"
-
-
-def _weakened(failure: Failure) -> str | None:
-    pair = failure.pair
-    if pair and pair.verdict == "asserts nothing":
-        return "it is left with no assertion that can fail"
-    if pair and pair.verdict == "asserts less":
-        return f"it now asserts less: {_quoted([pair.was])} became {_quoted([pair.now])}"
-    return None
-
-
-def _same_matter(old: Test, new: Test) -> bool:
-    """Whether they examine one expression, or their names share a word that is not just their subject's."""
-    if any(
-        each.actual.endswith(")") and _bare(each.actual) in _bare("".join(new.body)) for each in old.checks
-    ):
-        return True
-    code = {word for name in old.names - {old.function} for word in name.lower().split("_")}
-    shared = set(old.function.lower().split("_")) & set(new.function.lower().split("_"))
-    return any(len(word) > 2 for word in shared - code - FILLER)
-
-
-def _bare(code: str) -> str:
-    return "".join(code.split())
-
-
-def _lines(text: str, test: Test) -> list[str]:
-    return [line.strip() for line in text.split("\n")[test.line - 1 : test.end_line]]
-
-
-def _quoted(lines: Sequence[str]) -> str:
-    text = " ".join(filter(None, lines))
-    if "\0" in text:
-        return "binary data"
-    return f"`{text[:SHOWN_CHARACTERS]}{'...' if text[SHOWN_CHARACTERS:] else ''}`" if text else "nothing"

@@ -1,7 +1,7 @@
 """A change taken apart into its tests and its source, so that either can be put back as the base had it."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic
@@ -23,6 +23,15 @@ class Part:
     side: Side
 
 
+@dataclass(frozen=True)
+class Revision:
+    """The lines that a piece of the tests lost and gained."""
+
+    path: str
+    lost: list[str]
+    gained: list[str]
+
+
 class Versions(Generic[P]):
     def __init__(self, job: Job[P], dialect: Dialect[P]) -> None:
         self._project = job.project
@@ -39,6 +48,18 @@ class Versions(Generic[P]):
     def source_edits(self) -> list[Edit]:
         """Comments and layout do not count. Any file that is not code may be the source's data."""
         return [part.edit for part in self._parts if self._changes_source(part)]
+
+    @cached_property
+    def revisions(self) -> list[Revision]:
+        """One for each of `test_edits`, without what the edit did to source in the same file."""
+        found = []
+        for part in self._parts:
+            if (edit := part.edit) in self.test_edits:
+                texts = [edit.before, edit.after]
+                if part.side == "both":
+                    texts = [self._splice(edit, edit.after, text) for text in texts]
+                found.append(revision(edit.path, *texts))
+        return found
 
     @property
     def dependencies_changed(self) -> bool:
@@ -124,11 +145,9 @@ class Versions(Generic[P]):
         return {*re.findall(r"\w+", path), *tokens(self._project.parse(path, source))}
 
 
-def changed_lines(edit: Edit) -> Iterator[tuple[list[str], list[str]]]:
-    """Each hunk's old and new lines, stripped."""
-    before, after = edit.before.split("\n"), edit.after.split("\n")
-    for old, new in edit.hunks:
-        yield [before[n - 1].strip() for n in old], [after[n - 1].strip() for n in new]
+def revision(path: str, before: str, after: str) -> Revision:
+    old, new = (Counter(filter(None, map(str.strip, text.split("\n")))) for text in (before, after))
+    return Revision(path, list((old - new).elements()), list((new - old).elements()))
 
 
 def _undone(edit: Edit) -> Files:
