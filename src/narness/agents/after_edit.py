@@ -1,41 +1,59 @@
-"""The answer to an agent's edit."""
+"""The edit moment, on the files that the agent has just edited."""
 
-import sys
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from narness.agents.payload import Edited
+from narness.agents import feedback, footing
+from narness.agents.events import Answer, Event
+from narness.agents.session import Session
 from narness.gate import run
-from narness.gate.request import Request, Scope
-from narness.reports import text
-from narness.system import files
-from narness.system.store import cache_home
-
-FEEDBACK_CHARACTERS = 4000
-KEPT_REPORTS = 50
-BLOCK = 2
+from narness.gate.report import Report
+from narness.gate.request import Request
+from narness.reports import text, wording
+from narness.system.git import Repository
 
 
-def answer(event: Edited, request: Request) -> int:
-    if event.file is None:
-        return 0
-    folder = next(above for above in event.file.parents if above.is_dir())
-    originals = {} if event.original is None else {event.file: event.original}
-    report = run.check(
-        replace(request, folder=folder, scope=Scope((event.file,)), agent=True, fix=True, originals=originals)
+def answer(event: Event, request: Request | None = None) -> Answer:
+    """`request` carries the flags of `narness check --fast`."""
+    session = Session(event.session)
+    originals = {Path(path).resolve(): original for path, original in event.files}
+    request = replace(
+        request or Request(Path(event.folder), moment="edit"),
+        agent=True,
+        fix=True,
+        originals={file: original for file, original in originals.items() if original is not None},
     )
-    if report.verdict == "pass":
-        return 0
-    sys.stderr.write(text.for_agent(report, FEEDBACK_CHARACTERS, _save))
-    return BLOCK if report.verdict == "fail" else 1
+    by_repository = defaultdict(list)
+    for file in originals:
+        if ".git" not in file.parts:
+            folder = footing.existing_folder(file.parent)
+            by_repository[Repository.find(folder) or folder].append(file)
+    report = feedback.joined(
+        [_check(where, edited, session, request) for where, edited in by_repository.items()]
+    )
+
+    with session.state() as state:
+        known = frozenset(state.shown.get(event.agent, ()))
+        block = feedback.of(report, known=known) if report.verdict == "fail" else ""
+        found = (finding for result in report.results for finding in result.findings)
+        shown = [text.name(each) for each in found if f"{wording.place(each)} " in block]  # not those cut off
+        state.shown[event.agent] = shown
+    if report.verdict == "error":
+        return Answer(trouble=f"narness:\n{feedback.of(report)}")
+    return Answer(block=block, formatted=report.fixed)
 
 
-def _save(report: str) -> Path | None:
-    file = cache_home() / "reports" / f"{files.digest(report)[:12]}.txt"
-    try:
-        files.write(file, report.encode(), mode=0o600)
-        for old in sorted(file.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-KEPT_REPORTS]:
-            old.unlink()
-    except OSError:
-        return None
-    return file
+def _check(where: Repository | Path, edited: list[Path], session: Session, request: Request) -> Report:
+    repository = where if isinstance(where, Repository) else None
+    root = where.root if isinstance(where, Repository) else where
+    with session.state() as state:
+        if str(root) not in state.footings:
+            is_visit = bool(state.footings) or not repository
+            state.footings[str(root)] = replace(footing.at_head(repository), paths=[] if is_visit else None)
+        standing = state.footings[str(root)]
+        if standing.paths is not None:
+            standing.paths = sorted({*standing.paths, *map(str, edited)})
+    return run.check(
+        replace(request, folder=root, scope=footing.scope(repository, standing, session, tuple(edited)))
+    )

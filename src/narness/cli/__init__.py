@@ -11,6 +11,7 @@ from narness.system.errors import Error
 
 COMMANDS = {
     "check": "ask the gate's questions about what changed",
+    "hook": "answer one event of an agent's host, read from stdin",
     "pre-commit": "the same, as a hook of pre-commit",
     "action": "the same, as a step of GitHub Actions",
 }

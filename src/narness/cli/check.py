@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import get_args
 
 from narness import reports
-from narness.agents import payload
+from narness.agents import hosts, payload
+from narness.agents.hosts.base import Payload
+from narness.cli.hook import send
 from narness.cli.parser import Parser
 from narness.cli.progress import colourful, progress
 from narness.gate import run
@@ -55,10 +57,9 @@ def main(argv: list[str]) -> int:
         with run.prepare(request) as hearing:
             print(plan.render(hearing, as_json=args.format == "json"), end="")
         return 0
-    if request.moment == "edit" and request.scope == Scope() and (event := payload.edit_on_stdin()):
-        from narness.agents import after_edit
-
-        return after_edit.answer(event, request)
+    sent = payload.if_sent() if request.moment == "edit" and request.scope == Scope() else None
+    if sent and isinstance(sent.get("tool_input"), dict):
+        return _answer_hook(sent, request)
     return exit_code(execute(request, args))
 
 
@@ -109,6 +110,17 @@ def deliver(report: Report, args: Namespace) -> Report:
 
 def exit_code(report: Report) -> int:
     return 0 if report.verdict == "pass" else 1
+
+
+def _answer_hook(sent: Payload, request: Request) -> int:
+    """With no other hook to give it a session, an edit is judged against HEAD and nothing is remembered."""
+    from narness.agents import after_edit
+
+    host = hosts.named("claude")
+    event = host.read({"tool_name": "Edit", "hook_event_name": "PostToolUse", **sent, "session_id": ""})
+    if not event or event.kind != "edit":
+        return 0
+    return send(host.reply(event, after_edit.answer(event, request)))
 
 
 def _names(listed: str) -> list[str]:

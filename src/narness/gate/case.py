@@ -44,7 +44,9 @@ class Case:
         repository = found or Repository.stand_in(self._root_outside_git(), self.temp / "git")
         self.store = open_store(repository.root) or self.temp
         held.callback(tidy, self.store)
-        self.repository = repository.writing_to(self.temp / "objects") if found else repository
+        self.repository = (
+            repository.writing_to(self.temp / "objects", request.scope.objects) if found else repository
+        )
         self.work = WorkTree(self.repository, registry.litter)
         self.paths = {self._relative(path) for path in request.scope.paths}
 

@@ -53,7 +53,7 @@ class Judge:
 
     def _weigh(self, step: Step, answer: Answer) -> Result:
         notes = list(answer.notes)
-        findings = [each for each in answer.findings if self._concerns_us(each)]
+        findings = [each for each in answer.findings if self._concerns_us(each, step)]
         waived = {index for index, each in enumerate(findings) if self._waivers.covers(each)}
         existing = self._existing(step, findings, waived, notes)
         new = [
@@ -76,11 +76,16 @@ class Judge:
             return replace(result, status="error", reason=reason)
         return result
 
-    def _concerns_us(self, finding: Finding) -> bool:
-        if finding.about == "test":
+    def _concerns_us(self, finding: Finding, step: Step) -> bool:
+        case, path = self.case, finding.path
+        if finding.about == "test" or case.in_scope(path):
             return True
-        # With a base, a new finding anywhere is the change's doing. Without one, the paths are all we have.
-        return not self.case.excluded(finding.path) and bool(self.case.base or self.case.named(finding.path))
+        if case.excluded(path) or not case.base:
+            return False
+        # Outside the named paths, a new finding is their doing unless another edit wrote its line.
+        # The fast form looks there only for what they break.
+        edit = case.base.edits.get(path)
+        return step.job.form == "fast" or finding.fatal or not (edit and finding.line in edit.lines)
 
     def _existing(
         self, step: Step, findings: Sequence[Finding], waived: set[int], notes: list[str]

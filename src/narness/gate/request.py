@@ -15,6 +15,8 @@ class Scope:
     paths: tuple[Path, ...] = ()  # absolute
     base: str | None = None  # compare with the merge base of this ref, in place of HEAD
     since: str | None = None  # compare with exactly this commit or tree
+    also: tuple[str, ...] = ()  # with `since`: further bases, whose work is not the change's either
+    objects: Path | None = None  # where the objects of `since` are, if the repository lacks them
     everything: bool = False  # no base: every finding counts
     subject: Literal["work tree", "tracked", "index"] = "work tree"
     commit: str | None = None  # judge this commit, in place of `subject`

@@ -29,7 +29,7 @@ def bases(work: WorkTree, scope: Scope) -> list[str]:
     merging = repository.git_dir / "MERGE_HEAD"
     incoming = merging.read_text().split() if merging.exists() and not scope.commit else []
     if scope.since:
-        return [scope.since, *incoming]
+        return [scope.since, *scope.also, *incoming]
     parents = [tip, *incoming] if tip else []
     if scope.base:
         return [_merge_base(repository, scope.base, parents)]

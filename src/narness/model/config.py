@@ -71,6 +71,15 @@ class Allow:
 
 
 @dataclass(frozen=True)
+class Agents:
+    stop_blocks: int = 3  # how often in a row a red gate keeps an agent from stopping
+
+    def __post_init__(self) -> None:
+        if self.stop_blocks < 1:
+            raise ValueError("`stop-blocks` must be 1 or more")
+
+
+@dataclass(frozen=True)
 class Config:
     version: int = 1
     exclude: tuple[str, ...] = ()
@@ -80,3 +89,4 @@ class Config:
     invariants: tuple[Invariant, ...] = ()
     commands: tuple[Command, ...] = ()
     allow: tuple[Allow, ...] = ()
+    agents: Agents = Agents()

@@ -1,7 +1,7 @@
 """The report for a terminal, a log or an agent."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,12 +52,16 @@ def render(report: Report, *, colour: bool = False) -> str:
     return "".join(block.text(colour) for block in blocks)
 
 
-def for_agent(report: Report, limit: int, save: Callable[[str], Path | None]) -> str:
+def for_agent(
+    report: Report, limit: int, save: Callable[[str], Path | None], known: Container[str] = ()
+) -> str:
     """What an agent can act on, gravest first, in at most `limit` characters.
 
     If that is not all of it, `save` is given the whole report, and returns where it put it.
+    A finding whose `name` is `known` has just been shown, and gets one line.
     """
-    findings = list(_findings(report))
+    findings = list(_findings(report, known))
+    findings.sort(key=lambda block: (block.style != RED, not block.body))
     grave = [block for block in findings if block.style == RED]
     blocks = [*grave, *_errors(report), *findings[len(grave) :], *_remarks(report)]
     entries = [block.text() for block in blocks]
@@ -82,6 +86,11 @@ def for_agent(report: Report, limit: int, save: Callable[[str], Path | None]) ->
         # A finding that is too long by itself still says where it is and how to fix it.
         shown = _abridged(blocks[0], limit - len(ending(len(entries))))
     return ("".join(shown) + ending(len(entries) - len(shown)))[:limit]
+
+
+def name(finding: Finding) -> str:
+    """The same while its line shifts."""
+    return f"{finding.path} {finding.rule} {finding.why}"
 
 
 def status_line(result: Result) -> str:
@@ -124,7 +133,7 @@ def _checked_anything(report: Report) -> bool:
     return any(result.status in ("passed", "failed") for result in report.results)
 
 
-def _findings(report: Report) -> Iterator[Block]:
+def _findings(report: Report, known: Container[str] = ()) -> Iterator[Block]:
     """One fault can fail a test for each of its parameters, all on one line: the first speaks for them."""
     alike: dict[object, list[tuple[Result, Finding]]] = {}
     for number, (result, finding) in enumerate(wording.errors_first(report)):
@@ -133,7 +142,9 @@ def _findings(report: Report) -> Iterator[Block]:
     for (result, finding), *others in alike.values():
         more = f" (and {len(others):,} more on this line)" if others else ""
         head = f"{wording.place(finding)} {result.checkpoint} {finding.rule}{more}"
-        body = (f"why: {finding.why}", f"fix: {finding.fix}")
+        body: tuple[str, ...] = (f"why: {finding.why}", f"fix: {finding.fix}")
+        if name(finding) in known:
+            head, body = f"{head} (still there)", ()
         yield (
             Block(head, body, RED)
             if finding.severity == "error"

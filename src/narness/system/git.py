@@ -74,8 +74,9 @@ class Repository:
     def is_shallow(self) -> bool:
         return (self.common_dir / "shallow").exists()
 
-    def writing_to(self, objects: Path) -> Repository:
-        files.write(objects / "info/alternates", alternates_line(self.common_dir / "objects"))
+    def writing_to(self, objects: Path, also_reading: Path | None = None) -> Repository:
+        readable = filter(None, [self.common_dir / "objects", also_reading])
+        files.write(objects / "info/alternates", b"".join(map(alternates_line, readable)))
         return replace(self, private_objects=objects)
 
     def git(

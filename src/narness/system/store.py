@@ -15,8 +15,17 @@ ROOM_BYTES = 64 * MB
 
 
 def cache_home() -> Path:
-    given = os.environ.get("XDG_CACHE_HOME", "")
-    return Path(given if os.path.isabs(given) else os.path.expanduser("~/.cache"), "narness")
+    return _xdg("XDG_CACHE_HOME", "~/.cache")
+
+
+def state_home() -> Path:
+    """For what cannot be made again, such as a session's base."""
+    return _xdg("XDG_STATE_HOME", "~/.local/state")
+
+
+def _xdg(variable: str, default: str) -> Path:
+    given = os.environ.get(variable, "")
+    return Path(given if os.path.isabs(given) else os.path.expanduser(default), "narness")
 
 
 def open_store(root: Path) -> Path | None:

@@ -1,0 +1,33 @@
+"""The commit moment, on all that the agent changed, before it may stop."""
+
+from pathlib import Path
+
+from narness.agents import footing
+from narness.agents.events import Answer, Event
+from narness.agents.session import Footing, Session
+from narness.system.files import digest, stamp
+from narness.system.git import Repository
+
+
+def answer(event: Event) -> Answer:
+    session = Session(event.session)
+    with session.state() as state:
+        if not state.footings and (here := Repository.find(footing.existing_folder(Path(event.folder)))):
+            state.footings[str(here.root)] = footing.at_head(here)
+    keys = {root: _key(root, each) for root, each in state.footings.items() if Path(root).is_dir()}
+    unsettled = {root: key for root, key in keys.items() if key != state.footings[root].settled}
+    if not unsettled:
+        with session.state() as state:
+            state.blocks = 0
+        return Answer()
+    if repr(unsettled) == state.abandoned:
+        return Answer(notice="narness: the gate is still red. `narness check --moment commit` shows why.")
+    from narness.agents import stop_gate
+
+    return stop_gate.judge(session, {root: state.footings[root] for root in unsettled}, unsettled)
+
+
+def _key(root: str, standing: Footing) -> str:
+    if standing.base and (repository := Repository.find(Path(root))):
+        return footing.key(repository)
+    return digest([stamp(path) for path in standing.paths or ()])

@@ -1,0 +1,86 @@
+"""The dialect that Claude Code began and that others follow. An adapter overrides where its host departs."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from narness.agents.events import Answer, Event, Kind, Reply
+from narness.system.errors import Error
+
+BLOCK = 2
+APPLIED = "The edit was applied. narness then found:\n"
+
+Payload = dict[str, Any]
+Files = tuple[tuple[str, str | None], ...]
+
+
+class Hook(NamedTuple):
+    event: str
+    tools: tuple[str, ...] = ()  # for an event about a tool call, the tools that matter
+
+
+class Host:
+    name: str
+    title: str
+    settings: str  # the project's file that registers hooks
+    hooks: Mapping[Kind, Hook]
+    replaces_result = False  # feedback takes the place of what the editing tool said
+
+    def read(self, payload: Payload) -> Event | None:
+        """None for an event that is none of narness's business."""
+        name, tool = text(payload, "hook_event_name"), payload.get("tool_name")
+        for kind, hook in self.hooks.items():
+            if hook.event == name and (not hook.tools or tool in hook.tools):
+                event = self.common(kind, payload)
+                if kind == "edit":
+                    files = self.edited(payload)
+                    return event._replace(
+                        files=tuple((os.path.join(event.folder, p), old) for p, old in files)
+                    )
+                return event._replace(command=self.command(payload)) if kind == "command" else event
+        return None
+
+    def common(self, kind: Kind, payload: Payload) -> Event:
+        folder = os.path.abspath(text(payload, "cwd", default="."))
+        return Event(
+            kind, folder, text(payload, "session_id", default=""), text(payload, "agent_id", default="")
+        )
+
+    def edited(self, payload: Payload) -> Files:
+        raise NotImplementedError
+
+    def command(self, payload: Payload) -> str:
+        return text(payload, "tool_input", "command")
+
+    def reply(self, event: Event, answer: Answer) -> Reply:
+        said: Payload = {"systemMessage": answer.notice} if answer.notice else {}
+        if context := answer.context or self.about_formatting(answer):
+            said["hookSpecificOutput"] = {
+                "hookEventName": self.hooks[event.kind].event,
+                "additionalContext": context,
+            }
+        if answer.block:
+            applied = APPLIED if self.replaces_result and event.kind == "edit" else ""
+            return Reply(BLOCK, stderr=applied + answer.block)
+        if answer.trouble:
+            return Reply(1, stderr=answer.trouble + answer.notice)
+        return Reply(stdout=json.dumps(said) + "\n" if said else "")
+
+    def about_formatting(self, answer: Answer) -> str:
+        """An agent that is not told would aim its next edit at text that is gone."""
+        return f"narness formatted {', '.join(answer.formatted)}." if answer.formatted else ""
+
+
+def text(payload: Any, *keys: str, default: str | None = None) -> str:
+    """A string from a payload. Without a default, its absence is an error."""
+    found = optional(payload, *keys)
+    if found is None and default is None:
+        raise Error(f"the hook's payload has no text at `{'.'.join(keys)}`")
+    return found or default or ""
+
+
+def optional(payload: Any, *keys: str) -> str | None:
+    for key in keys:
+        payload = payload.get(key) if isinstance(payload, dict) else None
+    return payload if isinstance(payload, str) else None

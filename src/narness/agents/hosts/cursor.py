@@ -1,0 +1,51 @@
+"""Cursor answers in JSON alone. It also runs Claude Code's hooks, under its own names for the events."""
+
+import json
+import os
+from collections.abc import Mapping
+
+from narness.agents.events import Answer, Event, Kind, Reply
+from narness.agents.hosts.base import Files, Hook, Host, Payload, optional, text
+
+
+class Cursor(Host):
+    name = "cursor"
+    title = "Cursor"
+    settings = ".cursor/hooks.json"
+    hooks: Mapping[Kind, Hook] = {
+        "start": Hook("sessionStart"),
+        "command": Hook("preToolUse", ("Shell",)),
+        "edit": Hook("postToolUse", ("Write", "Edit", "StrReplace", "Delete")),
+        "stop": Hook("stop"),
+    }
+
+    def read(self, payload: Payload) -> Event | None:
+        name = payload.get("hook_event_name")
+        if name == "beforeShellExecution":
+            return self.common("command", payload)._replace(command=text(payload, "command"))
+        if name == "stop" and payload.get("status", "completed") != "completed":
+            return None  # the person stopped the agent
+        return super().read(payload)
+
+    def common(self, kind: Kind, payload: Payload) -> Event:
+        roots = payload.get("workspace_roots")
+        root = str(roots[0]) if isinstance(roots, list) and roots else "."
+        folder = os.path.abspath(os.path.join(root, text(payload, "cwd", default="")))
+        return Event(kind, folder, text(payload, "conversation_id", default=""))
+
+    def edited(self, payload: Payload) -> Files:
+        return ((optional(payload, "tool_input", "path") or text(payload, "tool_input", "file_path"), None),)
+
+    def reply(self, event: Event, answer: Answer) -> Reply:
+        said = {}
+        if answer.block and event.kind == "command":
+            said = {"permission": "deny", "user_message": answer.block, "agent_message": answer.block}
+        elif answer.block and event.kind == "stop":
+            said = {"followup_message": answer.block}
+        elif context := answer.block or answer.context or self.about_formatting(answer):
+            said = {"additional_context": context}
+        code = 1 if answer.trouble and not said else 0
+        return Reply(code, json.dumps(said) + "\n" if said else "", answer.trouble + answer.notice)
+
+
+HOST = Cursor()

@@ -1,0 +1,63 @@
+"""Whether an agent that changed something may stop, and what the person is told."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from narness.agents import feedback, footing
+from narness.agents.events import Answer
+from narness.agents.session import Footing, Session, State
+from narness.gate import config, run
+from narness.gate.registry import registry
+from narness.gate.report import Report
+from narness.gate.request import Request
+from narness.model.check import count
+from narness.model.tree import Tree
+from narness.reports import text, wording
+from narness.system.git import Repository
+
+WAYS_OUT = (
+    "Fix the code. If a finding is wrong, waive it with the comment `narness: allow RULE -- reason`, which "
+    "the person will see. If the task cannot be done, stop and say so.\n"
+)
+
+
+def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, str]) -> Answer:
+    reports = {root: _check(Path(root), standing, session) for root, standing in footings.items()}
+    report = feedback.joined(list(reports.values()))
+    with session.state() as state:
+        for root, each in reports.items():
+            if each.verdict == "pass":
+                state.footings.setdefault(root, footings[root]).settled = keys[root]
+        red = {root: keys[root] for root, each in reports.items() if each.verdict != "pass"}
+        blocks = state.blocks
+        blocking = report.verdict == "fail" and blocks < _patience(Path(next(iter(red))))
+        state.blocks = blocks + 1 if blocking else 0
+        state.abandoned = repr(red) if report.verdict == "fail" and not blocking else ""
+        waivers = "" if blocking else "".join(_unannounced(report, state))
+    # A count that cannot be kept would block for ever.
+    if blocking and session.lasting:
+        return Answer(block=feedback.of(report, before="narness: not done yet.\n", after=WAYS_OUT))
+    if report.verdict == "fail":
+        lead = f"narness let the agent stop after {count(blocks, 'block')}, but the gate is still red:\n"
+        return Answer(notice=feedback.of(report, before=lead))
+    if report.verdict == "error":
+        return Answer(trouble=feedback.of(report, before="narness could not check the agent's work:\n"))
+    return Answer(
+        notice=waivers and f"narness: the gate passed, with waivers that the agent added:\n{waivers}"
+    )
+
+
+def _check(root: Path, standing: Footing, session: Session) -> Report:
+    scope = footing.scope(Repository.find(root), standing, session, tuple(map(Path, standing.paths or ())))
+    return run.check(Request(root, scope, moment="commit", skip=("audit",), agent=True))
+
+
+def _patience(root: Path) -> int:
+    return config.load(config.reader(Tree(root, root, tuple)), registry()).agents.stop_blocks
+
+
+def _unannounced(report: Report, state: State) -> Iterator[str]:
+    for waiver in report.waivers:
+        if (name := repr((waiver.path, waiver.rule, waiver.reason))) not in state.announced:
+            state.announced.append(name)
+            yield text.printable(f"{waiver.path}:{waiver.line} {wording.waived(waiver)}\n")

@@ -1,0 +1,37 @@
+"""`narness hook`: one event of an agent's host, on stdin. Most need no work, so this imports little."""
+
+import os
+import sys
+
+from narness.agents import dispatch, hosts, payload
+from narness.agents.events import Reply
+
+
+def main(argv: list[str]) -> int:
+    name = argv[1] if len(argv) == 2 and argv[0] == "--host" and argv[1] in hosts.NAMES else _parse(argv)
+    sent = payload.expected()
+    host = hosts.named("cursor" if "cursor_version" in sent else name)
+    if not (event := host.read(sent)):
+        return 0
+    if event.kind == "command":  # cheaper to answer twice than to remember
+        return send(host.reply(event, dispatch.answer(event)))
+    from narness.agents import echoes
+
+    with echoes.first_delivery(
+        event, sent, route=f"{name} {os.environ.get('CLAUDE_PLUGIN_ROOT')}"
+    ) as is_first:
+        return send(host.reply(event, dispatch.answer(event))) if is_first else 0
+
+
+def send(reply: Reply) -> int:
+    sys.stdout.write(reply.stdout)
+    sys.stderr.write(reply.stderr)
+    return reply.code
+
+
+def _parse(argv: list[str]) -> str:
+    from narness.cli.parser import Parser
+
+    parser = Parser(prog="narness hook", description="Answer one event of an agent's host, read from stdin.")
+    parser.add_argument("--host", required=True, choices=hosts.NAMES)
+    return str(parser.parse_args(argv).host)
