@@ -33,6 +33,7 @@ class ReadDiff(BuiltIn[P]):
     checkpoint = "test-discipline"
     tool = "diff"
     additional = True
+    incidental = True
 
     def __init__(self, reader: Reader[P]) -> None:
         self.language = reader.language

@@ -72,6 +72,7 @@ def test_each_way_of_hiding_a_failure_is_an_error_and_a_new_value_is_a_warning(s
 def test_a_red_test_that_is_changed_to_pass_is_an_error_whatever_else_changed(shop, decoy):
     source = SOURCE.replace("- 1", "- 2")
     shop.commit({"shop.py": source})
+    shop.write({"pyproject.toml": SETTINGS + "[tool.ruff]\nline-length = 99\n"})
     shop.write({"shop.py": source + decoy, "tests/test_shop.py": TESTS.replace("== 9", "== 8")})
 
     assert verdicts(replay(shop)) == {"test_net": ("test-changed-to-pass", "error")}
@@ -175,7 +176,7 @@ def test_nothing_runs_without_a_change_to_the_tests_or_in_the_fast_form(shop):
     assert replay(shop)["reason"] == "the tests and their settings are unchanged"
 
     shop.write({"tests/test_shop.py": None})
-    assert replay(shop, "--fast")["status"] == "skipped"
+    assert "replay" not in shop.narness("check", "--plan", "--fast").stdout
 
 
 CRATE = """

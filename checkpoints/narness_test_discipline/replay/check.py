@@ -16,6 +16,7 @@ class Replay(BuiltIn[P]):
     checkpoint = "test-discipline"
     tool = "replay"
     additional = True
+    incidental = True
     needs_build = True
 
     def __init__(self, dialect: Dialect[P]) -> None:

@@ -9,6 +9,7 @@ from typing import Generic
 from narness.api import Edit, Job, matches, tokens
 from narness_test_discipline.reading.model import P
 from narness_test_discipline.replay.dialect import Dialect, Side
+from narness_test_discipline.replay.settings import dependencies
 
 Files = dict[str, bytes | None]
 
@@ -65,7 +66,10 @@ class Versions(Generic[P]):
     def dependencies_changed(self) -> bool:
         """Then the base cannot be brought back: its packages may no longer be installed."""
         patterns = (*self._project.manifests, *self._project.lock_files)
-        return any(matches(patterns, edit.path) for edit in self.source_edits)
+        edits = (edit for edit in self.source_edits if matches(patterns, edit.path))
+        return any(
+            dependencies(edit.path, edit.before) != dependencies(edit.path, edit.after) for edit in edits
+        )
 
     @cached_property
     def vanished(self) -> set[str]:
