@@ -173,7 +173,7 @@ def test_source_outside_the_named_paths_still_counts_as_changed(shop):
 def test_nothing_runs_without_a_change_to_the_tests_or_in_the_fast_form(shop):
     shop.write({"shop.py": BROKEN, "tests/test_shop.py": "# of the shop\n" + TESTS})
     shop.write({"pyproject.toml": SETTINGS + "[tool.other]\nkey = 1\n"})
-    assert replay(shop)["reason"] == "the tests and their settings are unchanged"
+    assert "replay" not in shop.narness("check", "--plan").stdout
 
     shop.write({"tests/test_shop.py": None})
     assert "replay" not in shop.narness("check", "--plan", "--fast").stdout

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Generic
 
 from narness.api import Finding, Job
-from narness_test_discipline.reading.model import P, Test, ways_out
+from narness_test_discipline.reading.model import P, Strictness, Test, ways_out
 from narness_test_discipline.replay.dialect import Dialect
 from narness_test_discipline.replay.failure import Failure, quoted
 from narness_test_discipline.replay.likeness import changes_only_values, same_matter, text_of, widens
@@ -89,7 +89,7 @@ class Verdicts(Generic[P]):
         return not inputs.isdisjoint(self._versions.vanished)
 
     def _replacement(self, failure: Failure) -> Test | None:
-        """A test of the same matter that pins the new behaviour, as when a result becomes an error."""
+        """A test of the same matter that pins the new behaviour, as when a result and an error swap."""
         pair = failure.pair
         if not pair or not self._versions.source_edits or pair.verdict in ("same", "other value"):
             return None
@@ -98,7 +98,8 @@ class Verdicts(Generic[P]):
             expects_error = any(EXPECTS_ERROR.search(each.text) for each in test.checks)
             if test in pair.new and pair.certain:
                 had_one = any(EXPECTS_ERROR.search(each.text) for each in pair.old.checks)
-                if expects_error and not had_one:
+                pins_a_value = any(each.strictness == max(Strictness) for each in test.checks)
+                if expects_error != had_one and (expects_error or pins_a_value):
                     return test
             elif same_matter(pair.old, test) and (
                 expects_error or any(each.strictness >= strictness for each in test.checks)
