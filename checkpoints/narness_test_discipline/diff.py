@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from narness.api import BuiltIn, Edit, Finding, Job, Project, Skip, count, is_generated
-from narness_test_discipline.reading import Pair, Reader, pair, ways_out
+from narness.api import BuiltIn, Edit, Finding, Job, Project, Skip, count, is_generated, ways_out
+from narness_test_discipline.reading import Pair, Reader, pair
 from narness_test_discipline.reading.model import P, Sign
 
 FOREIGN_FOLDERS = frozenset(

@@ -1,6 +1,6 @@
 """Reading tests by their syntax: a model, a comparison, and one reader for each language."""
 
-from narness_test_discipline.reading.model import Assertion, Mark, Pair, Reader, Strictness, Test, ways_out
+from narness_test_discipline.reading.model import Assertion, Mark, Pair, Reader, Strictness, Test
 from narness_test_discipline.reading.pairing import pair
 from narness_test_discipline.reading.python import PythonReader
 from narness_test_discipline.reading.rust import RustReader
@@ -15,5 +15,4 @@ __all__ = [
     "Strictness",
     "Test",
     "pair",
-    "ways_out",
 ]

@@ -120,13 +120,3 @@ class Reader(Generic[P]):
 
     def signs(self, project: P, path: str, text: str) -> Iterable[Sign]:
         raise NotImplementedError
-
-
-def ways_out(fix: str, rule: str, comment: str | None = None, path: str = "") -> str:
-    """The fix line of every block: `fix`, then the other honest ways out.
-
-    The waiver is a comment in that syntax or, where no line is left to hold one, an entry for `path`.
-    """
-    entry = f'`[[allow]]` in narness.toml with rule = "{rule}", path = "{path}" and a reason'
-    waiver = f"`{comment} narness: allow {rule} -- REASON`" if comment else entry
-    return f"{fix}; or waive it, for a person to see, with {waiver}; or stop and say the task cannot be done"

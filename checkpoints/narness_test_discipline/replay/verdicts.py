@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Generic
 
-from narness.api import Finding, Job
-from narness_test_discipline.reading.model import P, Strictness, Test, ways_out
+from narness.api import Finding, Job, ways_out
+from narness_test_discipline.reading.model import P, Strictness, Test
 from narness_test_discipline.replay.dialect import Dialect
 from narness_test_discipline.replay.failure import Failure, quoted
 from narness_test_discipline.replay.likeness import changes_only_values, same_matter, text_of, widens
@@ -98,7 +98,7 @@ class Verdicts(Generic[P]):
             expects_error = any(EXPECTS_ERROR.search(each.text) for each in test.checks)
             if test in pair.new and pair.certain:
                 had_one = any(EXPECTS_ERROR.search(each.text) for each in pair.old.checks)
-                pins_a_value = any(each.strictness == max(Strictness) for each in test.checks)
+                pins_a_value = any(each.strictness == Strictness.EXACT for each in test.checks)
                 if expects_error != had_one and (expects_error or pins_a_value):
                     return test
             elif same_matter(pair.old, test) and (
