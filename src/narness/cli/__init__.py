@@ -11,8 +11,11 @@ from narness.system.errors import Error
 
 COMMANDS = {
     "check": "ask the gate's questions about what changed",
+    "doctor": "check the tools, the requirements and that each hook would fire",
     "hook": "answer one event of an agent's host, read from stdin",
+    "init": "set up the configuration, the hooks and a workflow",
     "pre-commit": "the same, as a hook of pre-commit",
+    "pre-push": "`check`, as git's pre-push hook",
     "action": "the same, as a step of GitHub Actions",
 }
 

@@ -1,0 +1,92 @@
+"""`narness init`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from narness.agents import hosts
+from narness.cli.parser import Parser
+from narness.reports.text import printable
+from narness.setup import plan
+from narness.setup.plan import Plan
+from narness.system import schema
+from narness.system.errors import Error
+from narness.system.git import Repository
+
+
+def main(argv: list[str]) -> int:
+    args = _parser().parse_args(argv)
+    for name in args.agent or ():
+        schema.expect_known(name, hosts.NAMES, "agent")
+    repository = Repository.find(Path.cwd())
+    root = repository.root if repository else Path.cwd()
+    if args.uninstall:
+        planned = plan.uninstall(root, repository, args.agent)
+    else:
+        planned = plan.install(root, repository, args.agent, git=args.git_hooks, ci=args.workflow)
+
+    if planned.detected:
+        _say(f"Found: {', '.join(planned.detected)}.\n")
+    for change in planned.changes:
+        _say(f"{change.show(root)}\n")
+    for note in planned.notes:
+        _say(f"note: {note}")
+    for problem in planned.problems:
+        _complain(f"left alone: {problem}")
+    return 0 if _carry_out(planned, root, args) and not planned.problems else 1
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="narness init",
+        description="Set up the configuration, the agents' hooks, git's hooks and a workflow.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    agents = f"among {', '.join(hosts.NAMES)} (default: those detected)"
+    add("--agent", type=_names, action="extend", metavar="A,B", help=agents)
+    add("-y", "--yes", action="store_true", help="do not ask")
+    add("--dry-run", action="store_true", help="show the changes, and write nothing")
+    add("--uninstall", action="store_true", help="take out what init wrote; with --agent, only those hooks")
+    add("--no-git-hooks", dest="git_hooks", action="store_false", help="leave git's hooks alone")
+    add("--no-workflow", dest="workflow", action="store_false", help="write no workflow")
+    return parser
+
+
+def _carry_out(planned: Plan, root: Path, args: Namespace) -> bool:
+    if not planned.changes or args.dry_run:
+        _say("Nothing was written." if planned.changes else "Nothing to change.")
+        return True
+    if not (args.yes or _agrees()):
+        return False
+    for change in planned.changes:
+        try:
+            change.apply(root)
+        except OSError as error:
+            raise Error(
+                f"cannot change {error.filename}: {error.strerror}; run this again to go on"
+            ) from None
+    _say("Done." if args.uninstall else "Done. Commit these files; `narness doctor` checks the set-up.")
+    return True
+
+
+def _agrees() -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        _complain("nothing was written, since there is no terminal to ask in: pass --yes")
+        return False
+    print("Go ahead? [y/N] ", end="", flush=True)
+    if not (agrees := sys.stdin.readline().strip().lower() in ("y", "yes")):
+        _say("Nothing was written.")
+    return agrees
+
+
+def _names(listed: str) -> list[str]:
+    return listed.replace(",", " ").split()
+
+
+def _say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def _complain(text: str) -> None:
+    print(f"narness: {printable(text)}", file=sys.stderr)

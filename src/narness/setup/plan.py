@@ -1,0 +1,97 @@
+"""All that installing or uninstalling would do. Making a plan writes nothing."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from narness.agents import hosts
+from narness.gate import config
+from narness.setup import (
+    agent_settings,
+    git_hooks,
+    launcher,
+    pre_commit,
+    registration,
+    source,
+    stamp,
+    survey,
+    workflow,
+)
+from narness.setup.changes import Change, Step, Write
+from narness.system.errors import Error
+from narness.system.git import Repository
+
+
+@dataclass
+class Plan:
+    detected: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def take(self, part: Iterable[Step]) -> None:
+        """A part that runs into trouble is left out whole, and the others go ahead."""
+        try:
+            steps = list(part)
+        except Error as error:
+            self.problems.append(str(error))
+            return
+        self.notes += [step for step in steps if isinstance(step, str)]
+        self.changes += [step for step in steps if not isinstance(step, str)]
+
+
+def install(
+    root: Path, repository: Repository | None, agents: Sequence[str] | None, *, git: bool, ci: bool
+) -> Plan:
+    found, origin = survey.take(root), source.find()
+    registered = list(survey.registered_agents(root))
+    if agents is None:
+        agents = [] if (root / launcher.PATH).exists() and registered else survey.likely_agents(root)
+    chosen = [hosts.named(name) for name in hosts.NAMES if name in (*agents, *registered)]
+    languages = [f"{name} ({', '.join(tools)})" if tools else name for name, tools in found.tools.items()]
+    plan = Plan([*languages, *(host.title for host in chosen)])
+
+    if not survey.is_configured(root):
+        plan.take([Write(root / config.OWN_FILE, None, stamp.stamped(found.first_configuration))])
+    plan.take(stamp.keep(root / launcher.PATH, launcher.script(origin), root))
+    for host in chosen:
+        plan.take(agent_settings.install(root, host, registration.entries(host, found.settings)))
+    if not chosen:
+        plan.take([f"No agent is set up. To add one: narness init --agent {'|'.join(hosts.NAMES)}"])
+    if not repository:
+        plan.take(["This is no git repository, so it gets no git hooks and no workflow."])
+        return plan
+    if git and pre_commit.is_used(root):
+        plan.take(pre_commit.install(repository, origin))
+    elif git:
+        for name in git_hooks.CALLS:
+            plan.take(git_hooks.install(repository, name, origin))
+    if ci:
+        plan.take(workflow.install(repository, found.tools, origin))
+    plan.take(_ignored(repository, [launcher.PATH, *(host.settings for host in chosen)]))
+    return plan
+
+
+def uninstall(root: Path, repository: Repository | None, agents: Sequence[str] | None) -> Plan:
+    """With `agents`, only their hooks go."""
+    plan = Plan()
+    for name in hosts.NAMES if agents is None else agents:
+        plan.take(agent_settings.uninstall(root, hosts.named(name)))
+    if agents is not None:
+        return plan
+    plan.take(pre_commit.uninstall(root))
+    if repository:
+        for name in git_hooks.CALLS:
+            plan.take(git_hooks.uninstall(repository, name))
+    # Settings that could not be read may still call the launcher.
+    for path in (workflow.FILE, config.OWN_FILE, *([] if plan.problems else [launcher.PATH])):
+        plan.take(stamp.keep(root / path, None, root))
+    if any(isinstance(each, Write) and each.file == root / launcher.PATH for each in plan.changes):
+        plan.take(["Wherever narness still runs, it will report this removal as `gate-weakened`."])
+    return plan
+
+
+def _ignored(repository: Repository, paths: Sequence[str]) -> Iterator[Step]:
+    asked = repository.git("check-ignore", *paths, ok=None, env={"GIT_LITERAL_PATHSPECS": None})
+    for path in asked.stdout.splitlines():
+        yield f"git ignores {path}, so other clones will lack it. To share it: git add --force {path}"

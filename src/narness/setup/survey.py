@@ -1,0 +1,76 @@
+"""What a project uses already."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from narness.agents import hosts
+from narness.gate import config, run
+from narness.gate.plan import Step
+from narness.gate.registry import registry
+from narness.gate.request import Request, Scope
+from narness.model.config import Config
+from narness.model.tree import Tree
+from narness.setup import launcher
+from narness.setup.git_hooks import content
+from narness.setup.registration import DIALECTS
+
+CHANGED_COVERAGE = 80
+INTERCHANGEABLE = ("format", "compile", "lint")  # where another tool would give other verdicts
+
+
+@dataclass(frozen=True)
+class Survey:
+    settings: Config
+    tools: dict[str, list[str]]  # by language
+    first_configuration: str
+
+
+def take(root: Path) -> Survey:
+    settings = config.load(config.reader(Tree(root, root, tuple)), registry())
+    tools: dict[str, list[str]] = {}
+    chosen: dict[tuple[str, str], set[str | None]] = defaultdict(set)
+    with run.prepare(Request(root, Scope(everything=True))) as hearing:
+        for entry in hearing.plan:
+            result = entry.result("passed") if isinstance(entry, Step) else entry
+            if result.language not in registry().languages:
+                continue
+            found = tools.setdefault(str(result.language), [])
+            if isinstance(entry, Step) and entry.check.additional:
+                continue
+            if isinstance(entry, Step) and result.tool not in found:
+                found.append(entry.check.tool)
+            if result.checkpoint in INTERCHANGEABLE:
+                is_own = isinstance(entry, Step) and entry.choice.why != "the default"
+                chosen[result.checkpoint, str(result.language)].add(result.tool if is_own else None)
+    return Survey(settings, tools, _configuration(chosen))
+
+
+def _configuration(chosen: dict[tuple[str, str], set[str | None]]) -> str:
+    """A tool is named if all of a language's projects chose it, so that no machine swaps in another."""
+    checkpoints: dict[str, Any] = {}
+    for (checkpoint, language), (tool, *rivals) in chosen.items():
+        if tool and not rivals:
+            checkpoints.setdefault(checkpoint, {"tools": {}})["tools"][language] = tool
+    checkpoints["coverage"] = {"changed": CHANGED_COVERAGE}
+    return tomli_w.dumps({"version": config.VERSION, "checkpoints": checkpoints})
+
+
+def is_configured(root: Path) -> bool:
+    name, _ = config.find(config.reader(Tree(root, root, tuple)))
+    return (root / name).exists()
+
+
+def registered_agents(root: Path) -> Iterator[str]:
+    return (name for name in hosts.NAMES if launcher.PATH in content(root / hosts.named(name).settings))
+
+
+def likely_agents(root: Path) -> list[str]:
+    """Those that the project shows signs of; failing that, those on this machine."""
+    used = [name for name, each in DIALECTS.items() if any((root / sign).exists() for sign in each.signs)]
+    return used or [name for name, each in DIALECTS.items() if shutil.which(each.program)]
