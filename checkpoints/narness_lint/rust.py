@@ -4,6 +4,7 @@ from narness.api import Cargo, CargoBuild, Diagnostic, Error, RustProject
 
 SETTINGS = ("clippy.toml", ".clippy.toml")
 EVERY_TARGET = ("--all-targets", "--keep-going")
+FORBIDDEN_ALLOW = "E0453"  # for one of clippy's lints, `cargo check` does not see it
 
 
 class Clippy(CargoBuild):
@@ -28,6 +29,7 @@ class Clippy(CargoBuild):
         if stops and all(each.is_lint for each in stops):
             # A denied lint hides every target that depends on its crate.
             found = cargo.build("clippy", *EVERY_TARGET, "--", "--cap-lints=warn").diagnostics
-        if fault := next((each.finding for each in found if not each.is_lint), None):
+        faults = (each.finding for each in found if not each.is_lint and each.finding.rule != FORBIDDEN_ALLOW)
+        if fault := next(faults, None):
             raise Error(f"clippy needs code that builds: {fault.path}:{fault.line}: {fault.why}")
         return found
