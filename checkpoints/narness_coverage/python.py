@@ -28,6 +28,9 @@ class CoveragePy(LineMeter[PythonProject]):
     def searched(self, project: PythonProject) -> str:
         return project.searched_for_modules()
 
+    def version(self, job: Job[PythonProject]) -> str:
+        return job.run(job.tool, "-c", "import coverage; print(coverage.__version__)").stdout
+
     def instrument(self, job: Job[PythonProject]) -> Instrument:
         return Instrument(("-p", PLUGIN), {**_prepare(job), "PYTHONPATH": str(job.temp)})
 

@@ -33,6 +33,9 @@ class LlvmCov(LineMeter[RustProject]):
     install = "cargo install --locked cargo-llvm-cov && rustup component add llvm-tools"
     default = True
 
+    def version(self, job: Job[RustProject]) -> str:
+        return job.run(job.tool, "llvm-cov", "--version").stdout
+
     def plan(self, job: Job[RustProject]) -> str:
         planned = super().plan(job)
         _llvm_tools(job)

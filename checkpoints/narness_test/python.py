@@ -48,6 +48,9 @@ class Pytest(Runner[PythonProject]):
     def searched(self, project: PythonProject) -> str:
         return project.searched_for_modules()
 
+    def version(self, job: Job[PythonProject]) -> str:
+        return job.run(job.tool, "-c", "import pytest; print(pytest.__version__)").stdout
+
     def plan(self, job: Job[PythonProject]) -> str:
         project = job.project
         if not project.pytest.path and not any(map(project.is_test, project.sources)):

@@ -43,6 +43,9 @@ class CommandCheck(Check[Project]):
     def searched(self, project: Project) -> str:
         return f"{'the repository' if '/' in self.program else 'PATH'} for {self.program}"
 
+    def version(self, job: Job[Project]) -> str:
+        return ""  # a script may ignore `--version`, and do its work
+
     def adopt(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
         return new if path == posixpath.normpath(self.program) else old
 

@@ -93,11 +93,7 @@ def _entries(
 ) -> Iterator[Step | Result]:
     project = share.project
     options = bench.case.config.checkpoints[blank.checkpoint]
-    own = [check for check in checks if check.language == project.language]
-    contests = [([check for check in own if not check.additional], options.tools.get(project.language))]
-    for rivals, configured in [*contests, *(([check], None) for check in own if check.additional)]:
-        if not rivals:
-            continue
+    for rivals, configured in tools.contests(checks, project, options):
         tool = None
         try:
             choice = tools.choose(rivals, project, configured)

@@ -1,10 +1,11 @@
 """Which of a checkpoint's tools serves a project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from narness.model.check import AnyCheck
+from narness.model.config import Options
 from narness.model.project import Project
 from narness.system import schema
 from narness.system.errors import Error, Unavailable
@@ -16,6 +17,16 @@ class Choice:
     program: Path | None
     why: str
     lack: Exception | None = None  # raised only if the check turns out to have work
+
+
+def contests(
+    checks: Sequence[AnyCheck], project: Project, options: Options
+) -> Iterator[tuple[list[AnyCheck], str | None]]:
+    """A checkpoint's checks in groups of rivals, each with the tool that the configuration names."""
+    own = [check for check in checks if check.language == project.language]
+    if rivals := [check for check in own if not check.additional]:
+        yield rivals, options.tools.get(project.language or "")
+    yield from (([check], None) for check in own if check.additional)
 
 
 def choose(rivals: Sequence[AnyCheck], project: Project, configured: str | None = None) -> Choice:

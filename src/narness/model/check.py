@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from narness import __version__
 from narness.model.config import Form, Options
 from narness.model.finding import Finding
 from narness.model.job import Job
@@ -63,6 +64,10 @@ class Check(Generic[P]):
         """Where `locate` looked, in words."""
         return project.searched()
 
+    def version(self, job: Job[P]) -> str:
+        """What the tool says of its version, for `narness doctor`. Raise Error if it does not run."""
+        return job.run(job.tool, "--version").stdout
+
     def inputs(self, job: Job[P]) -> object:
         """Plain data for whatever else, outside the tree and the project's environment, shapes the result."""
         return ()
@@ -90,6 +95,9 @@ class BuiltIn(Check[P]):
 
     def locate(self, project: P) -> Path | None:
         return Path(__file__)
+
+    def version(self, job: Job[P]) -> str:
+        return __version__
 
 
 class Formatter(Check[P]):

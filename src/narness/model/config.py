@@ -60,6 +60,19 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Guard:
+    id: str
+    command: str  # a program, with any subcommands and options
+    why: str
+    fix: str
+    regex: str | None = None  # narrows `command`
+
+    def __post_init__(self) -> None:
+        if not self.command.strip():
+            raise ValueError(f"`{self.id}` has an empty `command`")
+
+
+@dataclass(frozen=True)
 class Allow:
     rule: str
     path: str
@@ -68,6 +81,27 @@ class Allow:
     def __post_init__(self) -> None:
         if not self.reason.strip():
             raise ValueError(f"the waiver of `{self.rule}` needs a `reason`")
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """`[[require]]`: a program or an MCP server that `narness doctor` looks for."""
+
+    command: str | None = None
+    mcp: str | None = None
+    min: str | None = None
+    max: str | None = None
+    version_args: tuple[str, ...] = ("--version",)
+    fix: str | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.command) == bool(self.mcp):
+            raise ValueError("it needs either `command` or `mcp`")
+        for bound in (self.min, self.max):
+            if bound is not None and self.mcp:
+                raise ValueError("`min` and `max` go with `command`, not with `mcp`")
+            if bound is not None and not all(part.isdecimal() for part in bound.split(".")):
+                raise ValueError(f'`{bound}` is not a version: write numbers and dots, such as "1.80"')
 
 
 @dataclass(frozen=True)
@@ -88,5 +122,7 @@ class Config:
     languages: Mapping[str, Any] = field(default_factory=dict)  # each language's own Settings
     invariants: tuple[Invariant, ...] = ()
     commands: tuple[Command, ...] = ()
+    guards: tuple[Guard, ...] = ()
     allow: tuple[Allow, ...] = ()
+    require: tuple[Requirement, ...] = ()
     agents: Agents = Agents()

@@ -1,0 +1,118 @@
+"""Whether each agent's host would call narness on every event that needs it."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from narness.agents import hosts
+from narness.agents.hosts.base import Host
+from narness.doctor import claude, codex, entries, gemini, settings
+from narness.doctor.diagnosis import Diagnosis
+from narness.doctor.entries import Entry, Flaw
+from narness.model.config import Config
+from narness.setup import registration
+from narness.system.errors import Error
+
+# Each has `layers`, its further settings files, and `obstacles`, what in them turns hooks off.
+QUIRKS = {"claude": claude, "codex": codex, "gemini": gemini}
+
+
+def examine(root: Path, config: Config | None) -> Iterator[Diagnosis]:
+    """Without a configuration, which events are needed is unknown."""
+    found = [each for name in hosts.NAMES for each in _host(hosts.named(name), root, config)]
+    yield from found
+    if not found:
+        fix = f"run `narness init --agent NAME`, with one of {', '.join(hosts.NAMES)}"
+        yield Diagnosis("warning", "agents", "no-hooks", "no agent's settings call narness", fix)
+
+
+def _host(host: Host, root: Path, config: Config | None) -> list[Diagnosis]:
+    quirks, own = QUIRKS.get(host.name), root / host.settings
+    layers = quirks.layers(root) if quirks else []
+    loaded, found = _load(host, root, layers if own in layers else [*layers, own])
+    ours: list[Entry] = []
+    for file, table in loaded.items():
+        if file.suffix == ".json":
+            parsed = list(entries.parse(host, table))
+            mine = [each for each in parsed if isinstance(each, Entry) and each.calls_narness]
+            if mine or file == own:
+                found += [
+                    _malformed(host, settings.shown(file, root), f) for f in parsed if isinstance(f, Flaw)
+                ]
+            ours += mine
+    has_plugin = host.name == "claude" and claude.has_plugin(loaded)
+    if not (ours or has_plugin):
+        return [each for each in found if each.where == host.settings]
+    if config and not has_plugin:
+        found += _gaps(host, ours, config)
+    if quirks and (host.name == "claude" or _is_used_here(host)):
+        try:
+            found += quirks.obstacles(root, loaded, ours)
+        except Error as error:
+            found.append(_unreadable(host, str(settings.user_folder(host.name)), error))
+    elif quirks:
+        return [
+            *found,
+            Diagnosis("note", host.title, "host-absent", "not installed, so trust was not checked"),
+        ]
+    if all(each.status == "note" for each in found):
+        events = ", ".join(dict.fromkeys(entry.event for entry in ours)) or "the plugin's events"
+        found.append(Diagnosis("ok", host.title, "hooks", f"calls narness on {events}"))
+    return found
+
+
+def _is_used_here(host: Host) -> bool:
+    program = registration.DIALECTS[host.name].program
+    return settings.user_folder(host.name).exists() or bool(shutil.which(program))
+
+
+def _load(host: Host, root: Path, files: Sequence[Path]) -> tuple[settings.Layers, list[Diagnosis]]:
+    loaded, unreadable = {}, []
+    for file in files:
+        try:
+            loaded[file] = settings.read(file)
+        except Error as error:
+            unreadable.append(_unreadable(host, settings.shown(file, root), error))
+    return loaded, unreadable
+
+
+def _unreadable(host: Host, where: str, error: Error) -> Diagnosis:
+    return Diagnosis(
+        "problem", where, "settings", str(error), f"correct it, so that {host.title} can load it"
+    )
+
+
+def _malformed(host: Host, where: str, flaw: Flaw) -> Diagnosis:
+    is_vital = flaw.event in (None, *(hook.event for hook in host.hooks.values()))
+    why = f"{flaw.why}, which can turn off every hook in the file"
+    return Diagnosis("problem" if is_vital else "warning", where, "settings", why, "correct or remove it")
+
+
+def _gaps(host: Host, ours: Sequence[Entry], config: Config) -> Iterator[Diagnosis]:
+    # Somebody who wrote the hooks by hand may have left events out on purpose.
+    by_init = any(registration.is_ours(entry.handler) for entry in ours)
+    status: Literal["problem", "warning"] = "problem" if by_init else "warning"
+    where, fix = host.settings, f"run `narness init --agent {host.name}`"
+    tools = {hook.event: hook.tools for hook in host.hooks.values()}
+    wanted = {event: [item] for event, item in registration.entries(host, config).items()}
+    edited = []
+    for model in entries.parse(host, {"hooks": wanted}):
+        assert isinstance(model, Entry)
+        event = model.event
+        present = [entry for entry in ours if entry.event == event]
+        missed = [tool for tool in tools[event] if not any(entry.covers(host, tool) for entry in present)]
+        if not present:
+            yield Diagnosis(status, where, "missing-event", f"nothing calls narness on {event}", fix)
+        elif missed:
+            yield Diagnosis(status, where, "matcher", f"the {event} matcher misses {', '.join(missed)}", fix)
+        elif not any(_acts_like(entry, model) for entry in present):
+            edited.append(event)
+    if edited:
+        why = f"the hook on {', '.join(edited)} is not as `narness init` writes it, so doctor did not try it"
+        yield Diagnosis("warning", where, "edited-hook", why, fix)
+
+
+def _acts_like(entry: Entry, model: Entry) -> bool:
+    keys = ("command", "args", "async", "if", "loop_limit")
+    return all(entry.handler.get(key) == model.handler.get(key) for key in keys)

@@ -1,0 +1,30 @@
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from narness.system.process import Leash
+
+PATIENCE_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """One thing that doctor looked at. A warning or a problem always has a fix."""
+
+    status: Literal["ok", "note", "warning", "problem"]
+    where: str
+    rule: str
+    why: str
+    fix: str | None = None
+    version: str | None = None
+
+
+Probe = Callable[[], Iterable[Diagnosis]]
+"""Work that may run beside any other."""
+
+
+def patience(parent: Leash) -> Leash:
+    """The time that a program gets to answer, from now."""
+    leash = Leash(PATIENCE_SECONDS, parent)
+    leash.start()
+    return leash

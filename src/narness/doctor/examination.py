@@ -1,0 +1,61 @@
+"""Every probe, run side by side."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from narness.doctor import agent_hooks, git_hooks, launching, requirements, tools
+from narness.doctor.diagnosis import Diagnosis, Probe
+from narness.gate import config
+from narness.gate.bench import Bench
+from narness.gate.case import Case
+from narness.gate.registry import registry
+from narness.gate.request import Request, Scope
+from narness.model.config import Config
+from narness.system.errors import Error
+from narness.system.git import Repository
+from narness.system.process import Leash
+
+WORKERS = 8
+
+
+def examine(folder: Path) -> list[Diagnosis]:
+    leash = Leash()
+    with ExitStack() as held, ThreadPoolExecutor(WORKERS) as pool:
+        try:
+            running = [pool.submit(_finish, probe) for probe in _probes(folder, held, leash)]
+            return [diagnosis for each in running for diagnosis in each.result()]
+        finally:
+            leash.cancel()
+
+
+def _finish(probe: Probe) -> list[Diagnosis]:
+    try:
+        return list(probe())
+    except Error as error:  # one file that cannot be read must not hide the other results
+        return [Diagnosis("problem", "doctor", "unchecked", str(error), "correct that, and run doctor again")]
+
+
+def _probes(folder: Path, held: ExitStack, leash: Leash) -> Iterator[Probe]:
+    repository = Repository.find(folder)
+    root = repository.root if repository else folder
+    settings: Config | None = None
+    try:
+        case = Case(Request(folder, Scope(everything=True)), registry(), held)
+        root, settings = case.tree.root, case.config
+        yield from tools.probes(Bench(case, case.tree, "work", held), leash)
+    except Error as error:
+        yield partial(_unloadable, root, error)
+    for requirement in settings.require if settings else ():
+        yield partial(requirements.examine, requirement, root, leash)
+    yield partial(agent_hooks.examine, root, settings)
+    yield partial(launching.examine, root, leash)
+    yield partial(git_hooks.examine, repository)
+
+
+def _unloadable(root: Path, error: Error) -> Iterator[Diagnosis]:
+    where = config.OWN_FILE if (root / config.OWN_FILE).exists() else config.SHARED_FILE
+    fix = "correct that, and run doctor again: until then neither it nor the gate can try the tools"
+    yield Diagnosis("problem", where, "configuration", str(error), fix)

@@ -1,0 +1,37 @@
+"""Whether the launcher, through which the hooks start, finds a narness that works."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from narness.doctor.diagnosis import Diagnosis, patience
+from narness.setup import git_hooks, launcher, pre_commit, stamp, survey
+from narness.system import process
+from narness.system.errors import Error
+from narness.system.process import Leash
+
+IDLE_EVENT = b'{"hook_event_name": "Doctor"}'
+
+
+def examine(root: Path, leash: Leash) -> Iterator[Diagnosis]:
+    file, where = root / launcher.PATH, launcher.PATH
+    if not file.is_file():
+        if any(survey.registered_agents(root)) or where in git_hooks.content(root / pre_commit.FILE):
+            why = "hooks start narness through this file, and it is missing"
+            yield Diagnosis("problem", where, "launcher", why, "run `narness init`, and commit the file")
+    elif not os.access(file, os.X_OK):
+        fix = f"run `chmod +x {where}`, and commit that"
+        yield Diagnosis("problem", where, "launcher", "it is not executable, so no hook can start it", fix)
+    elif b"\r" in file.read_bytes().partition(b"\n")[0]:
+        fix = f"convert its line ends to LF, and add `{where} eol=lf` to .gitattributes"
+        yield Diagnosis("problem", where, "launcher", "it has CRLF line ends, so no hook can start it", fix)
+    elif not stamp.is_untouched(git_hooks.content(file)):
+        why = "it is not as narness wrote it, so doctor did not try it"
+        yield Diagnosis("warning", where, "edited-hook", why, "delete it, and run `narness init`")
+    else:
+        try:
+            process.run([file, "hook", "--host", "claude"], root, stdin=IDLE_EVENT, leash=patience(leash))
+            yield Diagnosis("ok", where, "launcher", "it finds a narness that answers")
+        except Error as error:
+            fix = "install or upgrade narness in the project's .venv, or on your agent's PATH"
+            yield Diagnosis("problem", where, "launcher", str(error), fix)

@@ -1,0 +1,38 @@
+"""The diagnoses, for a person or for a program."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from narness.doctor.diagnosis import Diagnosis
+from narness.model.check import count
+from narness.reports.text import printable
+
+VERSION = 1
+
+
+def healthy(found: Sequence[Diagnosis]) -> bool:
+    return all(each.status != "problem" for each in found)
+
+
+def as_json(found: Sequence[Diagnosis]) -> str:
+    verdict = "pass" if healthy(found) else "fail"
+    return json.dumps({"version": VERSION, "verdict": verdict, "results": list(map(asdict, found))}) + "\n"
+
+
+def as_text(found: Sequence[Diagnosis]) -> str:
+    """What needs attention comes last, where a terminal leaves it in view."""
+    fine = [each for each in found if each.status in ("ok", "note")]
+    warnings = [each for each in found if each.status == "warning"]
+    problems = [each for each in found if each.status == "problem"]
+    lines = [f"{each.status:<4} {_inset(each.where)}: {_inset(each.why)}" for each in fine]
+    for each in (*warnings, *problems):
+        lines.append(f"{each.status}: {_inset(each.where)} {each.rule}")
+        lines += [f"  why: {_inset(each.why)}", f"  fix: {_inset(each.fix or '')}"]
+    tally = f"{count(len(problems), 'problem')}, {count(len(warnings), 'warning')}"
+    return "\n".join([*lines, f"{'failed' if problems else 'passed'}: {tally}", ""])
+
+
+def _inset(text: str) -> str:
+    """So that no line of somebody else's text passes for one of doctor's own."""
+    return printable(text).strip().replace("\n", "\n       | ")

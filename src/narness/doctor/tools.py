@@ -1,0 +1,68 @@
+"""The tool that the gate would choose for each checkpoint and project, and whether it runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from narness.doctor import versions
+from narness.doctor.diagnosis import Diagnosis, Probe, patience
+from narness.gate import tools
+from narness.gate.bench import Bench
+from narness.gate.commands import CommandCheck
+from narness.gate.plan import setback
+from narness.gate.projects import Share, shares
+from narness.model.check import AnyCheck, BuiltIn
+from narness.system.errors import Skip, Unavailable
+from narness.system.process import Leash
+
+
+def probes(bench: Bench, leash: Leash) -> Iterator[Probe]:
+    case = bench.case
+    yield partial(_unloaded, bench)
+    checks = [*case.checks, *map(CommandCheck, case.config.commands)]
+    for share in shares(bench):
+        for name, options in case.config.checkpoints.items():
+            if options.enabled is not False:
+                own = [check for check in checks if check.checkpoint == name]
+                for rivals, configured in tools.contests(own, share.project, options):
+                    if configured or not isinstance(rivals[0], BuiltIn):
+                        yield partial(_examine, bench, share, rivals, configured, leash)
+
+
+def _unloaded(bench: Bench) -> Iterator[Diagnosis]:
+    for name, why in bench.case.broken.items():
+        fix = "upgrade or uninstall the package that provides this plugin"
+        yield Diagnosis("problem", f"plugin {name}", "plugin", why, fix)
+    for name, options in bench.case.config.checkpoints.items():
+        if options.enabled is False:
+            yield Diagnosis("note", name, "checkpoint-off", "turned off in the configuration")
+
+
+def _examine(
+    bench: Bench, share: Share, rivals: Sequence[AnyCheck], configured: str | None, leash: Leash
+) -> Iterator[Diagnosis]:
+    project, checkpoint = share.project, rivals[0].checkpoint
+    where = f"{checkpoint} ({project.language} in {project.root})" if project.language else checkpoint
+    fix = f"correct `tools` under [checkpoints.{checkpoint}], or the settings that the reason names"
+    try:
+        choice = tools.choose(rivals, project, configured)
+        check = choice.check
+        fix = check.install or f"install {check.tool}, or correct its entry in the configuration"
+        job = replace(bench.job(choice, project, "full", share.files, None, leash), leash=patience(leash))
+        try:
+            check.plan(job)
+        except Skip as idle:
+            if isinstance(idle, Unavailable):
+                raise
+            if choice.lack:  # as in the gate, a tool with no work is not missed
+                yield Diagnosis("note", where, "tool-unneeded", str(idle))
+                return
+        if choice.lack:
+            raise choice.lack
+        version = versions.find(check.version(job))
+        label = " ".join(filter(None, [check.tool, version]))
+        yield Diagnosis("ok", where, "tool", f"{label}, {choice.why}: {choice.program}", version=version)
+    except Exception as error:
+        status, why = setback(error, bench.case.config.checkpoints[checkpoint])
+        why = why.replace(f"; install {rivals[0].tool}: {fix}", "")
+        yield Diagnosis("problem" if status == "error" else "warning", where, "tool", why, fix)
