@@ -14,6 +14,7 @@ FAMILIES = {
     "Gemini CLI": r"\.gemini/settings\.json",
     "Cursor": r"\.cursor/hooks\.json",
     "git's hooks": r"\.pre-commit-config\.ya?ml|\.?lefthook\.ya?ml|\.(husky|githooks)/[\w-]+",
+    "its launcher": r"\.narness/narness",
     "CI": r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml",
 }
 EVENTS = {

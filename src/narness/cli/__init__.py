@@ -14,9 +14,9 @@ COMMANDS = {
     "doctor": "check the tools, the requirements and that each hook would fire",
     "hook": "answer one event of an agent's host, read from stdin",
     "init": "set up the configuration, the hooks and a workflow",
-    "pre-commit": "the same, as a hook of pre-commit",
+    "pre-commit": "`check`, as a hook of pre-commit",
     "pre-push": "`check`, as git's pre-push hook",
-    "action": "the same, as a step of GitHub Actions",
+    "action": "`check`, as a step of GitHub Actions",
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from narness.agents import hosts
 from narness.cli.parser import Parser
 from narness.reports.text import printable
-from narness.setup import plan
+from narness.setup import plan, receipt
 from narness.setup.plan import Plan
 from narness.system import schema
 from narness.system.errors import Error
@@ -66,6 +66,10 @@ def _carry_out(planned: Plan, root: Path, args: Namespace) -> bool:
             raise Error(
                 f"cannot change {error.filename}: {error.strerror}; run this again to go on"
             ) from None
+        if not args.uninstall:
+            receipt.record(root, change)
+    if args.uninstall and args.agent is None and not planned.problems:
+        receipt.discard(root)
     _say("Done." if args.uninstall else "Done. Commit these files; `narness doctor` checks the set-up.")
     return True
 

@@ -26,6 +26,12 @@ def in_effect(repository: Repository) -> dict[str, Path]:
     return {name: (folder.parent if _is_huskys(folder) else folder) / name for name in CALLS}
 
 
+def path_setting(repository: Repository) -> str:
+    """The scope and the value of `core.hooksPath`, with a tab between them. Empty if it is not set."""
+    command = ["git", "config", "--show-scope", "core.hooksPath"]
+    return process.run(command, repository.root, ok=(0, 1)).stdout.strip()
+
+
 def content(file: Path) -> str:
     """A hook may be any program, so this is for recognising it, not for rewriting it."""
     return files.decode(files.read_bytes(file)) if file.is_file() else ""
@@ -58,8 +64,7 @@ def uninstall(repository: Repository, name: str) -> Iterator[Step]:
 
 def _own_file(repository: Repository, name: str) -> Path:
     file = in_effect(repository)[name]
-    setting = process.run(["git", "config", "--show-scope", "core.hooksPath"], repository.root, ok=(0, 1))
-    scope, _, path = setting.stdout.strip().partition("\t")
+    scope, _, path = path_setting(repository).partition("\t")
     is_shared = scope in ("global", "system") and not file.is_relative_to(repository.root)
     if is_shared or file.parent.is_char_device():
         cause = "every repository shares" if is_shared else "turns hooks off"
@@ -91,5 +96,5 @@ def _script(name: str, earlier: Path, source: Source | None) -> str:
         "# A linked work tree may have no environment of its own.\n"
         "root=.\n"
         '[ -d .git ] || [ -d .venv ] || [ -d venv ] || root="$(git rev-parse --git-common-dir)/.."\n'
-        f"set -- {CALLS[name]} # narness's arguments\n{launcher.search(source)}"
+        f"set -- {CALLS[name]}\n{launcher.search(source)}"
     )

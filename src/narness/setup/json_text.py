@@ -47,8 +47,8 @@ def remove(text: str, route: Route) -> str:
     opening, members, closing = _container(text, route[:-1])
     gone = next(member for member in reversed(members) if member.key == route[-1])
     start = len(text[: gone.start].rstrip())
-    if "//" in text[text.rfind("\n", 0, start) + 1 : start] and not re.match(r",?\s*\n", text[gone.end :]):
-        start = gone.start  # what follows would join a comment
+    if _blanked(text)[start - 1] == " " and not re.match(r",?\s*\n", text[gone.end :]):
+        start = gone.start  # what follows would join the comment before it
     if len(members) == 1:
         rest = text[opening + 1 : start] + text[gone.end : closing]
         return text[: opening + 1] + (rest if rest.strip() else "") + text[closing:]

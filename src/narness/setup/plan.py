@@ -18,6 +18,7 @@ from narness.setup import (
     workflow,
 )
 from narness.setup.changes import Change, Step, Write
+from narness.setup.receipt import Receipt
 from narness.system.errors import Error
 from narness.system.git import Repository
 
@@ -61,7 +62,7 @@ def install(
     if not repository:
         plan.take(["This is no git repository, so it gets no git hooks and no workflow."])
         return plan
-    if git and pre_commit.is_used(root):
+    if git and pre_commit.is_used(repository):
         plan.take(pre_commit.install(repository, origin))
     elif git:
         for name in git_hooks.CALLS:
@@ -74,21 +75,26 @@ def install(
 
 def uninstall(root: Path, repository: Repository | None, agents: Sequence[str] | None) -> Plan:
     """With `agents`, only their hooks go."""
-    plan = Plan()
+    plan, receipt = Plan(), Receipt.load(root)
     for name in hosts.NAMES if agents is None else agents:
         plan.take(agent_settings.uninstall(root, hosts.named(name)))
-    if agents is not None:
-        return plan
+    if agents is None:
+        _uninstall_the_rest(plan, root, repository, receipt)
+    plan.changes = list(receipt.restoring(plan.changes))
+    if plan.changes:
+        plan.take(["Wherever narness still runs, it reports this removal as `gate-weakened`."])
+    return plan
+
+
+def _uninstall_the_rest(plan: Plan, root: Path, repository: Repository | None, receipt: Receipt) -> None:
     plan.take(pre_commit.uninstall(root))
     if repository:
+        plan.take(pre_commit.uninstall_runner(repository, receipt))
         for name in git_hooks.CALLS:
             plan.take(git_hooks.uninstall(repository, name))
     # Settings that could not be read may still call the launcher.
     for path in (workflow.FILE, config.OWN_FILE, *([] if plan.problems else [launcher.PATH])):
         plan.take(stamp.keep(root / path, None, root))
-    if any(isinstance(each, Write) and each.file == root / launcher.PATH for each in plan.changes):
-        plan.take(["Wherever narness still runs, it will report this removal as `gate-weakened`."])
-    return plan
 
 
 def _ignored(repository: Repository, paths: Sequence[str]) -> Iterator[Step]:

@@ -12,6 +12,7 @@ import yaml
 
 from narness.setup import git_hooks, launcher
 from narness.setup.changes import Run, Step, Write, line_end, read
+from narness.setup.receipt import Receipt
 from narness.setup.source import Source
 from narness.system.errors import Error
 from narness.system.git import Repository
@@ -39,8 +40,10 @@ LOCAL_HOOK = """\
 """
 
 
-def is_used(root: Path) -> bool:
-    return (root / FILE).exists()
+def is_used(repository: Repository) -> bool:
+    """pre-commit refuses to install its hooks while `core.hooksPath` is set."""
+    hook = git_hooks.in_effect(repository)["pre-commit"]
+    return (repository.root / FILE).exists() and (runs(hook) or not git_hooks.path_setting(repository))
 
 
 def runs(hook: Path) -> bool:
@@ -55,9 +58,13 @@ def install(repository: Repository, source: Source | None) -> Iterator[Step]:
         return
     if (after := _with_block(before, _block(source))) != before:
         yield Write(file, before, after)
+    for name in git_hooks.CALLS:  # from before the project used pre-commit
+        yield from git_hooks.uninstall(repository, name)
     if missing := [name for name, hook in git_hooks.in_effect(repository).items() if not runs(hook)]:
         if program := _runner(repository.root):
             yield from (Run(program, ("install", "--hook-type", name)) for name in missing)
+            if "pre-push" in missing and "default_stages" not in _parsed(before):
+                yield "Hooks that name no `stages` will also run at push, unless you set `default_stages`."
         else:
             flags = " ".join(f"--hook-type {name}" for name in missing)
             yield f"pre-commit is not installed. Install it, then run `pre-commit install {flags}`."
@@ -69,6 +76,14 @@ def uninstall(root: Path) -> Iterator[Step]:
         if _parsed(after).get("repos") is None:
             after = re.sub(r"^(\ufeff?repos:)", r"\1 []", after, count=1, flags=re.MULTILINE)
         yield Write(root / FILE, before, after)
+
+
+def uninstall_runner(repository: Repository, receipt: Receipt) -> Iterator[Step]:
+    """Only from the git hooks in which `narness init` installed it."""
+    if program := _runner(repository.root):
+        for name, hook in git_hooks.in_effect(repository).items():
+            if ["install", "--hook-type", name] in receipt.ran and runs(hook):
+                yield Run(program, ("uninstall", "--hook-type", name))
 
 
 def _runner(root: Path) -> Path | None:

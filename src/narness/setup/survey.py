@@ -43,7 +43,7 @@ def take(root: Path) -> Survey:
             found = tools.setdefault(str(result.language), [])
             if isinstance(entry, Step) and entry.check.additional:
                 continue
-            if isinstance(entry, Step) and result.tool not in found:
+            if isinstance(entry, Step) and result.tool not in (*found, "narness"):
                 found.append(entry.check.tool)
             if result.checkpoint in INTERCHANGEABLE:
                 is_own = isinstance(entry, Step) and entry.choice.why != "the default"

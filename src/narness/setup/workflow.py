@@ -20,7 +20,7 @@ OTHER_SYSTEMS = (
 )
 CALL = re.compile(r"^[^#\n]*\bnarness(@| check| action)", re.MULTILINE)
 SOURCE_VARIABLE = "${{ vars.NARNESS_SOURCE }}"
-FILL_IN = "set the repository's Actions variable NARNESS_SOURCE to git+https://HOST/OWNER/narness@COMMIT"
+FILL_IN = "set the Actions variable NARNESS_SOURCE to git+https://HOST/OWNER/narness@COMMIT"
 TEMPLATE = """\
 name: gate
 on:
@@ -65,7 +65,7 @@ def install(repository: Repository, languages: Collection[str], source: Source |
     text = TEMPLATE.format(
         branches=", ".join(_main_branches(repository)),
         source=source.requirement if source else SOURCE_VARIABLE,
-        fill_in=FILL_IN.replace("repository's ", ""),
+        fill_in=FILL_IN,
         preparation=_preparation(root, languages),
     )
     if steps := list(stamp.keep(root / FILE, text, root)):
