@@ -117,15 +117,15 @@ def _with_block(text: str, block: str) -> str:
     """After the last repository, so that the project's own formatters run first."""
     _parsed(text)
     text = re.sub(r"^(\ufeff?repos:) *\[ *\]", r"\1", text, count=1, flags=re.MULTILINE)
-    key, repos = next(pair for pair in yaml.compose(text).value if pair[0].value == "repos")
+    top: Any = yaml.compose(text)
+    key, repos = next(pair for pair in top.value if pair[0].value == "repos")
     if getattr(repos, "flow_style", False):
         raise Error(
             f"{FILE} lists `repos` in brackets: list them with dashes, or add this yourself:\n{block}"
         )
-    margin = " " * (repos.start_mark.column if repos.value else key.start_mark.column + 2)
-    if repos.value:  # the mark of a list that is not indented comes after its dash
-        line = text.split("\n")[repos.start_mark.line]
-        margin = line.removesuffix(line.lstrip(" "))
+    # The mark of a list that is not indented comes after its dash, so its line is read.
+    line = text.splitlines()[repos.start_mark.line] if repos.value else " " * (key.start_mark.column + 2)
+    margin = line.removesuffix(line.lstrip(" "))
     block = f"\n{indent(block, margin)}".replace("\n", line_end(text))
     if BLOCK.search(text):
         return BLOCK.sub(lambda _: block, text, count=1)
