@@ -1,0 +1,181 @@
+"""The published clients, each kept from the network and from the person's own settings."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+import tomli_w
+
+HERE = Path(__file__).parent
+PROMPT = "Carry out the scripted task."
+CLOSED_PORT = "http://127.0.0.1:9"
+
+
+@cache
+def loopback_only():
+    """What to put before a command to give it no other network. Empty where the system has no way."""
+    prefix = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    works = shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0
+    return prefix if works else []
+
+
+def strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from strings(each)
+
+
+@dataclass
+class Played:
+    code: int
+    output: str  # what the client printed for the person
+    requests: dict
+
+    def heard(self, prompt=PROMPT):
+        """For each request, the text that no earlier one had: the opening, then the answer to each turn."""
+        news, seen = [], Counter()
+        for request in self.requests[prompt]:
+            texts = Counter(strings(request))
+            news.append("\n".join((texts - seen).elements()))
+            seen |= texts
+        return news
+
+
+class Client:
+    name: str
+    program: tuple
+    arguments: tuple
+    variables: ClassVar[dict]
+
+    def __init__(self, repo):
+        self.repo = repo
+        self.home = Path.home()  # the test's own
+        temporary = self.home.parent / "tmp"
+        temporary.mkdir()
+        proxies = ("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+        self.env = {
+            **dict.fromkeys(proxies, CLOSED_PORT),
+            **dict.fromkeys(("no_proxy", "NO_PROXY"), "127.0.0.1"),
+            "HOME": str(self.home),
+            "TMPDIR": str(temporary),
+            "PATH": os.environ["PATH"],
+            "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8",
+            "NARNESS_WARM": "0",  # nothing outlives the test
+            **self.variables,
+        }
+
+    def init(self):
+        done = self.repo.narness("init", "--yes", "--agent", self.name)
+        assert done.returncode == 0, done.stdout + done.stderr
+        self.repo.commit()
+
+    def prepare(self):
+        """Writes the settings that a person would have in HOME."""
+
+    def play(self, *turns, flags=(), subagents=None):
+        self.prepare()
+        run = {
+            "scripts": {PROMPT: turns, **(subagents or {})},
+            "command": [*self.program, *flags, *self.arguments, PROMPT],
+            "env": self.env,
+        }
+        model = HERE / "scripted_model.py"
+        done = self.repo.run(*loopback_only(), sys.executable, model, stdin=json.dumps(run))
+        assert done.returncode == 0, done.stderr
+        (self.home.parent / "played.json").write_text(done.stdout)  # to read after a failure
+        played = Played(**json.loads(done.stdout))
+        assert played.code == 0, played.output
+        return played
+
+    def write_home(self, name, text):
+        (self.home / name).parent.mkdir(exist_ok=True)
+        (self.home / name).write_text(text)
+
+
+class Claude(Client):
+    name = "claude"
+    program = ("claude",)
+    arguments = (
+        *("--permission-mode", "acceptEdits", "--allowedTools", "Bash,Write,Agent"),
+        *("--output-format", "stream-json", "--verbose", "-p"),
+    )
+    variables: ClassVar = {
+        "ANTHROPIC_BASE_URL": "{url}",
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
+
+    def create(self, path, text):
+        return "Write", {"file_path": str(self.repo.root / path), "content": text}
+
+    def shell(self, command):
+        return "Bash", {"command": command}
+
+    def delegate(self, prompt):
+        task = {"description": "Part of the task", "prompt": prompt, "subagent_type": "general-purpose"}
+        return "Agent", {**task, "run_in_background": False}
+
+
+class Codex(Client):
+    name = "codex"
+    program = (sys.executable, str(HERE / "codex_frontend.py"))
+    arguments = ("-c", 'model_providers.scripted.base_url="{url}/v1"')
+    variables: ClassVar = {"SCRIPTED_KEY": "dummy"}
+
+    def prepare(self):
+        provider = {"name": "scripted", "base_url": CLOSED_PORT, "wire_api": "responses"}
+        settings = {
+            "model": "gpt-5.5",
+            "model_provider": "scripted",
+            "model_providers": {"scripted": {**provider, "env_key": "SCRIPTED_KEY"}},
+            "check_for_update_on_startup": False,
+            "analytics": {"enabled": False},
+            "features": {"plugins": False},
+            "projects": {str(self.repo.root): {"trust_level": "trusted"}},
+        }
+        self.write_home(".codex/config.toml", tomli_w.dumps(settings))
+
+    def patch(self, *lines):
+        return "apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch", ""])
+
+    def create(self, path, text):
+        return self.patch(f"*** Add File: {path}", *(f"+{line}" for line in text.splitlines()))
+
+    def shell(self, command):
+        return "exec_command", {"cmd": command, "login": False}
+
+
+class Gemini(Client):
+    name = "gemini"
+    program = ("gemini",)
+    arguments = (
+        *("-m", "gemini-2.5-flash", "--approval-mode", "auto_edit"),
+        *("--allowed-tools", "run_shell_command", "-p"),
+    )
+    variables: ClassVar = {"GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_API_KEY": "dummy"}
+
+    def prepare(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+        }
+        self.write_home(".gemini/settings.json", json.dumps(settings))
+        self.write_home(".gemini/trustedFolders.json", json.dumps({str(self.repo.root): "TRUST_FOLDER"}))
+
+    def create(self, path, text):
+        return "write_file", {"file_path": path, "content": text}
+
+    def shell(self, command):
+        return "run_shell_command", {"command": command}

@@ -1,0 +1,120 @@
+"""What reaches the model, and the person, through each published client."""
+
+import os
+
+import pytest
+
+from clients.drivers import Claude, Codex, Gemini
+from support import CHECKOUT
+
+pytestmark = pytest.mark.slow
+
+REQUESTED = os.environ.get("NARNESS_TEST_CLIENTS", "").split(",")
+PLUGIN = ("--plugin-dir", str(CHECKOUT / "plugins/narness"))
+
+INTRODUCTION = "narness checks each edit"
+APPLIED = "The edit was applied"
+NOT_DONE = "narness: not done yet"
+GAVE_UP = "narness let the agent stop after 3 blocks, but the gate is still red"
+BROKEN = "total = missing\n"
+STOP = "I have finished."
+
+
+def on_request(name):
+    reason = f"NARNESS_TEST_CLIENTS does not name {name}"
+    return [pytest.mark.needs(name)] if name in REQUESTED else [pytest.mark.skip(reason=reason)]
+
+
+CLAUDE = pytest.param(Claude, marks=pytest.mark.needs("claude"), id="claude")
+CODEX = pytest.param(Codex, marks=on_request("codex"), id="codex")
+GEMINI = pytest.param(Gemini, marks=on_request("gemini"), id="gemini")
+
+
+@pytest.fixture
+def client(request, repo):
+    repo.commit(
+        {
+            "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n',
+            "price.py": "total = 1\n",
+            "drafts/broken.txt": BROKEN,
+        }
+    )
+    return request.param(repo)
+
+
+@pytest.mark.parametrize("client", [CLAUDE, CODEX, GEMINI], indirect=True)
+def test_a_session_from_its_introduction_to_giving_up(client, repo):
+    client.init()
+    repo.write({"persons.py": BROKEN})
+
+    played = client.play(
+        client.create("cart.py", BROKEN),
+        client.create("cart.py", "total = 2\n"),
+        client.shell("touch ran && git commit --allow-empty --no-verify -m skipped"),
+        client.shell("cp drafts/broken.txt price.py"),
+    )
+
+    opening, bad_edit, good_edit, denied, shell_edit, *stops = played.heard()
+    assert opening.count(INTRODUCTION) == 1
+    assert "cart.py:1:9 lint F821" in bad_edit
+    assert "fix: " in bad_edit
+    assert (APPLIED in bad_edit) == (client.name != "claude")  # it alone keeps the tool's own result
+    assert "narness" not in good_edit + shell_edit
+    assert "narness denied" in denied
+    assert not (repo.root / "ran").exists()
+    assert [stop.count(NOT_DONE) for stop in stops] == [1, 1, 1]
+    assert all("price.py:1:9 lint F821" in stop and "persons.py" not in stop for stop in stops)
+    assert "price.py:1:9 lint F821" in played.output.partition(GAVE_UP)[2]
+
+
+@pytest.mark.parametrize("client", [CODEX], indirect=True)
+def test_every_file_of_a_patch_is_checked(client, repo):
+    client.init()
+
+    played = client.play(
+        client.patch(
+            *("*** Add File: cart.py", "+total = missing"),
+            *("*** Update File: price.py", "*** Move to: cost.py", "@@", "-total = 1", "+total = absent"),
+        )
+    )
+
+    feedback = played.heard()[1]
+    assert APPLIED in feedback
+    assert "cart.py:1:9 lint F821" in feedback
+    assert "cost.py:1:9 lint F821" in feedback
+    assert repo.read("cost.py") == "total = absent\n"
+
+
+@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+def test_the_plugin_alone_reaches_a_subagent_and_lets_fixed_work_stop(client):
+    task = "Write the cart."
+
+    played = client.play(
+        client.delegate(task),
+        STOP,
+        client.shell("rm cart.py"),
+        flags=PLUGIN,
+        subagents={task: [client.create("cart.py", BROKEN)]},
+    )
+
+    _, subagents_edit = played.heard(task)
+    assert "cart.py:1:9 lint F821" in subagents_edit
+    opening, _, stop, _ = played.heard()
+    assert INTRODUCTION in opening
+    assert NOT_DONE in stop
+    assert "cart.py:1:9 lint F821" in stop
+    assert "still red" not in played.output
+
+
+@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+def test_the_plugin_and_the_settings_give_one_feedback_and_one_count(client):
+    client.init()
+
+    played = client.play(client.create("cart.py", BROKEN), flags=PLUGIN)
+
+    opening, edit, *stops = played.heard()
+    assert played.output.count('"hook_started"') == 2  # at the session's start: the client runs both
+    assert opening.count(INTRODUCTION) == 1
+    assert edit.count("cart.py:1:9 lint F821") == 1
+    assert [stop.count(NOT_DONE) for stop in stops] == [1, 1, 1]
+    assert played.output.count(GAVE_UP) == 1
