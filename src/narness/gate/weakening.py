@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from narness.gate import config
 from narness.gate.registry import Registry
-from narness.model.config import Command, Config, Invariant
+from narness.model.config import Command, Config, Guard, Invariant
 from narness.model.finding import Severity
 from narness.system import globs
 
@@ -34,6 +34,7 @@ def weakenings(old: Config, new: Config, registry: Registry) -> Iterator[Weakeni
                 )
     yield from _rules("invariant", old.invariants, new.invariants)
     yield from _rules("command", old.commands, new.commands)
+    yield from _guards(old.guards, new.guards)
 
 
 def wider_exclusions(old: Config, new: Config, paths: Sequence[str], *, foresee: bool) -> Iterator[Weakening]:
@@ -60,6 +61,16 @@ def _rules(
             yield Weakening(f"makes {named} a warning", (heirs[0].id, "severity"))
         elif _test(heirs[0]) != _test(old):  # it may be stricter: only a person can tell
             yield Weakening(f"rewrites {named}", (old.id,), "warning")
+
+
+def _guards(olds: Sequence[Guard], news: Sequence[Guard]) -> Iterator[Weakening]:
+    for old in olds:
+        if any(new.command == old.command and new.regex in (None, old.regex) for new in news):
+            continue
+        if any(new.id == old.id for new in news):
+            yield Weakening(f"rewrites the guard `{old.id}`", (old.id,), "warning")
+        else:
+            yield Weakening(f"removes the guard `{old.id}`")
 
 
 def _test(rule: Invariant | Command) -> object:

@@ -1,0 +1,1 @@
+"""Shell commands that an agent is told not to run."""

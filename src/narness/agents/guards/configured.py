@@ -1,0 +1,83 @@
+"""A project's own `[[guards]]`."""
+
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+
+from narness.agents.guards.shell import Call
+from narness.gate import config
+from narness.model.config import Guard
+from narness.system import schema
+from narness.system.errors import Error
+
+REGEX_SECONDS = 1
+
+
+def first_met(calls: Sequence[Call], files: Mapping[str, bytes]) -> tuple[Guard | None, list[str]]:
+    """Also why any guard could not be applied. A broken one leaves the others in force."""
+    try:
+        name, table = config.find(files.get)
+        entries = schema.expect_table(table, "tool.narness").get("guards", [])
+    except Error as error:
+        return None, [str(error)]
+    if not isinstance(entries, list):
+        return None, [f"{name}: `guards` must be a list: write [[guards]]"]
+    troubles: list[str] = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            guard = schema.load(Guard, entry, f"guards[{number}]")
+            named = [call for call in calls if _is_named(guard.command.split(), call)]
+            if named and (not guard.regex or _search(guard.id, guard.regex, named)):
+                return guard, troubles
+        except Error as error:
+            troubles.append(f"{name}: {error}")
+    return None, troubles
+
+
+def _is_named(words: Sequence[str], call: Call) -> bool:
+    program, *rest = words
+    options = [word for word in rest if word.startswith("-")]
+    return (
+        os.path.basename(program) == call.program
+        and _starts_with([word for word in rest if word not in options], call.arguments)
+        and all(_has_option(option, call.arguments) for option in options)
+    )
+
+
+def _starts_with(operands: Sequence[str], arguments: Sequence[str]) -> bool:
+    """Options may come between, and so may their values, as in `git -C dir push`."""
+    wanted = list(operands)
+    may_be_value = False
+    for word in arguments:
+        if wanted and word == wanted[0]:
+            del wanted[0]
+        elif not (may_be_value or word.startswith(("-", "+"))):
+            break
+        may_be_value = word.startswith("-") and "=" not in word
+    return not wanted
+
+
+def _has_option(option: str, arguments: Sequence[str]) -> bool:
+    return any(
+        option in (word, word.partition("=")[0])
+        or (len(option) == 2 and re.fullmatch(r"-[A-Za-z]+", word) and option[1] in word[1:])
+        for word in takewhile("--".__ne__, arguments)
+    )
+
+
+def _search(name: str, pattern: str, calls: Sequence[Call]) -> bool:
+    import regex  # unlike `re`, it can give up
+
+    deadline = time.monotonic() + REGEX_SECONDS
+    lines = (" ".join([call.program, *call.arguments]) for call in calls)
+    try:
+        return any(regex.search(pattern, line, timeout=max(deadline - time.monotonic(), 0)) for line in lines)
+    except regex.error as error:
+        raise Error(f"the regex of guard `{name}` is not valid: {error}") from None
+    except TimeoutError:
+        raise Error(
+            f"the regex of guard `{name}` took more than {REGEX_SECONDS} s: "
+            "remove its nested or overlapping repeats"
+        ) from None
