@@ -24,7 +24,9 @@ def answer(event: Event) -> Answer:
         return Answer(notice="narness: the gate is still red. `narness check --moment commit` shows why.")
     from narness.agents import stop_gate
 
-    return stop_gate.judge(session, {root: state.footings[root] for root in unsettled}, unsettled)
+    return stop_gate.judge(
+        session, {root: state.footings[root] for root in unsettled}, unsettled, event.final
+    )
 
 
 def _key(root: str, standing: Footing) -> str:

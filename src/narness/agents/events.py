@@ -12,6 +12,7 @@ class Event(NamedTuple):
     agent: str = ""  # a subagent's id
     files: tuple[tuple[str, str | None], ...] = ()  # each edited path, with its earlier text if that is known
     command: str = ""
+    final: bool = False  # a stop that the host cannot hold back
 
 
 class Answer(NamedTuple):

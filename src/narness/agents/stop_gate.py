@@ -21,7 +21,7 @@ WAYS_OUT = (
 )
 
 
-def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, str]) -> Answer:
+def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, str], final: bool) -> Answer:
     reports = {root: _check(Path(root), standing, session) for root, standing in footings.items()}
     report = feedback.joined(list(reports.values()))
     with session.state() as state:
@@ -30,7 +30,7 @@ def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, 
                 state.footings.setdefault(root, footings[root]).settled = keys[root]
         red = {root: keys[root] for root, each in reports.items() if each.verdict != "pass"}
         blocks = state.blocks
-        blocking = report.verdict == "fail" and blocks < _patience(Path(next(iter(red))))
+        blocking = report.verdict == "fail" and not final and blocks < _patience(Path(next(iter(red))))
         state.blocks = blocks + 1 if blocking else 0
         state.abandoned = repr(red) if report.verdict == "fail" and not blocking else ""
         waivers = "" if blocking else "".join(_unannounced(report, state))
