@@ -21,6 +21,7 @@ def isolated(tmp_path, monkeypatch):
         )
         if foreign or (name.startswith("GIT_") and name != "GIT_SSL_CAINFO") or name in ("CI", "PYTHONPATH"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("NARNESS_WARM", "0")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     folders = [Path(sys.executable).parent, CHECKOUT / ".tools/bin", os.environ["PATH"]]

@@ -11,11 +11,13 @@ from narness.model.job import Job
 from narness.model.project import Project, Selection, is_generated
 from narness.model.suite import Instrument, Meter, Runner, TestCase, Trial, selection
 from narness.model.tree import Tree
+from narness.system.child import Child
 from narness.system.errors import Error, Skip, Unavailable
 from narness.system.files import decode, stamp
 from narness.system.globs import matches
 from narness.system.process import Output
 from narness.system.syntax import first_line, last_line, tokens
+from narness.system.watch import Watch
 
 __all__ = [
     "GATE_WEAKENED",
@@ -28,6 +30,7 @@ __all__ = [
     "Change",
     "Check",
     "Checkpoint",
+    "Child",
     "Config",
     "Diagnostic",
     "Edit",
@@ -50,6 +53,7 @@ __all__ = [
     "Tree",
     "Trial",
     "Unavailable",
+    "Watch",
     "count",
     "decode",
     "expect_component",

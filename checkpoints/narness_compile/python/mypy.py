@@ -23,6 +23,7 @@ class Mypy(TypeChecker):
     tool = "mypy"
     install = "pip install mypy"
     settings = SETTINGS
+    whole_project = True
 
     def covered(self, job: PythonJob, paths: Sequence[str]) -> Sequence[str]:
         return list(filter(Sources(job.project).covers, paths))

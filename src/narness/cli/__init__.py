@@ -1,10 +1,7 @@
 """The command line. Each command is a module with a `main(argv)`, imported only when it is called."""
 
 import os
-import signal
 import sys
-from importlib import import_module
-from types import FrameType
 
 from narness import __version__
 from narness.system.errors import Error
@@ -14,6 +11,7 @@ COMMANDS = {
     "doctor": "check the tools, the requirements and that each hook would fire",
     "hook": "answer one event of an agent's host, read from stdin",
     "init": "set up the configuration, the hooks and a workflow",
+    "warm": "show or stop the process that keeps the checkers ready",
     "pre-commit": "`check`, as a hook of pre-commit",
     "pre-push": "`check`, as git's pre-push hook",
     "action": "`check`, as a step of GitHub Actions",
@@ -21,24 +19,13 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
-    if name in ("-h", "--help", "--version"):
-        print(f"narness {__version__}" if name == "--version" else _usage())
-        return 0
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _interrupt)
+    argv = sys.argv[1:] if argv is None else argv
     try:
-        if name not in COMMANDS:
-            from narness.system.schema import expect_known
-
-            expect_known(name, COMMANDS, "command")
-        code: int = import_module(f"narness.cli.{name.replace('-', '_')}").main(rest)
+        code = _forward(argv) if argv[:1] == ["check"] else None
+        if code is None:
+            _end_gracefully_on_signals()
+            code = run(argv)
         sys.stdout.flush()
-    except Error as error:
-        from narness.reports.text import printable
-
-        print(f"narness: {printable(str(error))}", file=sys.stderr)
-        return 1
     except KeyboardInterrupt:
         print("narness: interrupted, so nothing was decided", file=sys.stderr)
         return 1
@@ -46,6 +33,27 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python would try again at exit
         return 1
     return code
+
+
+def run(argv: list[str]) -> int:
+    """One command, in this process or in the warm one."""
+    from importlib import import_module
+
+    name, *rest = argv or ["--help"]
+    if name in ("-h", "--help", "--version"):
+        print(f"narness {__version__}" if name == "--version" else _usage())
+        return 0
+    try:
+        if name not in COMMANDS:
+            from narness.system.schema import expect_known
+
+            expect_known(name, COMMANDS, "command")
+        return int(import_module(f"narness.cli.{name.replace('-', '_')}").main(rest))
+    except Error as error:
+        from narness.reports.text import printable
+
+        print(f"narness: {printable(str(error))}", file=sys.stderr)
+        return 1
 
 
 def one_checkpoint() -> int:
@@ -62,5 +70,14 @@ def _usage() -> str:
     )
 
 
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    raise KeyboardInterrupt
+def _forward(argv: list[str]) -> int | None:
+    from narness.warm import client
+
+    return client.forward(argv)
+
+
+def _end_gracefully_on_signals() -> None:
+    import signal
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)

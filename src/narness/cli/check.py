@@ -1,145 +1,41 @@
-"""`narness check`."""
+"""`narness check`. As an agent's hook it runs hundreds of times a day, so the gate is imported late."""
 
-import os
-import sys
-from argparse import Namespace
-from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING
 
-from narness import reports
 from narness.agents import hosts, payload
-from narness.agents.hosts.base import Payload
-from narness.cli.hook import send
-from narness.cli.parser import Parser
-from narness.cli.progress import colourful, progress
-from narness.gate import run
-from narness.gate.config import MOMENTS
-from narness.gate.report import Report, Result
-from narness.gate.request import Request, Scope
-from narness.model.config import Tier
-from narness.reports import text
-from narness.system import files
-from narness.system.errors import Error
+from narness.cli.hook import forward, send
 
-
-def parser() -> Parser:
-    parser = Parser(
-        prog="narness check", description="Ask the gate's questions about what changed.", allow_abbrev=False
-    )
-    add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="narrow the scope to these files and folders")
-    moment = parser.add_mutually_exclusive_group().add_argument
-    moment("--fast", dest="moment", action="store_const", const="edit", help="the same as --moment edit")
-    moment("--moment", choices=MOMENTS, help="which checkpoints, in which form (default: gate)")
-    add("--only", type=_names, action="extend", default=[], metavar="A,B", help="run just these checkpoints")
-    add("--skip", type=_names, action="extend", default=[], metavar="A,B", help="leave these checkpoints out")
-    add("--language", metavar="L", help="check only this language's projects")
-    add("--tier", choices=get_args(Tier), help="run only this tier of the tests")
-    scope = parser.add_mutually_exclusive_group().add_argument
-    scope("--staged", action="store_true", help="judge the bytes in the index")
-    scope("--base", metavar="REF", help="compare with the merge base of REF (default: with HEAD)")
-    scope("--all", action="store_true", help="compare with nothing: every finding counts")
-    add("--fix", action="store_true", help="format the files in scope first")
-    add("--plan", action="store_true", help="say what would run, with which tool and why")
-    add("--no-cache", action="store_true", help="reuse no earlier result")
-    add("--format", choices=reports.FORMATS, default="text", help="a machine format goes to stdout")
-    add("--junit", type=Path, metavar="FILE", help="also write a JUnit report")
-    add("--sarif", type=Path, metavar="FILE", help="also write a SARIF report")
-    return parser
+if TYPE_CHECKING:
+    from narness.gate.request import Request
 
 
 def main(argv: list[str]) -> int:
-    args = parser().parse_intermixed_args(argv)
-    request = request_from(args)
+    if argv == ["--fast"] and (code := _answer_hook(argv)) is not None:
+        return code
+    from narness.cli import checking
+    from narness.gate.request import Scope
+
+    args = checking.parser().parse_intermixed_args(argv)
+    request = checking.request_from(args)
     if args.plan:
-        from narness.reports import plan
-
-        with run.prepare(request) as hearing:
-            print(plan.render(hearing, as_json=args.format == "json"), end="")
-        return 0
-    sent = payload.if_sent() if request.moment == "edit" and request.scope == Scope() else None
-    if sent and isinstance(sent.get("tool_input"), dict):
-        return _answer_hook(sent, request)
-    return exit_code(execute(request, args))
+        return checking.show_plan(request, args)
+    is_bare = request.moment == "edit" and request.scope == Scope()
+    if is_bare and (code := _answer_hook(argv, request)) is not None:
+        return code
+    return checking.exit_code(checking.execute(request, args))
 
 
-def request_from(args: Namespace) -> Request:
-    if args.base == "":
-        raise Error("--base is empty: give it a branch or a commit")
-    paths = tuple(Path(os.path.abspath(path)) for path in args.paths)
-    return Request(
-        folder=_folder(paths),
-        scope=Scope(
-            paths, base=args.base, everything=args.all, subject="index" if args.staged else "work tree"
-        ),
-        moment=args.moment or "gate",
-        only=tuple(args.only),
-        skip=tuple(args.skip),
-        language=args.language,
-        tier=args.tier,
-        fix=args.fix,
-        # pre-commit holds the unstaged work as a patch, which would not apply to another index.
-        restage="PRE_COMMIT" not in os.environ,
-        cache=not args.no_cache,
-    )
-
-
-def execute(request: Request, args: Namespace) -> Report:
-    """Run the gate, and give the report in every form that was asked for."""
-    try:
-        with progress(quiet=request.moment == "edit") as watch:
-            report = run.check(request, watch)
-    except Error as error:
-        report = unchecked(error)
-    return deliver(report, args)
-
-
-def unchecked(error: Error) -> Report:
-    return Report(None, (Result("narness", "full", None, ".", None, "error", str(error)),))
-
-
-def deliver(report: Report, args: Namespace) -> Report:
-    sys.stderr.write(text.render(report, colour=colourful()))
-    if args.format != "text":
-        sys.stdout.buffer.write(reports.render(args.format, report).encode())
-    for name, file in {"junit": args.junit, "sarif": args.sarif}.items():
-        if file:
-            _save(file, reports.render(name, report))
-    return report
-
-
-def exit_code(report: Report) -> int:
-    return 0 if report.verdict == "pass" else 1
-
-
-def _answer_hook(sent: Payload, request: Request) -> int:
-    """With no other hook to give it a session, an edit is judged against HEAD and nothing is remembered."""
-    from narness.agents import after_edit
-
+def _answer_hook(argv: list[str], request: "Request | None" = None) -> int | None:
+    """None if no tool's event is on stdin. With no other hook to give it a session, nothing is remembered."""
+    sent = payload.if_sent()
+    if not (sent and isinstance(sent.get("tool_input"), dict)):
+        return None
     host = hosts.named("claude")
     event = host.read({"tool_name": "Edit", "hook_event_name": "PostToolUse", **sent, "session_id": ""})
     if not event or event.kind != "edit":
         return 0
+    if (code := forward(event, ["check", *argv])) is not None:
+        return code
+    from narness.agents import after_edit
+
     return send(host.reply(event, after_edit.answer(event, request)))
-
-
-def _names(listed: str) -> list[str]:
-    return [name.strip() for name in listed.split(",")]
-
-
-def _folder(paths: tuple[Path, ...]) -> Path:
-    """Paths in another repository take the call there."""
-    common = Path(os.path.commonpath(paths)) if paths else Path.cwd()
-    if common.is_relative_to(Path.cwd()):
-        return Path.cwd()
-    return next(folder for folder in (common, *common.parents) if folder.is_dir())
-
-
-def _save(file: Path, content: str) -> None:
-    try:
-        if file.exists() and not file.is_file():  # such as /dev/stdout
-            file.write_text(content)
-        else:
-            files.write(file.resolve(), content.encode())
-    except OSError as error:
-        raise Error(f"cannot write {file}: {error.strerror}") from None

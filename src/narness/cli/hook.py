@@ -4,7 +4,7 @@ import os
 import sys
 
 from narness.agents import dispatch, hosts, payload
-from narness.agents.events import Reply
+from narness.agents.events import Event, Reply
 
 
 def main(argv: list[str]) -> int:
@@ -15,12 +15,21 @@ def main(argv: list[str]) -> int:
         return 0
     if event.kind == "command":  # cheaper to answer twice than to remember
         return send(host.reply(event, dispatch.answer(event)))
+    if event.kind == "edit" and (code := forward(event, ["hook", *argv])) is not None:
+        return code
     from narness.agents import echoes
 
     with echoes.first_delivery(
         event, sent, route=f"{name} {os.environ.get('CLAUDE_PLUGIN_ROOT')}"
     ) as is_first:
         return send(host.reply(event, dispatch.answer(event))) if is_first else 0
+
+
+def forward(edit: Event, argv: list[str]) -> int | None:
+    """The first edit in a work tree starts its warm process."""
+    from narness.warm import client
+
+    return client.forward(argv, start_in=os.path.dirname(edit.files[0][0])) if edit.files else 0
 
 
 def send(reply: Reply) -> int:

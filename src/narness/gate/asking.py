@@ -1,14 +1,21 @@
 """Putting a check's question to one tree."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from narness.gate.cache import Answer
 from narness.model.check import AnyCheck
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.model.tree import Tree
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a check said of one tree, before any comparison."""
+
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def ask(check: AnyCheck, job: Job[Project]) -> Answer:

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
-from narness.gate.asking import ask
+from narness.gate.asking import Answer, ask
 from narness.gate.bench import Bench
-from narness.gate.cache import Answer, Cache
+from narness.gate.cache import Cache
 from narness.gate.case import Base, Case
 from narness.gate.plan import Step
 from narness.model.check import AnyCheck
+from narness.model.config import Form
 from narness.model.finding import Finding
 from narness.model.project import within
 from narness.model.suite import Meter, Runner
@@ -39,7 +40,7 @@ class Baseline:
         if not paths:
             return ()
         overlay = self._new_settings if check.settings and not runs_tests else {}
-        key = self._cache.key(step, self.base.id, sorted(overlay.items()), paths)
+        key = self._cache.key(step, self.base.id, sorted(overlay.items()), check.whole_project or paths)
         if answer := self._cache.get(key, check.lifetime):
             return answer.findings
         # Tests are slow, and an edit's check should not queue behind them.
@@ -55,7 +56,7 @@ class Baseline:
         edits = self.base.edits
         sources = [] if runs_tests else [*step.job.files, *(step.job.change or ())]
         paths = [*(finding.path for finding in current), *sources]
-        if self.case.paths and not runs_tests:
+        if self.case.paths and not (runs_tests or step.check.whole_project):
             paths += self._donors(step, current)
         old = (edits[path].old_path if path in edits else path for path in paths)
         return [path for path in dict.fromkeys(old) if path and not path.startswith(("/", "../"))]
@@ -87,7 +88,10 @@ class Baseline:
             present = sorted(
                 path for path in paths if within(path, root) and tree.exists(path) and project.owns(path)
             )
-            job = bench.job(step.choice, project, step.job.form, present, None, step.job.leash)
+            form: Form = "full" if step.check.whole_project else step.job.form
+            if step.check.whole_project:
+                present = list(project.files)
+            job = bench.job(step.choice, project, form, present, None, step.job.leash)
             bench.enlist(step.check, job)
             try:
                 step.check.plan(job)

@@ -3,13 +3,15 @@
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
-from narness.gate import tools
+from narness.gate import keeper, tools
+from narness.gate.asking import Answer, ask
 from narness.gate.case import Case
 from narness.model.change import Change
 from narness.model.check import AnyCheck, P
@@ -19,8 +21,11 @@ from narness.model.project import Project, Selection
 from narness.model.suite import Instrument, Meter, Runner, TestCase, Trial, selection
 from narness.model.tree import Tree
 from narness.system import files
+from narness.system.child import Child
 from narness.system.errors import Skip, Unavailable
 from narness.system.process import Leash
+
+W = TypeVar("W")
 
 SCRATCH_COPIES = 4
 
@@ -31,6 +36,8 @@ class Bench:
         self.tree = tree
         self.slot = slot
         self.ran_tests: set[Job[Project]] = set()
+        self.warmed: set[Job[Project]] = set()
+        self.cooled: set[Job[Project]] = set()
         self._held = held
         self._lock = threading.Lock()
         self._projects: dict[tuple[type[Project], str], Project] = {}
@@ -105,6 +112,32 @@ class Bench:
         if job in self._uninstrumented:
             raise self._uninstrumented[job]
         return cases
+
+    def warm(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None:
+        """Only for the fast form: what decides a commit comes from the tool as people run it."""
+        if not keeper.current or self.tree.is_snapshot or job.form != "fast" or job in self.cooled:
+            return None
+        self.warmed.add(job)
+        return keeper.current.lend(job, start, key)
+
+    def adopt(self, job: Job[Project], child: Child) -> None:
+        assert keeper.current and job in self.warmed, "`start` is for use within `warm`"
+        keeper.current.adopt(job, child)
+
+    def ask(self, check: AnyCheck, job: Job[Project]) -> Answer:
+        """On any trouble with a warm checker, the question is put again without it."""
+        try:
+            answer = ask(check, job)
+        except Exception as error:
+            if isinstance(error, Skip) or not (keeper.current and job in self.warmed):
+                raise
+            keeper.current.settle(job, failed=True)
+            self.cooled.add(job)
+            job.notes.clear()
+            return ask(check, job)
+        if keeper.current and job in self.warmed:
+            keeper.current.settle(job, failed=False)
+        return answer
 
     def whole_change(self) -> Change:
         return self.case.base.edits if self.case.base else {}

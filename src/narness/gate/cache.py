@@ -5,9 +5,10 @@ import os
 import sys
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import narness
+from narness.gate.asking import Answer
 from narness.gate.case import Case
 from narness.gate.plan import Step
 from narness.gate.worktree import WorkTree
@@ -18,14 +19,6 @@ from narness.system.limits import MB
 
 MOST_ENTRIES = 500
 MOST_BYTES = 64 * MB
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What a check said of one tree, before any comparison."""
-
-    findings: tuple[Finding, ...] = ()
-    notes: tuple[str, ...] = ()
 
 
 class Cache:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from narness.gate import matching
-from narness.gate.asking import ask, at_home
+from narness.gate.asking import Answer, at_home
 from narness.gate.baseline import Baseline
 from narness.gate.bench import Bench
-from narness.gate.cache import Answer, Cache
+from narness.gate.cache import Cache
 from narness.gate.plan import Step, setback
 from narness.gate.registry import describe
 from narness.gate.report import Result
@@ -45,7 +45,7 @@ class Judge:
             key = self._cache.key(step, version, job.files, sorted(job.change or ()), at_gate)
         if answer := self._cache.get(key, step.check.lifetime):
             return answer, True
-        answer = ask(step.check, job)
+        answer = self._bench.ask(step.check, job)
         # Tests can fail by chance, and the last line of defence takes nobody's word for them.
         if job not in self._bench.ran_tests or not (at_gate or answer.findings):
             self._cache.offer(key, answer)

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
-from narness.gate import fix, guard, plan, runner
+from narness.gate import fix, guard, keeper, plan, runner
 from narness.gate.bench import Bench
 from narness.gate.cache import Cache
 from narness.gate.case import Case
 from narness.gate.judge import Judge
 from narness.gate.plan import Plan, Step
 from narness.gate.registry import registry
-from narness.gate.report import Report
+from narness.gate.report import Report, Result
 from narness.gate.request import Request
 from narness.gate.waivers import Waivers
+from narness.model.suite import Meter, Runner
 from narness.system.errors import Skip
 from narness.system.process import Leash
 
@@ -48,6 +49,8 @@ def check(request: Request, watch: runner.Watcher = lambda step, result: None) -
     started = time.monotonic()
     try:
         with prepare(request) as hearing:
+            if keeper.current and any(_runs_tests(entry) for entry in hearing.plan):
+                raise keeper.Declined  # an edit's check would have to queue behind them
             fixed = tuple(fix.apply(hearing.case, hearing.plan)) if request.fix else ()
             report = None if fixed else _judge(hearing, watch)
             # Formatting may undo the whole change, which must not turn the call into one about everything.
@@ -61,12 +64,18 @@ def check(request: Request, watch: runner.Watcher = lambda step, result: None) -
     return replace(report, seconds=time.monotonic() - started)
 
 
+def _runs_tests(entry: Step | Result) -> bool:
+    return isinstance(entry, Step) and isinstance(entry.check, Runner | Meter)
+
+
 def _judge(hearing: Hearing, watch: runner.Watcher) -> Report:
     case = hearing.case
     steps = [entry for entry in hearing.plan if isinstance(entry, Step)]
     cache, waivers = Cache(case), Waivers(case)
     results = runner.run(steps, Judge(hearing.bench, steps, cache, waivers).result, hearing.leash, watch)
     cache.close()
+    if keeper.current:
+        keeper.current.trim()
     return Report(
         base=case.base.id if case.base and case.work.head else None,
         results=tuple(results[entry] if isinstance(entry, Step) else entry for entry in hearing.plan),

@@ -41,6 +41,8 @@ class Check(Generic[P]):
     """Concerns few changes, and is left out of the report when `plan` finds nothing to do."""
     per_file = False
     """A file's findings depend on no other source file."""
+    whole_project = False
+    """Its tool reads the whole project in either form, so one look at the base serves every edit."""
     needs_build = False
     """Pointless while the project has a new syntax or build failure."""
     settings: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,12 +13,14 @@ from narness.model.config import Form, Tier
 from narness.model.project import Project, join
 from narness.model.tree import Tree
 from narness.system import process
+from narness.system.child import Child
 from narness.system.process import Argument, Environment, Leash, Output
 
 if TYPE_CHECKING:
     from narness.model.suite import TestCase, Trial
 
 P = TypeVar("P", bound=Project, covariant=True)
+W = TypeVar("W")
 
 
 class Services(Protocol):
@@ -27,6 +29,10 @@ class Services(Protocol):
     def folder(self, job: Job[Project], *, lasting: bool) -> Path: ...
 
     def suite(self, job: Job[Project]) -> Sequence[TestCase]: ...
+
+    def warm(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None: ...
+
+    def adopt(self, job: Job[Project], child: Child) -> None: ...
 
     def whole_change(self) -> Change: ...
 
@@ -115,8 +121,7 @@ class Job(Generic[P]):
 
         An exit code outside `ok` raises Error; None accepts all. `merge` folds stderr into stdout.
         """
-        variables = {"NO_COLOR": "1", "FORCE_COLOR": None, **self.project.environment(), **(env or {})}
-        folder = cwd or self.project.folder
+        variables, folder = self._environment(env), cwd or self.project.folder
         return process.run(args, folder, env=variables, stdin=stdin, ok=ok, merge=merge, leash=self.leash)
 
     def run_on(
@@ -129,6 +134,23 @@ class Job(Generic[P]):
         """Run a program with files as its last arguments, as many times as it takes to fit them."""
         for batch in process.batches(map(self.argument, paths)):
             yield self.run(*args, *batch, env=env, ok=ok)
+
+    def warm(self, start: Callable[[], W], key: object = ()) -> W | None:
+        """What `start` returned in an earlier run, or else in this one. None where nothing can be kept.
+
+        It is started afresh when `key`, the tool or its environment changes. Noticing edited files is its
+        own task: see `Watch`. If `run` raises after this, it is called again and gets None.
+        """
+        return self.services.warm(self, start, key)
+
+    def start(self, *args: Argument, env: Environment | None = None, cwd: Path | None = None) -> Child:
+        """Within the `start` of `warm`: a program that runs for as long as that checker is kept."""
+        child = Child(args, cwd or self.project.folder, self._environment(env), self.leash)
+        self.services.adopt(self, child)
+        return child
+
+    def _environment(self, own: Environment | None) -> Environment:
+        return {"NO_COLOR": "1", "FORCE_COLOR": None, **self.project.environment(), **(own or {})}
 
     def argument(self, path: str) -> str:
         """A path as a tool in the project's folder takes it, never mistaken for an option."""

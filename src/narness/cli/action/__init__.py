@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from narness import reports
-from narness.cli import check
+from narness.cli import checking
 from narness.cli.action import base
 from narness.cli.parser import Parser
 from narness.gate.report import Report
@@ -25,18 +25,18 @@ def main(argv: list[str]) -> int:
     Parser(prog="narness action", description="Run as a step of GitHub Actions: see action.yml.").parse_args(
         argv
     )
-    parser = check.parser()
+    parser = checking.parser()
     parser.set_defaults(format="github")
     args = parser.parse_intermixed_args(_input_args())
-    request = check.request_from(args)
+    request = checking.request_from(args)
     try:
         scope = _scope(request.scope)
     except Error as error:
-        report = check.deliver(check.unchecked(error), args)
+        report = checking.deliver(checking.unchecked(error), args)
     else:
-        report = check.execute(replace(request, scope=scope), args)
+        report = checking.execute(replace(request, scope=scope), args)
     _publish(report)
-    return check.exit_code(report)
+    return checking.exit_code(report)
 
 
 def _input_args() -> list[str]:

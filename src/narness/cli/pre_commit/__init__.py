@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from narness.cli import check
+from narness.cli import checking
 from narness.cli.pre_commit import filters
 from narness.cli.pre_commit.runner import Runner
 from narness.gate.request import Scope
@@ -13,18 +13,18 @@ from narness.system.git import Repository
 
 
 def main(argv: list[str]) -> int:
-    parser = check.parser()
+    parser = checking.parser()
     parser.prog = "narness pre-commit"
     parser.add_argument("--hook", metavar="ID", help="the hook whose `files` and `exclude` apply")
     args = parser.parse_args(argv)
-    request = check.request_from(args)
+    request = checking.request_from(args)
     repository = Repository.find(Path.cwd())
     if not repository:
         raise Error(f"{Path.cwd()} is not in a git repository: use `narness check`")
     runner = Runner.find(repository.root)
     keep = filters.read(runner, args.hook, argv)
     scope = replace(_scope(request.scope, runner), keep=keep)
-    return check.exit_code(check.execute(replace(request, scope=scope), args))
+    return checking.exit_code(checking.execute(replace(request, scope=scope), args))
 
 
 def _scope(own: Scope, runner: Runner) -> Scope:

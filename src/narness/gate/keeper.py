@@ -1,0 +1,102 @@
+"""The checkers that a warm process keeps from one run of the gate to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from narness.model.job import Job
+from narness.model.project import Project
+from narness.system import files, process
+from narness.system.child import Child
+
+W = TypeVar("W")
+
+MOST_CHECKERS = 6
+MOST_FAILURES = 3  # in a row, after which a checker is not started again until its inputs change
+# What differs from call to call, and means nothing to a checker.
+PASSING_VARIABLES = (
+    "_",
+    "PWD",
+    "OLDPWD",
+    "SHLVL",
+    "CLAUDE",
+    "CODEX_",
+    "GEMINI_",
+    "CURSOR_",
+    "GIT_",
+    "SSH_",
+    "TERM",
+)
+
+
+class Declined(BaseException):
+    """This run is better made by its caller. Not an Exception, so that nothing reports it as an error."""
+
+
+@dataclass
+class Kept:
+    inputs: str
+    checker: Any = None
+    children: list[Child] = field(default_factory=list)
+    failures: int = 0
+
+    def close(self) -> None:
+        self.checker = None
+        while self.children:
+            self.children.pop().close()
+
+
+class Keeper:
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, str], Kept] = {}  # the least recently used first
+
+    def lend(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None:
+        variables = process.environment(job.project.environment()).items()
+        lasting = sorted(pair for pair in variables if not pair[0].startswith(PASSING_VARIABLES))
+        inputs = files.digest(
+            key, job.program, job.program and files.stamp(job.program), job.project.fingerprint(), lasting
+        )
+        kept = self._kept.pop(_name(job), None) or Kept(inputs)
+        if kept.inputs != inputs or not all(child.is_alive for child in kept.children):
+            kept.close()
+            kept.inputs, kept.failures = inputs, 0
+        self._kept[_name(job)] = kept
+        for child in kept.children:
+            child.leash = job.leash
+        if kept.checker is None and kept.failures < MOST_FAILURES:
+            kept.checker = start()
+        checker: W | None = kept.checker
+        return checker
+
+    def adopt(self, job: Job[Project], child: Child) -> None:
+        self._kept[_name(job)].children.append(child)
+
+    def settle(self, job: Job[Project], *, failed: bool) -> None:
+        if kept := self._kept.get(_name(job)):
+            kept.failures = kept.failures + 1 if failed else 0
+            if failed:
+                kept.close()
+
+    def trim(self) -> None:
+        for name in list(self._kept)[:-MOST_CHECKERS]:
+            self._kept.pop(name).close()
+
+    def names(self) -> list[str]:
+        return [name for (_, name), kept in list(self._kept.items()) if kept.checker is not None]
+
+    def close(self) -> None:
+        for kept in list(self._kept.values()):
+            kept.close()
+
+
+current: Keeper | None = None  # None in an ordinary process
+
+
+def install() -> Keeper:
+    global current
+    current = Keeper()
+    return current
+
+
+def _name(job: Job[Project]) -> tuple[str, str]:
+    return str(job.project.folder), job.name

@@ -1,0 +1,36 @@
+"""Noticing which files changed, whoever changed them."""
+
+import hashlib
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from narness.system.files import stamp
+
+TICK_NS = 2 * 10**9  # of the coarsest file system's clock
+
+
+class Watch:
+    def __init__(self) -> None:
+        self._stamps: dict[str, tuple[int, ...]] = {}
+        self._young: dict[str, bytes] = {}  # the content of files that a rewrite might not restamp
+
+    def changes(self, files: Iterable[str]) -> set[str]:
+        """Of these absolute paths and those given last time: the new, the changed and the gone."""
+        recently = time.time_ns() - TICK_NS
+        stamps = {file: stamped for file in files if (stamped := stamp(file))}
+        young = {file for file, (_, _, changed_ns, _) in stamps.items() if changed_ns > recently}
+        contents = {file: _content(file) for file in young | self._young.keys()}
+        changed = {
+            file for file in stamps.keys() | self._stamps.keys() if stamps.get(file) != self._stamps.get(file)
+        }
+        changed |= {file for file, content in self._young.items() if contents[file] != content}
+        self._stamps, self._young = stamps, {file: contents[file] for file in young}
+        return changed
+
+
+def _content(file: str) -> bytes:
+    with suppress(OSError):
+        return hashlib.sha256(Path(file).read_bytes()).digest()
+    return b""

@@ -1,0 +1,1 @@
+"""The background process that keeps the gate, and the checkers that it drives, ready."""

@@ -1,0 +1,86 @@
+"""Handing a command to the warm process. Whatever goes wrong, the caller just runs the command itself."""
+
+import _socket
+import os
+import sys
+
+from narness.system import stdin
+from narness.warm import wire
+
+SILENCE_SECONDS = 5  # a live process speaks every second
+
+
+def forward(argv: list[str], *, start_in: str | None = None) -> int | None:
+    """The command's exit code, or None if it is still to be run. `start_in` starts a process if need be."""
+    wish = os.environ.get("NARNESS_WARM")
+    # A terminal gets live progress, and a path such as /dev/stdout means something only to this process.
+    if wish == "0" or os.isatty(2) or any("/dev/" in word for word in argv):
+        return None
+    path = None
+    try:
+        if not (root := wire.work_tree(os.path.realpath(start_in or "."))):
+            return None
+        path = wire.address(root)
+        try:
+            connection = wire.connect(path)
+        except (FileNotFoundError, ConnectionRefusedError):
+            if wish != "1" and (not start_in or os.environ.get("CI", "").lower() not in ("", "0", "false")):
+                return None
+            connection = _start(root, path)
+        try:
+            return _converse(connection, root, argv)
+        finally:
+            connection.close()
+    except TimeoutError:
+        if path and os.path.exists(path):
+            os.unlink(path)  # it is frozen: spare the next call this wait
+    except (OSError, EOFError, ValueError):
+        pass
+    return None
+
+
+def _converse(connection: _socket.socket, root: str, argv: list[str]) -> int | None:
+    connection.settimeout(SILENCE_SECONDS)
+    umask = os.umask(0o077)
+    os.umask(umask)
+    call = {"argv": [sys.argv[0], *argv], "cwd": os.getcwd(), "env": dict(os.environ), "umask": umask}
+    wire.send(connection, ("call", {**call, "root": root, "identity": wire.identity()}))
+    while True:
+        kind, *rest = wire.receive(connection)
+        if kind == "stdin":
+            wire.send(connection, stdin.read(*rest))
+        elif kind == "declined":
+            return None
+        elif kind == "done":
+            code, out, err = rest
+            sys.stdout.buffer.write(out)
+            sys.stderr.buffer.write(err)
+            return int(code)
+
+
+def _start(root: str, path: str) -> _socket.socket:
+    """The socket is made here and handed over, so there is no wait for the process to come up."""
+    import subprocess
+
+    listener, draft = _socket.socket(_socket.AF_UNIX), f"{path}.{os.getpid()}"
+    try:
+        listener.bind(draft)
+        os.chmod(draft, 0o600)
+        listener.listen(64)
+        connection = wire.connect(draft)
+        inode = os.stat(draft).st_ino
+        os.replace(draft, path)
+        command = [sys.executable, "-P", "-m", "narness.warm", root, path, str(inode), str(listener.fileno())]
+        null = subprocess.DEVNULL
+        subprocess.run(
+            command,
+            cwd="/",
+            stdin=null,
+            stdout=null,
+            stderr=null,
+            pass_fds=[listener.fileno()],
+            start_new_session=True,
+        )
+    finally:
+        listener.close()
+    return connection
