@@ -108,6 +108,8 @@ class ReadDiff(BuiltIn[P]):
     def _new_signs(self, job: Job[P]) -> Iterator[tuple[str, Sign]]:
         """Counted over the whole change, since a line that was moved is not new."""
         edits, read = _edits(job), partial(self.reader.signs, job.project)
+        if not any(self.reader.may_hold_a_sign(line) for edit in edits for line in _written(edit)):
+            return
         signs = [(edit, sign) for edit in edits for sign in read(edit.path, edit.after)]
         if not (written := [(edit.path, sign) for edit, sign in signs if sign.line in edit.lines]):
             return
@@ -124,6 +126,10 @@ class ReadDiff(BuiltIn[P]):
 def _edits(job: Job[Project]) -> list[Edit]:
     speaks = job.project.speaks
     return [edit for edit in (job.change or {}).values() if speaks(edit.path) or speaks(edit.old_path or "")]
+
+
+def _written(edit: Edit) -> list[str]:
+    return [line for number, line in enumerate(edit.after.split("\n"), 1) if number in edit.lines]
 
 
 def _is_foreign(project: Project, edit: Edit) -> bool:

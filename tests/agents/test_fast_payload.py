@@ -11,6 +11,9 @@ from support import BIN, Repo
 RUFF = {"ruff.toml": "[lint]\nselect = ['F']\n"}
 
 
+HOST = {"CLAUDE_PROJECT_DIR": "/repo"}
+
+
 def payload(file, original=None):
     event = json.loads((Path(__file__).parent / "payloads/claude-edit.json").read_text())
     event["tool_input"]["file_path"] = event["tool_response"]["filePath"] = str(file)
@@ -21,7 +24,7 @@ def payload(file, original=None):
 def edit(repo, name, text, original=None):
     """The hook runs wherever the agent last went, which need not be the repository."""
     repo.write({name: text})
-    return repo.narness("check", "--fast", stdin=payload(repo.root / name, original), cwd="..")
+    return repo.narness("check", "--fast", stdin=payload(repo.root / name, original), cwd="..", env=HOST)
 
 
 def test_a_pass_is_silent_and_a_failure_exits_2(repo):
@@ -97,5 +100,5 @@ def test_a_pipe_that_stays_open_does_not_hang_it(repo, sent, code):
 
 
 def test_a_payload_over_the_limit_is_refused(repo):
-    done = repo.narness("check", "--fast", stdin=payload(repo.root / "a.py", "x" * (65 << 20)))
+    done = repo.narness("check", "--fast", stdin=payload(repo.root / "a.py", "x" * (65 << 20)), env=HOST)
     assert (done.returncode, "over the limit of 64 MB" in done.stderr) == (1, True)

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from narness.api import SYNTAX, Check, Finding, Job, PythonProject, Skip, count
 from narness_compile.python.environment import excuse_missing_packages
@@ -9,6 +10,8 @@ from narness_compile.python.interface import interface_changed
 
 PythonJob = Job[PythonProject]
 Targets = Sequence[str] | None  # None: the whole project
+
+_planned: WeakKeyDictionary[PythonJob, Targets] = WeakKeyDictionary()
 
 
 class TypeChecker(Check[PythonProject]):
@@ -55,6 +58,11 @@ class TypeChecker(Check[PythonProject]):
         return posixpath.basename(path) in self.settings
 
     def _targets(self, job: PythonJob) -> Targets:
+        if job not in _planned:
+            _planned[job] = self._choose_targets(job)
+        return _planned[job]
+
+    def _choose_targets(self, job: PythonJob) -> Targets:
         """The fast form takes the edited files and, where one looks different from outside, its importers."""
         if job.form == "full" or any(map(self._is_setting, job.touched)):
             return None

@@ -1,21 +1,36 @@
 """Whether an edit can matter to the files that import the edited one."""
 
 import ast
+import re
 import warnings
 from functools import lru_cache
 
 from narness.api import Edit
 
+DEFINITION = re.compile(r"(?<=\n\n)(?=@|class |def |async def )")
+
 
 def interface_changed(edit: Edit) -> bool:
     if edit.deleted or edit.old_path != edit.path:
         return True
-    before = _interface(edit.before)
-    return before is None or before != _interface(edit.after)
+    for texts in (_edited_part(edit.before, edit.after), (edit.before, edit.after)):
+        before, after = map(_interface, texts)
+        if before is not None and after is not None:
+            return before != after
+    return True
 
 
 def parses(source: str) -> bool:
     return _interface(source) is not None
+
+
+def _edited_part(before: str, after: str) -> tuple[str, str]:
+    """Both texts without the top-level definitions that they begin and end with alike: less to parse."""
+    old, new = DEFINITION.split(before), DEFINITION.split(after)
+    for end in (0, -1):
+        while old and new and old[end] == new[end]:
+            del old[end], new[end]
+    return "".join(old), "".join(new)
 
 
 @lru_cache(maxsize=64)

@@ -118,5 +118,9 @@ class Reader(Generic[P]):
     def parses(self, project: P, path: str, text: str) -> bool:
         return not project.parse(path, text).find(kind="ERROR")
 
+    def may_hold_a_sign(self, line: str) -> bool:
+        """A cheap look at a line that a change wrote, which can spare parsing its file."""
+        return True
+
     def signs(self, project: P, path: str, text: str) -> Iterable[Sign]:
         raise NotImplementedError

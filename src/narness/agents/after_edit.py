@@ -48,11 +48,11 @@ def _check(where: Repository | Path, edited: list[Path], session: Session, reque
     repository = where if isinstance(where, Repository) else None
     root = where.root if isinstance(where, Repository) else where
     with session.state() as state:
-        if str(root) not in state.footings:
+        if session.lasting and str(root) not in state.footings:
             is_visit = bool(state.footings) or not repository
             state.footings[str(root)] = replace(footing.at_head(repository), paths=[] if is_visit else None)
-        standing = state.footings[str(root)]
-        if standing.paths is not None:
+        standing = state.footings.get(str(root))
+        if standing and standing.paths is not None:
             standing.paths = sorted({*standing.paths, *map(str, edited)})
     return run.check(
         replace(request, folder=root, scope=footing.scope(repository, standing, session, tuple(edited)))

@@ -39,9 +39,9 @@ def at_head(repository: Repository | None) -> Footing:
 
 
 def scope(
-    repository: Repository | None, footing: Footing, session: Session, paths: tuple[Path, ...]
+    repository: Repository | None, footing: Footing | None, session: Session, paths: tuple[Path, ...]
 ) -> Scope:
-    if not (repository and footing.base and session.lasting):
+    if not (repository and footing and footing.base and session.lasting):
         return Scope(paths)
     also = tuple(_brought_in(repository, footing))
     return Scope(paths, since=footing.base, also=also, objects=session.objects_for(repository))

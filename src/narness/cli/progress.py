@@ -30,9 +30,11 @@ def progress(*, quiet: bool) -> Iterator[Watcher]:
 
         def watch(step: Step, result: Result | None) -> None:
             if result is None:
+                for stale in [each for each in tasks if each.job.services is not step.job.services]:
+                    live.remove_task(tasks.pop(stale))  # --fix changed a file, and the run began again
                 tasks[step] = live.add_task(text.printable(wording.label(step.result("passed"))), total=None)
             else:
-                live.remove_task(tasks[step])
+                live.remove_task(tasks.pop(step))
                 live.console.out(text.status_line(result), style="dim", highlight=False)
 
         yield watch

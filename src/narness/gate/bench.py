@@ -36,6 +36,7 @@ class Bench:
         self.tree = tree
         self.slot = slot
         self.ran_tests: set[Job[Project]] = set()
+        self.answered: dict[Job[Project], Answer] = {}  # ahead of the run, by --fix
         self.warmed: set[Job[Project]] = set()
         self.cooled: set[Job[Project]] = set()
         self._held = held
@@ -115,7 +116,13 @@ class Bench:
 
     def warm(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None:
         """Only for the fast form: what decides a commit comes from the tool as people run it."""
-        if not keeper.current or self.tree.is_snapshot or job.form != "fast" or job in self.cooled:
+        if (
+            not keeper.current
+            or self.tree.is_snapshot
+            or job.form != "fast"
+            or job in self.cooled
+            or job.leash.cancelled
+        ):
             return None
         self.warmed.add(job)
         return keeper.current.lend(job, start, key)
@@ -126,6 +133,8 @@ class Bench:
 
     def ask(self, check: AnyCheck, job: Job[Project]) -> Answer:
         """On any trouble with a warm checker, the question is put again without it."""
+        if job in self.answered:
+            return self.answered[job]
         try:
             answer = ask(check, job)
         except Exception as error:

@@ -5,36 +5,33 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from narness.gate.asking import ask
+from narness.gate.bench import Bench
 from narness.gate.case import Case
-from narness.gate.plan import Plan, Step
+from narness.gate.plan import Step
 from narness.model.check import Formatter
 from narness.system import files, process
-from narness.system.errors import Error, Skip
+from narness.system.errors import Error
 
 
-def apply(case: Case, plan: Plan) -> Iterator[str]:
+def apply(bench: Bench, step: Step) -> Iterator[str]:
     """Format what is in scope, and yield what changed. The check that follows reports any trouble."""
-    for step in plan:
-        if isinstance(step, Step) and isinstance(step.check, Formatter):
-            for path in _candidates(case, step):
-                with suppress(Error, Skip):
-                    content = case.tree.read(path)
-                    formatted = _formatted(step, path, content)
-                    wanted = formatted != content and (
-                        not case.request.agent or _was_formatted(case, step, path)
-                    )
-                    if wanted and _save(case, path, content, formatted):
-                        yield path
+    case = bench.case
+    for path in _candidates(bench, step):
+        with suppress(Exception):
+            content = case.tree.read(path)
+            formatted = _formatted(step, path, content)
+            wanted = formatted != content and (not case.request.agent or _was_formatted(case, step, path))
+            if wanted and _save(case, path, content, formatted):
+                yield path
 
 
-def _candidates(case: Case, step: Step) -> list[str]:
+def _candidates(bench: Bench, step: Step) -> list[str]:
     """The tool's own check knows which files its settings leave alone."""
-    job = replace(step.job, files=tuple(sorted(set(step.job.files) & set(case.files))), notes=[])
     try:
-        return sorted({finding.path for finding in ask(step.check, job).findings} & set(job.files))
+        answer = bench.answered[step.job] = bench.ask(step.check, step.job)
     except Exception:
         return []
+    return sorted({finding.path for finding in answer.findings}.intersection(bench.case.files))
 
 
 def _formatted(step: Step, path: str, content: bytes) -> bytes:

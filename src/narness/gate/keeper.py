@@ -73,9 +73,11 @@ class Keeper:
 
     def settle(self, job: Job[Project], *, failed: bool) -> None:
         if kept := self._kept.get(_name(job)):
-            kept.failures = kept.failures + 1 if failed else 0
             if failed:
+                kept.failures += 1
                 kept.close()
+            elif kept.checker is not None:
+                kept.failures = 0
 
     def trim(self) -> None:
         for name in list(self._kept)[:-MOST_CHECKERS]:

@@ -15,6 +15,7 @@ from narness.gate.registry import registry
 from narness.gate.report import Report, Result
 from narness.gate.request import Request
 from narness.gate.waivers import Waivers
+from narness.model.check import Formatter
 from narness.model.suite import Meter, Runner
 from narness.system.errors import Skip
 from narness.system.process import Leash
@@ -49,33 +50,41 @@ def check(request: Request, watch: runner.Watcher = lambda step, result: None) -
     started = time.monotonic()
     try:
         with prepare(request) as hearing:
-            if keeper.current and any(_runs_tests(entry) for entry in hearing.plan):
-                raise keeper.Declined  # an edit's check would have to queue behind them
-            fixed = tuple(fix.apply(hearing.case, hearing.plan)) if request.fix else ()
-            report = None if fixed else _judge(hearing, watch)
-            # Formatting may undo the whole change, which must not turn the call into one about everything.
-            pinned = (
-                replace(request.scope, since=hearing.case.base.id) if hearing.case.base else request.scope
-            )
-            pinned = replace(pinned, everything=not hearing.case.base)
-        report = report or replace(check(replace(request, fix=False, scope=pinned), watch), fixed=fixed)
+            report = _judge(hearing, watch)
     except Skip as reason:
         report = Report(base=None, notes=(str(reason),))
+    if report.fixed:
+        # Formatting may undo the whole change, which must not turn the call into one about everything.
+        base = hearing.case.base
+        pinned = replace(request.scope, since=base.id if base else None, everything=not base)
+        report = replace(check(replace(request, fix=False, scope=pinned), watch), fixed=report.fixed)
     return replace(report, seconds=time.monotonic() - started)
 
 
-def _runs_tests(entry: Step | Result) -> bool:
-    return isinstance(entry, Step) and isinstance(entry.check, Runner | Meter)
-
-
 def _judge(hearing: Hearing, watch: runner.Watcher) -> Report:
-    case = hearing.case
+    """Formatters fix while the other checks run. If one changes a file, the report says only that."""
+    case, bench = hearing.case, hearing.bench
     steps = [entry for entry in hearing.plan if isinstance(entry, Step)]
+    if keeper.current and any(isinstance(step.check, Runner | Meter) for step in steps):
+        raise keeper.Declined  # an edit's check would have to queue behind the tests
     cache, waivers = Cache(case), Waivers(case)
-    results = runner.run(steps, Judge(hearing.bench, steps, cache, waivers).result, hearing.leash, watch)
-    cache.close()
+    judge = Judge(bench, steps, cache, waivers)
+    fixed: list[str] = []
+
+    def result_of(step: Step) -> Result:
+        if case.request.fix and isinstance(step.check, Formatter):
+            fixed.extend(fix.apply(bench, step))
+            for other in steps if fixed else ():
+                if not (isinstance(other.check, Formatter) or other.job in bench.warmed):
+                    other.job.leash.cancel()
+        return step.result("skipped") if fixed else judge.result(step)
+
+    results = runner.run(steps, result_of, hearing.leash, lambda *news: None if fixed else watch(*news))
     if keeper.current:
         keeper.current.trim()
+    if fixed:
+        return Report(base=None, fixed=tuple(sorted(fixed)))
+    cache.close()
     return Report(
         base=case.base.id if case.base and case.work.head else None,
         results=tuple(results[entry] if isinstance(entry, Step) else entry for entry in hearing.plan),

@@ -32,6 +32,11 @@ class Child:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def has_spoken(self) -> bool:
+        """Whether there is something to read."""
+        return bool(self._heard or select.select([self._out], [], [], 0)[0])
+
     def write(self, data: bytes) -> None:
         rest = memoryview(data)
         while rest:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from narness.system import process
 
 HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+SMALL = 10_000  # difflib is quadratic, and git is a process to start
 
 
 class Hunk(NamedTuple):
@@ -22,7 +23,31 @@ def hunks(before: str, after: str) -> list[Hunk]:
         return []
     if not before:
         return [Hunk(range(1, 1), range(1, after.count("\n") + 1))]
-    # difflib is quadratic on a large rewrite; git is not.
+    old, new = before.split("\n")[:-1], after.split("\n")[:-1]
+    head = _alike(old, new)
+    tail = _alike(old[head:][::-1], new[head:][::-1])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if len(old) * len(new) > SMALL:
+        return _by_git(before, after)
+    from difflib import SequenceMatcher
+
+    first = head + 1
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [
+        Hunk(range(first + a, first + b), range(first + c, first + d))
+        for tag, a, b, c, d in steps
+        if tag != "equal"
+    ]
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    """How many lines both begin with."""
+    return next(
+        (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
+    )
+
+
+def _by_git(before: str, after: str) -> list[Hunk]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "old").write_bytes(before.encode())
         Path(folder, "new").write_bytes(after.encode())

@@ -6,6 +6,7 @@ import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,9 @@ def read_bytes(file: Path) -> bytes:
         raise Error(f"cannot read {file}: {error.strerror}") from None
 
 
+@lru_cache(maxsize=16)
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
+    """The table is shared: do not change it."""
     try:
         return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

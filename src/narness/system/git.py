@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,9 @@ from narness.system.process import Argument, Environment, Output
 
 SUBMODULE = "160000"
 REGULAR = "100644"
+RECENT_BLOBS = 16
+
+_recent: dict[tuple[Path, str, str], bytes] = {}  # an agent edits the same few files again and again
 
 
 class Blob(NamedTuple):
@@ -48,15 +52,12 @@ class Repository:
         explicit = {name: os.environ.get(name) for name in ("GIT_DIR", "GIT_WORK_TREE")}
         located = {name: os.path.abspath(value) for name, value in explicit.items() if value}
         env = {**_own_variables(), **(located if len(located) == len(explicit) else {})}
-        command = ["git", "rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir"]
-        output = process.run(command, folder, env=env, ok=None)
-        if "not a git repository" in output.stderr or output.stdout.startswith("false"):
-            return None
-        if output.code:
-            raise output.failure("cannot open the repository")
-        _, up, git_dir = output.stdout.removesuffix("\n").split("\n", 2)
-        root = (folder / up).resolve()
-        return cls(root, Path(git_dir), _index_in_use(root, Path(git_dir)))
+        marks = [
+            files.stamp(above / ".git/config") or files.stamp(above / ".git")
+            for above in (folder, *folder.parents)
+        ]
+        found = _discover(folder.resolve(), tuple(env.items()), tuple(marks))
+        return found and cls(*found, _index_in_use(*found))
 
     @classmethod
     def stand_in(cls, root: Path, git_dir: Path) -> Repository:
@@ -113,7 +114,12 @@ class Repository:
 
     def read(self, blob: Blob, path: str) -> bytes:
         """A blob as a checkout at that path would write it."""
-        content = self.git("cat-file", "--filters", f"--path={path}", blob.id).raw
+        key = (self.root, blob.id, path)
+        content = _recent.pop(key, None) or self.git("cat-file", "--filters", f"--path={path}", blob.id).raw
+        if len(content) < MB:
+            _recent[key] = content
+            for old in list(_recent)[:-RECENT_BLOBS]:
+                _recent.pop(old, None)
         if len(content) > FILE_BYTES:
             raise Error(f"{path} was over the limit of {FILE_BYTES // MB} MB: list it under `exclude`")
         return content
@@ -159,6 +165,21 @@ class Repository:
         with self.draft(tree) as draft:
             draft.stage(entries)
             return draft.ask("write-tree", "--missing-ok")
+
+
+@lru_cache(maxsize=16)
+def _discover(
+    folder: Path, env: tuple[tuple[str, str | None], ...], marks: object
+) -> tuple[Path, Path] | None:
+    """The work tree's root and its git folder. The answer holds while the `marks` do."""
+    command = ["git", "rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir"]
+    output = process.run(command, folder, env=dict(env), ok=None)
+    if "not a git repository" in output.stderr or output.stdout.startswith("false"):
+        return None
+    if output.code:
+        raise output.failure("cannot open the repository")
+    _, up, git_dir = output.stdout.removesuffix("\n").split("\n", 2)
+    return (folder / up).resolve(), Path(git_dir)
 
 
 def alternates_line(objects: Path) -> bytes:

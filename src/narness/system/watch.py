@@ -11,6 +11,12 @@ from narness.system.files import stamp
 TICK_NS = 2 * 10**9  # of the coarsest file system's clock
 
 
+def settled_stamp(file: str) -> tuple[int, ...] | None:
+    """None for a file so young that another write might leave its stamp as it is."""
+    stamped = stamp(file)
+    return stamped if not stamped or stamped[2] < time.time_ns() - TICK_NS else None
+
+
 class Watch:
     def __init__(self) -> None:
         self._stamps: dict[str, tuple[int, ...]] = {}

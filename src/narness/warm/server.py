@@ -36,6 +36,7 @@ class Server:
     def serve(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)
+        sys.setswitchinterval(0.0005)  # a check that is about to start a tool should not wait its turn
         threading.Thread(target=self._accept, daemon=True).start()
         try:
             self._make_room()

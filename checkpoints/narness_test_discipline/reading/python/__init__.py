@@ -42,8 +42,11 @@ class PythonReader(Reader[PythonProject]):
 
         return source.parse(project, path, text) is not None
 
+    def may_hold_a_sign(self, line: str) -> bool:
+        return any(pattern.search(line) for pattern in (BLANKET, BLANKET_AT_TOP, NARROW, DETECTION))
+
     def signs(self, project: PythonProject, path: str, text: str) -> Iterator[Sign]:
-        if not any(pattern.search(text) for pattern in (BLANKET, NARROW, DETECTION)):
+        if not self.may_hold_a_sign(text):
             return
         lines = text.split("\n")
         code = next((n for n, line in enumerate(lines, 1) if line.strip()[:1] not in ("", "#")), len(lines))

@@ -2,13 +2,17 @@
 
 import os
 import posixpath
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 from narness.languages.python.imports import imported_by, names_of, place_of
 from narness.model.project import Project, folders_above
 from narness.system import process
+from narness.system.watch import settled_stamp
 
 # Past either of these, reading the whole project once is faster than searching it.
 SEARCHES = 12
@@ -17,17 +21,29 @@ MODULES_IN_A_SEARCH = 40
 Trail = dict[str, str]  # each file, with the file that it imports on the way to where the walk began
 
 
+@dataclass
+class Memory:
+    """Outlasts one run of the gate, where the process does."""
+
+    imports: dict[str, tuple[object, tuple[str, ...]]] = field(default_factory=dict)  # with the file's stamp
+    searches: int = 0
+
+
+@lru_cache(maxsize=8)
+def _memory_of(folder: Path) -> Memory:
+    return Memory()
+
+
 class ImportGraph:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._imports: dict[str, set[str]] = {}
-        self._searches = 0
+        self._memory = _memory_of(project.folder)
 
     def importers(self, paths: Collection[str]) -> Trail:
         """Reads only the files that a search finds the modules' names in."""
         modules = list(filter(self.project.speaks, paths))
-        self._searches += 1
-        if self._searches > SEARCHES or len(modules) > MODULES_IN_A_SEARCH:
+        self._memory.searches += 1
+        if self._memory.searches > SEARCHES or len(modules) > MODULES_IN_A_SEARCH:
             return self.all_importers(modules)
         return self._importers_in(self._index(self._candidates(modules)), modules)
 
@@ -56,11 +72,18 @@ class ImportGraph:
     def _index(self, files: Iterable[str]) -> dict[str, list[str]]:
         index = defaultdict(list)
         for file in files:
-            if file not in self._imports:
-                self._imports[file] = imported_by(file, self.project.tree.text(file))
-            for name in self._imports[file]:
+            for name in self._imports_of(file):
                 index[name].append(file)
         return index
+
+    def _imports_of(self, file: str) -> tuple[str, ...]:
+        tree = self.project.tree
+        now = settled_stamp(f"{tree.root}/{file}")
+        then, names = self._memory.imports.get(file, (None, ()))
+        if now is None or now != then:
+            names = tuple(map(sys.intern, imported_by(file, tree.text(file))))
+            self._memory.imports[file] = (now, names)
+        return names
 
     def _importers_in(self, index: dict[str, list[str]], paths: Collection[str]) -> Trail:
         return {
