@@ -1,9 +1,14 @@
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from narness.api import SYNTAX, Finding, Skip
+from narness_compile.python import ty_server
 from narness_compile.python.checker import PythonJob, Targets, TypeChecker
+from narness_compile.python.language_server import ERROR, WARNING
 from narness_compile.python.rules import fix_for
+
+NOTES = re.compile(r"\n\n(?:info|help|warning|error): ")  # which the command's report leaves out
 
 
 class Ty(TypeChecker):
@@ -12,31 +17,56 @@ class Ty(TypeChecker):
     default = True
     settings = ("ty.toml", "pyproject.toml")
 
-    def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
-        python = ["--python", str(job.project.interpreter)] if job.project.interpreter else []
-        command = [str(job.tool), "check", "--output-format=gitlab", "--force-exclude", *python]
-        outputs = (
-            [job.run(*command, ok=(0, 1))]
-            if targets is None
-            else list(job.run_on(targets, *command, ok=(0, 1)))
-        )
-        if all("No python files found" in output.stderr for output in outputs):
-            raise Skip("ty's settings exclude the files in scope")
-        for output in outputs:
-            yield from (_finding(job, each) for each in output.json() if each["severity"] != "info")
+    def diagnose(self, job: PythonJob, targets: Targets) -> Iterable[Finding]:
+        found = _ask_server(job, targets) if targets else None
+        return _run_command(job, targets) if found is None else found
 
 
-def _finding(job: PythonJob, reported: dict[str, Any]) -> Finding:
+def _ask_server(job: PythonJob, targets: Sequence[str]) -> list[Finding] | None:
+    server = ty_server.up_to_date(job)
+    answers = server.diagnostics([job.tree.root / path for path in targets]) if server else None
+    if answers is None:
+        return None
+    return [
+        _from_server(path, each)
+        for path, diagnostics in zip(targets, answers, strict=True)
+        for each in diagnostics
+        if each["severity"] in (ERROR, WARNING)
+    ]
+
+
+def _run_command(job: PythonJob, targets: Targets) -> Iterator[Finding]:
+    python = ["--python", str(job.project.interpreter)] if job.project.interpreter else []
+    command = [str(job.tool), "check", "--output-format=gitlab", "--force-exclude", *python]
+    outputs = (
+        [job.run(*command, ok=(0, 1))] if targets is None else list(job.run_on(targets, *command, ok=(0, 1)))
+    )
+    if all("No python files found" in output.stderr for output in outputs):
+        raise Skip("ty's settings exclude the files in scope")
+    for output in outputs:
+        yield from (_from_command(job, each) for each in output.json() if each["severity"] != "info")
+
+
+def _from_server(path: str, reported: dict[str, Any]) -> Finding:
+    start, end = reported["range"]["start"], reported["range"]["end"]
+    why = NOTES.split(reported["message"])[0]
+    place = (path, start["line"] + 1, start["character"] + 1, end["line"] + 1)
+    return _finding(*place, reported["code"], why, warns=reported["severity"] == WARNING)
+
+
+def _from_command(job: PythonJob, reported: dict[str, Any]) -> Finding:
     name, location = reported["check_name"], reported["location"]
-    rule = SYNTAX if name == "invalid-syntax" else name
     start, end = location["positions"]["begin"], location["positions"]["end"]
+    why = reported["description"].removeprefix(f"{name}: ")
+    place = (job.path(location["path"]), start["line"], start["column"], end["line"])
+    return _finding(*place, name, why, warns=reported["severity"] == "minor")
+
+
+def _finding(
+    path: str, line: int, column: int, end_line: int, name: str, why: str, *, warns: bool
+) -> Finding:
+    rule = SYNTAX if name == "invalid-syntax" else name
+    fix = fix_for(rule, f"https://docs.astral.sh/ty/reference/rules/#{name}")
     return Finding(
-        job.path(location["path"]),
-        start["line"],
-        rule,
-        why=reported["description"].removeprefix(f"{name}: "),
-        fix=fix_for(rule, f"https://docs.astral.sh/ty/reference/rules/#{name}"),
-        column=start["column"],
-        end_line=end["line"],
-        severity="warning" if reported["severity"] == "minor" else "error",
+        path, line, rule, why, fix, column=column, end_line=end_line, severity="warning" if warns else "error"
     )
