@@ -7,6 +7,8 @@ import sys
 import time
 from contextlib import suppress
 
+import psutil
+
 from python_support import make_environment
 from support import BIN, Repo
 
@@ -27,26 +29,30 @@ def eventually(condition):
         time.sleep(0.02)
 
 
+def children(pid):
+    return [child.pid for child in psutil.Process(pid).children(recursive=True)]
+
+
+def has_ended(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def await_end(*pids):
+    eventually(lambda: all(map(has_ended, pids)))
+
+
+def kill(*pids):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    await_end(*pids)
+
+
 class WarmRepo(Repo):
     def status(self):
         return json.loads(self.narness("warm", "status", "--format", "json").stdout)
-
-    def processes(self):
-        """Each living process's parent."""
-        rows = map(str.split, Repo(self.root.parent).run("ps", "-Ao", "pid=,ppid=,stat=").stdout.splitlines())
-        return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}
-
-    def children(self, pid):
-        return [child for child, parent in self.processes().items() if parent == pid]
-
-    def await_end(self, *pids):
-        eventually(lambda: self.processes().keys().isdisjoint(pids))
-
-    def kill(self, *pids):
-        for pid in pids:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-        self.await_end(*pids)
 
     def install(self, tool):
         """A .venv whose type checker notes each cold run. Returns its site-packages."""
@@ -63,7 +69,7 @@ class WarmRepo(Repo):
         warm = self.check(*arguments, env=WARM)
         ran_cold = str(self.root) in log.read_text().split("\n")
         cold = self.check(*arguments, env={"XDG_CACHE_HOME": str(self.root.parent / "cold-cache")})
-        assert _verdict(warm) == _verdict(cold)
+        assert _verdict(warm) == _verdict(cold), f"warm: {warm.report}\ncold: {cold.report}"
         ran = any(each["status"] != "skipped" and not each["cached"] for each in warm.results("compile"))
         return warm, ran and not ran_cold
 

@@ -9,6 +9,8 @@ import re
 
 import pytest
 
+from warm_support import children, kill
+
 STEPS = int(os.environ.get("WARM_TEST_STEPS", 0))
 SEED = int(os.environ.get("WARM_TEST_SEED", 1))
 SHORT = {"ty": 18, "mypy": 6}
@@ -118,11 +120,11 @@ class Walk:
 
     def kill_process(self):
         if pid := self.repo.status().get("pid"):
-            self.repo.kill(pid)
+            kill(pid)
 
     def kill_checker(self):
         if pid := self.repo.status().get("pid"):
-            self.repo.kill(*self.repo.children(pid))
+            kill(*children(pid))
 
     def steps(self):
         """Each is an edit, and half of them an upheaval before it. All kinds come up before any repeats."""
