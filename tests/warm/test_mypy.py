@@ -33,8 +33,7 @@ def check(repo, tmp_path):
         assert checked.result("compile")["status"] != "error", checked.report
         return checked
 
-    yield run
-    repo.narness("warm", "stop", env={"XDG_CACHE_HOME": str(tmp_path / "warm")})
+    return run
 
 
 def has_run_mypy(tmp_path):

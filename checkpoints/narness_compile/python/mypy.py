@@ -4,17 +4,19 @@ Given fewer files it would search fewer folders for imports, and the two forms c
 """
 
 import os
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
-from pathlib import Path
 
 from narness.api import SYNTAX, Finding, Output
 from narness_compile.python import mypy_cache, mypy_output
 from narness_compile.python.checker import PythonJob, Targets, TypeChecker
+from narness_compile.python.mypy_daemon import Daemon, Question
+from narness_compile.python.mypy_output import BLOCKED
 from narness_compile.python.mypy_sources import SETTINGS, Sources
 
-BLOCKED = 2  # the exit code when a file kept mypy from checking any
 ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 DEMAND_ANNOTATIONS = frozenset({"no-untyped-def", "no-untyped-call", "untyped-decorator"})
 
@@ -30,7 +32,7 @@ class Mypy(TypeChecker):
 
     def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
         sources = Sources(job.project)
-        session = _Session(job, sources, mypy_cache.trustworthy(job))
+        session = _Session(job, sources, targets)
         found = (finding for files in sources.runs(targets) for finding in session.check(files))
         for finding in dict.fromkeys(found):
             # A project that lists no files may well run `mypy src`, and never have annotated its tests.
@@ -45,10 +47,12 @@ class Mypy(TypeChecker):
 class _Session:
     """Runs of mypy that get past the files at which it gives up."""
 
-    def __init__(self, job: PythonJob, sources: Sources, cache: Path) -> None:
+    def __init__(self, job: PythonJob, sources: Sources, targets: Targets) -> None:
         self.job = job
         self.sources = sources
-        self.cache = cache
+        self.wanted = None if targets is None else [str(job.tree.root / path) for path in targets]
+        self.namesakes = set(chain.from_iterable(sources.namesakes))
+        self.daemon = Daemon.of(job, sources)
         self.unparsable: set[str] = set()
 
     def check(self, files: Sequence[str]) -> Iterator[Finding]:
@@ -65,6 +69,8 @@ class _Session:
                 files
             ):
                 files = [path for path in files if path not in misnamed]
+                if self.daemon:
+                    self.daemon.retired = True  # it would build twice for every call
                 continue
             suspects = [each for each in findings if each.rule == SYNTAX and each.path not in self.unparsable]
             if not suspects:
@@ -75,33 +81,62 @@ class _Session:
             yield from broken
 
     def _start(self, files: Sequence[str]) -> Output:
+        # The daemon holds one program, and each namesake makes another.
+        if not self.daemon or not self.namesakes.isdisjoint(files):
+            return self._run(files)
+        question = Question(self._arguments(files), self._stand_ins(()), self.wanted)
+        output = self.daemon.ask(question, patient=not mypy_cache.folder(self.job).exists())
+        if output is None:
+            output = self._run(files)
+            if output.code != BLOCKED:
+                self.daemon.prepare(question)
+        return output
+
+    def _run(self, files: Sequence[str]) -> Output:
         job = self.job
         arguments = [
+            f"--cache-dir={mypy_cache.folder(job)}",
+            f"--junit-xml={job.temp / 'junit.xml'}",  # the settings may name a file in the tree
+        ]
+        for pair in self._stand_ins(self._mistakable | self.namesakes.intersection(files)).items():
+            arguments += ["--shadow-file", *pair]
+        listing = job.temp / "arguments"
+        listing.write_bytes(os.fsencode("\n".join([*arguments, *self._arguments(files)])))
+        return job.run(job.tool, f"@{listing}", ok=(0, 1, BLOCKED), cwd=self.sources.folder)
+
+    @cached_property
+    def _mistakable(self) -> set[str]:
+        return mypy_cache.mistakable(self.job)
+
+    def _arguments(self, files: Sequence[str]) -> list[str]:
+        job = self.job
+        return [
             *mypy_output.OPTIONS,
             "--no-install-types",
             f"--config-file={job.tree.root / self.sources.config if self.sources.config else ''}",
-            f"--cache-dir={self.cache}",
-            f"--junit-xml={job.temp / 'junit.xml'}",  # the settings may name a file in the tree
             *([f"--python-executable={job.project.interpreter}"] if job.project.interpreter else []),
+            *map(self._argument, files),
         ]
-        for path, stand_in in self._stand_ins(files).items():
-            arguments += ["--shadow-file", self._argument(path), str(stand_in)]
-        listing = job.temp / "arguments"
-        listing.write_bytes(os.fsencode("\n".join([*arguments, *map(self._argument, files)])))
-        return job.run(job.tool, f"@{listing}", ok=(0, 1, BLOCKED), cwd=self.sources.folder)
 
-    def _stand_ins(self, files: Sequence[str]) -> dict[str, Path]:
-        """Files for mypy to read in place of the project's."""
-        tree = self.job.tree
+    def _stand_ins(self, copied: Iterable[str]) -> dict[str, str]:
+        """Files for mypy to read in place of these, and of those that do not parse."""
+        contents = {path: self.job.tree.read(path) for path in copied}
         # For a namesake with the same content, the cache would replay the errors under the other's path.
-        namesakes = set(files).intersection(chain.from_iterable(self.sources.namesakes))
-        contents = {path: tree.read(path) + f"\n# {path!a}\n".encode() for path in namesakes}
+        for path in self.namesakes & contents.keys():
+            contents[path] += f"\n# {path!a}\n".encode()
         contents |= dict.fromkeys(self.unparsable, ANYTHING)
-        stand_ins = {path: self.job.temp / f"{number}.py" for number, path in enumerate(contents)}
-        for path, file in stand_ins.items():
-            file.write_bytes(contents[path])
-            written = (tree.root / path).stat().st_mtime_ns
-            os.utime(file, ns=(written, written))  # the cache goes by the stand-in's time
+        stand_ins: dict[str, str] = {}
+        for path, content in contents.items():
+            checksum = zlib.crc32(content) >> 1
+            # The daemon may read the one for unparsable files after this run has ended.
+            file = (
+                self.job.scratch / "anything.py"
+                if content is ANYTHING
+                else self.job.temp / f"{len(stand_ins)}.py"
+            )
+            file.write_bytes(content)
+            os.utime(file, (checksum, checksum))  # the cache goes by the stand-in's time
+            stand_ins[self._argument(path)] = str(file)
         return stand_ins
 
     def _argument(self, path: str) -> str:

@@ -10,25 +10,24 @@ from narness.api import Job, PythonProject, stamp
 Ledger = dict[str, list[list[int]]]  # for each file, every stamp that mypy may have seen in its latest second
 
 
-def trustworthy(job: Job[PythonProject]) -> Path:
-    """The folder for mypy's cache, emptied if mypy could mistake a file for an earlier version of it."""
-    cache, record = job.scratch / "cache", job.scratch / "stamps.json"
+def folder(job: Job[PythonProject]) -> Path:
+    return job.scratch / "cache"
+
+
+def mistakable(job: Job[PythonProject]) -> set[str]:
+    """The files that mypy could take for earlier versions of them. Call it before mypy uses its cache."""
+    record = job.scratch / "stamps.json"
     seen = _read(record)
     ledger: Ledger = {}
-    mistakable = seen is None
     for path in job.project.sources:
         if now := list(stamp(job.tree.root / path)):
-            rivals = [
-                old for old in (seen or {}).get(path, []) if old != now and _second(old) == _second(now)
-            ]
-            twins = [old for old in rivals if _size(old) == _size(now)]
-            mistakable = mistakable or bool(twins)
-            ledger[path] = [now, *(old for old in rivals if old not in twins)]
-    if mistakable or _moved(seen or {}, ledger):
-        shutil.rmtree(cache, ignore_errors=True)
+            earlier = (seen or {}).get(path, [])
+            ledger[path] = [now, *(old for old in earlier if old != now and _second(old) == _second(now))]
+    if seen is None or _moved(seen, ledger):
+        shutil.rmtree(folder(job), ignore_errors=True)
     if ledger != seen:
         record.write_text(json.dumps(ledger))
-    return cache
+    return {path for path, (now, *rivals) in ledger.items() if _size(now) in map(_size, rivals)}
 
 
 def _moved(before: Ledger, after: Ledger) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from narness.api import SYNTAX, Finding
 from narness_compile.python.rules import fix_for
 
+BLOCKED = 2  # the exit code when a file kept mypy from checking any
 OPTIONS = (
     "--no-pretty",
     "--no-color-output",
