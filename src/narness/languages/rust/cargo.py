@@ -61,7 +61,7 @@ class Cargo:
             f"--package={(project.tree.root / each.folder).as_uri()}#{each.name}" for each in self.packages
         ]
         scope = ["--workspace"] if len(specs) == len(project.packages) else specs
-        locked = self.lock.exists() and self._git_says("ls-files", "--error-unmatch")
+        locked = self.lock.exists() and project.tracks_lock
         return [*scope, *(["--locked"] if locked else []), *project.settings.cargo_args]
 
     def run(self, *args: Argument, merge: bool = False) -> Output:
@@ -70,6 +70,7 @@ class Cargo:
         if not program:
             raise Error(f"cargo is not in {self.job.project.searched()}")
         with self._lock_file():
+            self._seed(program)
             output = self.job.run(program, *args, env=self.env, ok=None, merge=merge)
         expect_component(output)
         return output
@@ -94,6 +95,13 @@ class Cargo:
         built = [self._artifact(each) for each in records if each["reason"] == "compiler-artifact"]
         return Build(found, built)
 
+    def _seed(self, program: Path) -> None:
+        project, tree = self.job.project, self.job.tree
+        if tree.is_snapshot and "CARGO_TARGET_DIR" not in self.env:
+            from narness.languages.rust.seeding import seed
+
+            seed(project.snapshot_target, program, tree.home / project.root, self.job.leash)
+
     def _is_own(self, record: dict[str, Any]) -> bool:
         return self.job.tree.root in Path(record.get("manifest_path", "")).parents
 
@@ -114,7 +122,7 @@ class Cargo:
     def _lock_file(self) -> Iterator[None]:
         """Where a project has no Cargo.lock and git would show one, keep cargo's outside between runs."""
         with _turns[self.lock]:  # cargo would make them take turns anyway
-            if self.lock.exists() or self._git_says("check-ignore"):
+            if self.lock.exists() or self.job.project.ignores_lock:
                 yield
                 return
             kept = self.job.scratch / self.lock.name
@@ -125,9 +133,6 @@ class Cargo:
             finally:
                 with suppress(FileNotFoundError):
                     shutil.move(self.lock, kept)
-
-    def _git_says(self, *question: str) -> bool:
-        return self.job.run("git", *question, self.lock.name, ok=None).code == 0
 
 
 def expect_component(output: Output) -> None:

@@ -13,6 +13,7 @@ from narness.languages.rust.packages import MANIFEST, Package
 from narness.model.change import Change
 from narness.model.project import Project, Selection, join
 from narness.model.tree import Tree
+from narness.system import process
 from narness.system.process import Environment
 
 if TYPE_CHECKING:
@@ -57,6 +58,17 @@ class RustProject(Project):
 
     def affected_tests(self, paths: Collection[str], change: Change | None) -> Selection:
         return impact.of_tests(self, paths)
+
+    @cached_property
+    def tracks_lock(self) -> bool:
+        return self._git_says_of_lock("ls-files", "--error-unmatch")
+
+    @cached_property
+    def ignores_lock(self) -> bool:
+        return self._git_says_of_lock("check-ignore")
+
+    def _git_says_of_lock(self, *question: str) -> bool:
+        return process.run(["git", *question, "Cargo.lock"], self.folder, ok=None).code == 0
 
     # Its modules
 
@@ -103,6 +115,11 @@ class RustProject(Project):
     def searched(self) -> str:
         return f"PATH and {toolchain.cargo_home() / 'bin'}"
 
+    @property
+    def snapshot_target(self) -> Path:
+        """Cargo judges freshness by file times, so two trees that shared a folder would swap results."""
+        return self.tree.root.parent.parent / "target" / self.root
+
     def environment(self) -> Environment:
         variables = {
             "PATH": os.pathsep.join(map(str, self.tool_folders())),
@@ -112,8 +129,7 @@ class RustProject(Project):
             "CARGO_TERM_PROGRESS_WHEN": "never",
         }
         if self.tree.is_snapshot:
-            # Cargo judges freshness by file times, so two trees that shared a folder would swap results.
-            target = str(self.tree.root.parent.parent / "target" / self.root)
+            target = str(self.snapshot_target)
             variables |= {"CARGO_TARGET_DIR": target, "CARGO_BUILD_BUILD_DIR": target}
         return variables
 
