@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from narness.api import Error, Watch
-from narness_compile.python import ty_modules
+from narness_compile.python import importable
 from narness_compile.python.checker import PythonJob
 from narness_compile.python.language_server import Json, LanguageServer
 
@@ -43,14 +43,14 @@ class TyServer:
         self._server = LanguageServer(job.start(job.tool, "server"))
         self._initialize(str(job.project.interpreter))
         self._roots = {str(self._folder), *self._search_paths(job)}
-        self._modules = ty_modules.find(self._roots, self._litter)
+        self._modules = importable.find(self._roots, self._litter)
         self._watch = Watch()
         self._watch.changes(self._modules.files)
         self._included: dict[str, bool] = {}
 
     def catch_up(self) -> bool:
         """False if it takes a new server: ty derives its search paths from the files it starts with."""
-        if ty_modules.find(self._roots, self._litter) != self._modules:
+        if importable.find(self._roots, self._litter) != self._modules:
             return False
         # Each is sent whole. Merely told of a change, ty would overlook one that kept the file's time.
         changed = map(Path, self._watch.changes(self._modules.files))

@@ -1,4 +1,4 @@
-"""What ty could import, whether git ignores it or not."""
+"""What a type checker could import, whether git ignores it or not."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from narness.api import Error
 
-READ_BY_TY = (".py", ".pyi", "py.typed", "VERSIONS", "ty.toml", "pyproject.toml")
+ENDINGS = (".py", ".pyi", "py.typed", "VERSIONS", "ty.toml", "pyproject.toml")
 HOLD_NO_MODULES = frozenset({".git", "node_modules"})
 MARKS_OF_BY_PRODUCTS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 MOST_ENTRIES = 50_000  # beyond which looking for changes takes longer than a cold check
@@ -37,6 +37,6 @@ def find(roots: Iterable[str], litter: Collection[str]) -> Modules:
             if entry.is_dir():
                 if entry.name not in skipped and entry.path not in tops:
                     pending.append(entry.path)
-            elif entry.name.endswith(READ_BY_TY):
+            elif entry.name.endswith(ENDINGS):
                 found.files.add(entry.path)
     return found
