@@ -36,9 +36,9 @@ def test_the_base_borrows_built_dependencies_but_never_the_projects_own(workspac
     log, target = tmp_path / "builds", tmp_path / "elsewhere"
     monkeypatch.setenv("BUILD_LOG", str(log))
     monkeypatch.setenv("CARGO_HOME", str(tmp_path / "cargo home"))
-    manifest = "crates/price/Cargo.toml"
-    needs = f"[dependencies]\n{publish(tmp_path, 'tax')}{publish(tmp_path, 'rooted')}"
-    workspace.write({manifest: workspace.read(manifest) + needs})
+    for package, dependency in (("price", "tax"), ("label", "rooted")):
+        path = f"crates/{package}/Cargo.toml"
+        workspace.write({path: f"{workspace.read(path)}[dependencies]\n{publish(tmp_path, dependency)}"})
     workspace.write({".cargo/config.toml": f'[build]\ntarget-dir = "{target}"\n'})
     assert workspace.run("cargo", "generate-lockfile").returncode == 0
     workspace.commit()

@@ -55,7 +55,7 @@ def seed(target: Path, cargo: Path, workspace: Path, leash: process.Leash) -> No
 
 def _downloaded(source: Path) -> list[Unit]:
     """The units of packages from a registry or from git, newest first."""
-    outputs = defaultdict(list)
+    outputs: defaultdict[str, list[Path]] = defaultdict(list)
     for entry in (*source.glob("deps/*"), *source.glob("build/*")):
         if found := UNIT_HASH.search(entry.name):
             outputs[found[1]] += _files(entry)
