@@ -1,6 +1,7 @@
 """A mypy that is kept running reports what mypy reports."""
 
 import os
+import shutil
 
 import pytest
 
@@ -83,3 +84,17 @@ def test_settings_that_the_daemon_cannot_honour_are_left_to_mypy(repo, check, tm
     )
     assert check("warm").located == [("shop/tax.py", 1, "assignment")]
     assert has_run_mypy(tmp_path)
+
+
+def test_mypy_answers_while_the_daemon_builds_and_edits_made_meanwhile_count(repo, check, tmp_path):
+    repo.commit(PROJECT)
+    repo.check("--only", "compile", "--all", env={"XDG_CACHE_HOME": str(tmp_path / "warm")})
+    assert check("warm").located == []
+
+    repo.write({"shop/price.py": f"{PRICE}rate: int = ''\n"})
+    assert check("warm").located == [("shop/price.py", 3, "assignment")]
+
+    for tag in list((tmp_path / "warm").rglob("CACHEDIR.TAG")):
+        shutil.rmtree(tag.parent)
+    assert check("warm").located == [("shop/price.py", 3, "assignment")]
+    assert not has_run_mypy(tmp_path)

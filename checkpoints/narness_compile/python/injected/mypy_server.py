@@ -86,10 +86,9 @@ class Program:
                 ):
                     self.edited[module] = state.xpath
         self.edited |= added
-        before = self._imported()
         self._check_edited()
         # The engine leaves a submodule in its package after the last import of it has gone.
-        if any("." in module for module in before - self._imported()):
+        if any("." in module for module in self.graph.keys() - self._imported()):
             raise Stale
         self._note_layout()
 
@@ -151,7 +150,7 @@ class Program:
 
     def _added(self, arguments: list[str]) -> dict[str, str]:
         """New modules that nothing was looking for. Any other change of layout may redirect imports."""
-        layout = {folder: _listing(folder) for folder in self.layout}
+        layout = {folder: _listing(folder, self.disk) for folder in self.layout}
         if layout == self.layout and arguments == self.arguments:
             return {}
         sources, _ = process_options(arguments, fscache=self.disk)
@@ -186,30 +185,28 @@ class Program:
 
     def _note_layout(self) -> None:
         """List each folder in which mypy has looked. A change among installed packages ends this process."""
-        installed = (self.manager.data_dir, *self.manager.search_paths.typeshed_path)
-        looked = {*self.disk.listdir_cache, *map(os.path.dirname, self.disk.stat_or_none_cache)}
-        for folder in set(map(os.path.abspath, looked)) - self.layout.keys():
-            if (
-                not folder.startswith(installed)
-                and "site-packages" not in folder
-                and self._is_searched(folder)
-            ):
-                self.layout[folder] = _listing(folder)
-
-    def _is_searched(self, folder: str) -> bool:
         paths = self.manager.search_paths
         tops = (".", *paths.python_path, *paths.mypy_path, *paths.package_path)
-        return f"{folder}/".startswith(tuple(f"{os.path.abspath(top)}/" for top in tops))
+        searched = tuple(f"{os.path.abspath(top)}/" for top in tops)
+        unlisted = {os.path.dirname(path) or "." for path in self.disk.stat_or_none_cache}
+        for name in [*self.disk.listdir_cache, *unlisted]:
+            folder = os.path.abspath(name)
+            if (
+                folder not in self.layout
+                and f"{folder}/".startswith(searched)
+                and "site-packages" not in folder
+            ):
+                self.layout[folder] = _listing(name, self.disk)
 
 
-def _listing(folder: str) -> set[str]:
-    """The entries that can bear on an import."""
-    with suppress(OSError), os.scandir(folder) as entries:
+def _listing(folder: str, disk: FileSystemCache) -> set[str]:
+    """The entries that can bear on an import, as mypy saw them."""
+    with suppress(OSError):
         return {
-            entry.name
-            for entry in entries
-            if entry.name.endswith((".py", ".pyi", "py.typed"))
-            or (entry.is_dir() and "." not in entry.name and entry.name != "__pycache__")
+            name
+            for name in disk.listdir(folder)
+            if name.endswith((".py", ".pyi", "py.typed"))
+            or ("." not in name and name != "__pycache__" and os.path.isdir(os.path.join(folder, name)))
         }
     return set()
 
