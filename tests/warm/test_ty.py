@@ -46,3 +46,12 @@ def test_what_it_would_pass_in_silence_is_left_to_the_command(repo):
         repo.commit({"ty.toml": broken})
         checked, _ = repo.write({"src/c.py": f"x = {len(broken)}\n"}).compare()
         assert checked.result("compile")["status"] == "error"
+
+
+def test_a_long_lived_process_finds_the_same_importers(repo):
+    """After many searches it reads the whole project in their place."""
+    repo.install("ty")
+    chain = {f"m{number + 1}.py": f"import m{number}\n" for number in range(14)}
+    repo.commit({**BASE, **chain, "m0.py": "", "shop/__init__.py": "", "shop/old.py": WRONG})
+    assert served(repo.write({"m0.py": "x = 1\n"})) == []
+    assert served(repo.write({"m0.py": "", "shop/__init__.py": "x = 1\n"})) == []

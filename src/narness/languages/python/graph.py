@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from narness.languages.python.imports import imported_by, names_of, place_of
-from narness.model.project import Project, folders_above
+from narness.model.project import Project, folders_above, within
 from narness.system import process
 from narness.system.watch import settled_stamp
 
@@ -97,9 +97,9 @@ class ImportGraph:
     def _candidates(self, paths: Collection[str]) -> set[str]:
         words = {posixpath.basename(place_of(path)) for path in paths}
         found = self._search(words, self.project.root) if words else set()
-        for path in paths:
-            if place_of(path) == posixpath.dirname(path):  # from inside, a package is imported as "."
-                found |= self._search(["import"], place_of(path))
+        for place in map(place_of, paths):
+            if (self.project.tree.root / place).is_dir():  # each file in a package depends on it
+                found.update(file for file in self.project.sources if within(file, place))
         return {file for file in found if self.project.owns(file) and not self._is_installed(file)}
 
     def _search(self, words: Iterable[str], folder: str) -> set[str]:
