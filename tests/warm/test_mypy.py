@@ -68,6 +68,7 @@ def test_findings_equal_mypys_through_every_kind_of_edit(repo, check, tmp_path):
     repo.git("checkout", "shop")
     repo.write({"shop/tax.py": "rate: int = ''\n"})
     expect(("shop/tax.py", 1, "assignment"))
+    assert not has_run_mypy(tmp_path)
 
     repo.git("mv", "shop/price.py", "shop/cost.py")
     repo.write({"shop/tax.py": None})
@@ -75,7 +76,14 @@ def test_findings_equal_mypys_through_every_kind_of_edit(repo, check, tmp_path):
 
     repo.write({"mypy.ini": "[mypy]\n"})
     assert check("warm").located == [("shop/cart.py", 1, "import-not-found")]
-    assert not has_run_mypy(tmp_path)
+
+
+def test_an_error_that_follows_from_the_order_of_an_import_cycle_is_found(repo, check):
+    a, b = "from shop import b\nx = [1]\nz = b.y\n", "from shop import a\ny = [1]\n"
+    repo.commit({"mypy.ini": "[mypy]\n", "shop/__init__.py": "", "shop/a.py": a, "shop/b.py": b})
+    assert check("warm").located == []
+    repo.write({"shop/b.py": f"{b}v = a.x\n"})
+    assert [rule for _, _, rule in check("warm").located] == ["has-type"]
 
 
 def test_settings_that_the_daemon_cannot_honour_are_left_to_mypy(repo, check, tmp_path):

@@ -37,14 +37,14 @@ class Daemon:
         return job.warm(lambda: cls(job.start(python, SERVER, cwd=sources.folder)), key=settings)
 
     def ask(self, question: Question, *, patient: bool) -> Output | None:
-        """A build takes as long as mypy with no cache. Only a `patient` caller waits for one."""
+        """A build takes as long as mypy with no cache. Only a `patient` caller waits, for the first."""
         if self.building and (patient or self.server.has_spoken):
             self._hear()
         if self.building or self.retired:
             return None
         self._say(question, build=False)
         reply = self._hear()
-        if reply["state"] == "stale" and patient:
+        if reply["state"] == "stale" and patient and not self.files:
             self._say(question, build=True)
             reply = self._hear()
         if "messages" not in reply:

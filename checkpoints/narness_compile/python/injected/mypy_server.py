@@ -18,8 +18,10 @@ from typing import Any
 from mypy import build, defaults, version
 from mypy.errors import CompileError
 from mypy.fscache import FileSystemCache
+from mypy.lookup import lookup_fully_qualified
 from mypy.main import process_options
 from mypy.modulefinder import compute_search_paths
+from mypy.nodes import Var
 from mypy.options import Options
 from mypy.server.update import FineGrainedBuildManager
 from mypy.util import module_prefix
@@ -88,12 +90,12 @@ class Program:
         self.edited |= added
         self._check_edited()
         # The engine leaves a submodule in its package after the last import of it has gone.
-        if any("." in module for module in self.graph.keys() - self._imported()):
+        if any("." in module for module in self.graph.keys() - self._imported(self.roots)):
             raise Stale
         self._note_layout()
 
     def report(self, wanted: list[str] | None) -> list[str]:
-        paths = {module: self.graph[module].abspath or "" for module in sorted(self._imported())}
+        paths = {module: self.graph[module].abspath or "" for module in sorted(self._imported(self.roots))}
         asked = set(self.files() if wanted is None else wanted)
         paths = {module: path for module, path in paths.items() if path in asked}
         for _ in range(MOST_CHECKS):
@@ -133,6 +135,8 @@ class Program:
         state = self.graph[checked]
         if not self.graph.keys() >= {*state.dependencies, *(state.ancestors or ())}:
             raise Stale  # the engine loads modules one by one, which fails for a new import cycle
+        if any(map(self._is_inferred, engine.triggered)) and checked in self._imported(state.dependencies):
+            raise Stale  # in an import cycle, mypy's order of checking decides what it can infer
         self.messages[state.abspath or ""] = errors.format_messages(
             state.xpath, errors.file_messages(state.xpath)
         )
@@ -147,6 +151,10 @@ class Program:
                 for name, other in self.graph.items()
                 if self.messages.get(other.abspath or "") and other.dependencies_set & {checked, *reached}
             }
+
+    def _is_inferred(self, trigger: str) -> bool:
+        symbol = lookup_fully_qualified(trigger.strip("<>"), self.manager.modules)
+        return symbol is not None and isinstance(symbol.node, Var) and symbol.node.is_inferred
 
     def _added(self, arguments: list[str]) -> dict[str, str]:
         """New modules that nothing was looking for. Any other change of layout may redirect imports."""
@@ -174,9 +182,9 @@ class Program:
         self.manager.source_set = build.BuildSourceSet(sources)
         return added
 
-    def _imported(self) -> set[str]:
+    def _imported(self, starts: Iterable[str]) -> set[str]:
         found: set[str] = set()
-        fresh = set(self.roots)
+        fresh = set(starts)
         while fresh := (fresh & self.graph.keys()) - found:
             found |= fresh
             states = [self.graph[module] for module in fresh]
