@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from posixpath import basename
 
-from narness.api import Job, PythonProject, stamp
+from narness.api import Error, Job, PythonProject, stamp
+from narness_compile.python import importable
 
 Ledger = dict[str, list[list[int]]]  # for each file, every stamp that mypy may have seen in its latest second
 
@@ -19,7 +21,7 @@ def mistakable(job: Job[PythonProject]) -> set[str]:
     record = job.scratch / "stamps.json"
     seen = _read(record)
     ledger: Ledger = {}
-    for path in job.project.sources:
+    for path in _modules(job):
         if now := list(stamp(job.tree.root / path)):
             earlier = (seen or {}).get(path, [])
             ledger[path] = [now, *(old for old in earlier if old != now and _second(old) == _second(now))]
@@ -28,6 +30,15 @@ def mistakable(job: Job[PythonProject]) -> set[str]:
     if ledger != seen:
         record.write_text(json.dumps(ledger))
     return {path for path, (now, *rivals) in ledger.items() if _size(now) in map(_size, rivals)}
+
+
+def _modules(job: Job[PythonProject]) -> set[str]:
+    """With those that git ignores, such as generated ones, unless there are too many to go through."""
+    project, found = job.project, set(job.project.sources)
+    with suppress(Error):
+        files = importable.find([str(project.folder)], project.litter).files
+        found.update(map(job.path, filter(project.speaks, files)))
+    return found
 
 
 def _moved(before: Ledger, after: Ledger) -> bool:
