@@ -104,7 +104,9 @@ def _entries(
             if choice.lack:
                 raise choice.lack
             bench.enlist(choice.check, job)
-            yield Step(choice, job, detail)
+            yield Step(
+                choice, job, f"{detail}\nthe project depends on {share.because}" if share.because else detail
+            )
         except Exception as error:
             if type(error) is Skip and rivals[0].incidental:
                 continue

@@ -1,14 +1,16 @@
-"""Which projects a case touches."""
+"""Which projects a case touches, and which depend on those."""
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from narness.gate.bench import Bench
 from narness.model.change import Change
 from narness.model.project import Project
 from narness.system import globs
+from narness.system.errors import Error
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Share:
     project: Project
     files: tuple[str, ...]
     change: Change | None
+    because: str = ""  # what it depends on that changed
 
 
 def shares(bench: Bench) -> list[Share]:
@@ -27,7 +30,8 @@ def shares(bench: Bench) -> list[Share]:
     # A stray script does not make a project of a repository that is written in another language.
     evident = [share for share in found if _is_evident(share)]
     chosen = evident or [share for share in found if share.project.sources]
-    return [*chosen, Share(bench.project(Project, "."), case.files, case.change)]
+    by_project = {share.project: share for share in (*chosen, *_dependents(bench, chosen))}
+    return [*by_project.values(), Share(bench.project(Project, "."), case.files, case.change)]
 
 
 def _shares_in(language: type[Project], bench: Bench) -> Iterator[Share]:
@@ -44,6 +48,47 @@ def _shares_in(language: type[Project], bench: Bench) -> Iterator[Share]:
         change = {path: edit for path, edit in edits if path in owned or edit.old_path in owned}
         files = tuple(path for path in case.files if path in owned)
         yield Share(bench.project(language, root), files, None if case.change is None else change)
+
+
+def _dependents(bench: Bench, touched: Sequence[Share]) -> Iterator[Share]:
+    """Each has its manifest put in scope, which every check takes to mean that its dependencies changed."""
+    case = bench.case
+    # Listing a large repository is too slow for each edit, and little depends on a project at the root.
+    if case.change is None or (case.request.moment == "edit" and all(s.project.root == "." for s in touched)):
+        return
+    for language in dict.fromkeys(type(share.project) for share in touched):
+        own = [share for share in touched if type(share.project) is language]
+        changed = {*case.touched, *(share.project.root for share in own if _can_reach_others(share))}
+        projects = _all_in(language, bench)
+        waiting = {each: set(_upstream(each, projects)) for each in projects} if len(projects) > 1 else {}
+        while reached := [each for each, upstream in waiting.items() if upstream & changed]:
+            for project in reached:
+                cause = min(waiting.pop(project) & changed)
+                changed.add(project.root)
+                manifests = tuple(project.nearest(project.manifests)[:1])
+                share = next((each for each in own if each.project is project), Share(project, (), {}))
+                yield replace(share, files=tuple(sorted({*share.files, *manifests})), because=cause)
+
+
+def _can_reach_others(share: Share) -> bool:
+    paths = share.change or ()
+    return any(not (share.project.is_test(path) or path.endswith((".md", ".rst"))) for path in paths)
+
+
+def _all_in(language: type[Project], bench: Bench) -> list[Project]:
+    case = bench.case
+    manifests = (path for path in case.tree.files if posixpath.basename(path) in language.manifests)
+    folders = {posixpath.dirname(path) or "." for path in manifests if not case.excluded(path)}
+    roots = {root for folder in folders if (root := language.root_of(case.tree, folder))}
+    return [bench.project(language, root) for root in sorted(roots)]
+
+
+def _upstream(project: Project, projects: Sequence[Project]) -> Iterator[str]:
+    # A broken manifest is its own project's trouble, and is reported when that project is checked.
+    with suppress(Error):
+        for each in project.upstream(projects):
+            if each != project.root and not (project.tree.exists(each) and project.owns(each)):
+                yield each
 
 
 def _is_evident(share: Share) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from narness.model.change import Change
 from narness.model.tree import Tree
@@ -75,6 +75,13 @@ class Project:
             if any(tree.exists(join(above, name)) for name in cls.manifests):
                 return above
         return None
+
+    def upstream(self, others: Sequence[Self]) -> Iterable[str]:
+        """What it is built from outside its own files: the roots of some of these projects, and single files.
+
+        A change to one of them has this project checked too. By default, a workspace's lock file.
+        """
+        return self.nearest(self.lock_files)[:1]
 
     # Its files
 

@@ -3,12 +3,12 @@ from __future__ import annotations
 import os
 import posixpath
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from narness.languages.python import affected, dependencies, installation, syntax, tool_settings
 from narness.languages.python.graph import ImportGraph
@@ -16,7 +16,7 @@ from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
 from narness.languages.python.relocation import relocation
 from narness.model.change import Change
-from narness.model.project import Project, Selection, folders_above
+from narness.model.project import AUXILIARY_FOLDERS, Project, Selection, folders_above
 from narness.model.tree import Tree
 from narness.system.files import stamp
 from narness.system.process import Environment
@@ -61,7 +61,18 @@ class PythonProject(Project):
         """Python needs no manifest: what none owns is a project at the repository's root."""
         return super().root_of(tree, folder) or "."
 
+    def upstream(self, others: Sequence[Self]) -> Iterator[str]:
+        yield from super().upstream(others)
+        # An example that requires its parent by name means the release.
+        if AUXILIARY_FOLDERS.isdisjoint(self.root.split("/")):
+            yield from (other.root for other in others if other.name and self.declares(other.name))
+
     # Its settings
+
+    @property
+    def name(self) -> str | None:
+        name = (self.pyproject.get("project") or self.settings_of("poetry") or {}).get("name")
+        return name if isinstance(name, str) else None
 
     @property
     def pyproject(self) -> dict[str, Any]:

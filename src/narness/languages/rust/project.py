@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from narness.languages.rust import impact, modules, packages, toolchain
 from narness.languages.rust.packages import MANIFEST, Package
@@ -39,6 +39,10 @@ class RustProject(Project):
     def root_of(cls, tree: Tree, folder: str) -> str | None:
         nearest = super().root_of(tree, folder)
         return nearest and packages.workspace_root(tree, nearest)
+
+    def upstream(self, others: Sequence[Self]) -> list[str]:
+        folders = {folder for package in self.packages.values() for folder in package.dependencies}
+        return [other.root for other in others if not folders.isdisjoint(other.packages)]
 
     # Its packages
 
