@@ -3,7 +3,7 @@
 from narness.languages.python import PythonProject
 from narness.languages.rust import Artifact, Cargo, CargoBuild, Diagnostic, RustProject, expect_component
 from narness.model.change import Change, Edit
-from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, count
+from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, Wanted, checks_in, count
 from narness.model.config import Config, Invariant, Options
 from narness.model.finding import GATE_WEAKENED, SYNTAX, Finding, ways_out
 from narness.model.hookspec import hookimpl
@@ -53,7 +53,9 @@ __all__ = [
     "Tree",
     "Trial",
     "Unavailable",
+    "Wanted",
     "Watch",
+    "checks_in",
     "count",
     "decode",
     "expect_component",

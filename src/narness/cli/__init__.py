@@ -1,5 +1,6 @@
 """The command line. Each command is a module with a `main(argv)`, imported only when it is called."""
 
+import gc
 import os
 import sys
 
@@ -24,7 +25,9 @@ def main(argv: list[str] | None = None) -> int:
         code = _forward(argv) if argv[:1] == ["check"] else None
         if code is None:
             _end_gracefully_on_signals()
+            gc.set_threshold(100_000)  # start-up makes many objects and no garbage
             code = run(argv)
+            gc.freeze()  # spares the collection at exit
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("narness: interrupted, so nothing was decided", file=sys.stderr)

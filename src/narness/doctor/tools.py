@@ -19,7 +19,7 @@ from narness.system.process import Leash
 def probes(bench: Bench, leash: Leash) -> Iterator[Probe]:
     case = bench.case
     yield partial(_unloaded, bench)
-    checks = [*case.checks, *map(CommandCheck, case.config.commands)]
+    checks = [*case.checks(), *map(CommandCheck, case.config.commands)]
     for share in shares(bench):
         for name, options in case.config.checkpoints.items():
             if options.enabled is not False:

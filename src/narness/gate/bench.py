@@ -4,7 +4,6 @@ import tempfile
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -44,7 +43,8 @@ class Bench:
         self._projects: dict[tuple[type[Project], str], Project] = {}
         self._scratch: dict[str, Path] = {}
         self._enlisted: dict[Project, list[tuple[AnyCheck, Job[Project]]]] = defaultdict(list)
-        self._suites: dict[Project, Future[Sequence[TestCase]]] = {}
+        self._suites: dict[Project, Sequence[TestCase] | Exception] = {}
+        self._suite_locks: dict[Project, threading.Lock] = {}
         self._uninstrumented: dict[Job[Project], Exception] = {}
 
     def project(self, language: type[Project], root: str) -> Project:
@@ -101,18 +101,16 @@ class Bench:
 
     def suite(self, job: Job[Project]) -> Sequence[TestCase]:
         self.ran_tests.add(job)
-        mine: Future[Sequence[TestCase]] = Future()
-        shared = self._suites.setdefault(job.project, mine)
-        with job.leash.paused():
-            if shared is mine:
+        with job.leash.paused(), self._suite_locks.setdefault(job.project, threading.Lock()):
+            if job.project not in self._suites:
                 try:
-                    mine.set_result(self._run_suite(job))
+                    self._suites[job.project] = self._run_suite(job)
                 except Exception as error:
-                    mine.set_exception(error)
-            cases = shared.result()
-        if job in self._uninstrumented:
-            raise self._uninstrumented[job]
-        return cases
+                    self._suites[job.project] = error
+        outcome = self._uninstrumented.get(job) or self._suites[job.project]
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     def warm(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None:
         """Only for the fast form: what decides a commit comes from the tool as people run it."""
@@ -176,7 +174,8 @@ class Bench:
         for check, job in self._enlisted[project]:
             if isinstance(check, Runner):
                 return check, job
-        rivals = [c for c in self.case.checks if isinstance(c, Runner) and c.language == project.language]
+        checks = self.case.checks(lambda _: [str(project.language)])
+        rivals = [c for c in checks if isinstance(c, Runner) and c.language == project.language]
         if not rivals:
             raise Unavailable(f"no plugin runs {project.language} tests")
         configured = self.case.config.checkpoints[rivals[0].checkpoint].tools.get(project.language)

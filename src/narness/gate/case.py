@@ -3,6 +3,7 @@
 import codecs
 import os
 import posixpath
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,6 +17,7 @@ from narness.gate.request import Request
 from narness.gate.snapshot import snapshot
 from narness.gate.worktree import WorkTree
 from narness.model.change import Change
+from narness.model.check import AnyCheck, Wanted
 from narness.model.config import Config
 from narness.model.project import folders_above, join
 from narness.model.tree import Tree
@@ -23,6 +25,8 @@ from narness.system import files, globs
 from narness.system.errors import Error, Skip
 from narness.system.git import REGULAR, Differences, Repository
 from narness.system.store import open_store, tidy
+
+SETTINGS = re.compile(r"^\.|\.(toml|ini|cfg|jsonc?|ya?ml|mod|work)$")
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,15 @@ class Case:
 
     def configure(self, settings: Config) -> None:
         self.config = settings
-        self.checks, self.broken = self.registry.checks(settings)
+        self.broken = dict(self.registry.broken)
         for derived in ("change", "files", "touched"):
             vars(self).pop(derived, None)
+
+    def checks(self, wanted: Wanted | None = None) -> list[AnyCheck]:
+        """At least the wanted ones; by default all."""
+        return self.registry.checks(
+            self.config, wanted or (lambda _: list(self.registry.languages)), self.broken
+        )
 
     @property
     def base(self) -> Base | None:
@@ -183,16 +193,14 @@ class Case:
 
     def _hide_byte_order_marks(self, held: ExitStack) -> None:
         """Many tools refuse or misread settings that start with a mark, so they are shown a copy without."""
-        names = {name for check in self.checks for name in check.settings}
-        names.update(name for language in self.registry.languages.values() for name in language.manifests)
         folders = {posixpath.dirname(path) for path in self.touched}
         above = {each for folder in folders for each in folders_above(join(folder, "_"))}
-        for folder in above:
-            if (self.tree.root / folder).is_dir():
-                present = (
-                    join(folder, name) for name in names.intersection(os.listdir(self.tree.root / folder))
-                )
-                self._marked += [path for path in present if _is_marked(self.tree, path)]
+        listed = ((folder, os.listdir(at)) for folder in above if (at := self.tree.root / folder).is_dir())
+        nearby = (join(folder, name) for folder, names in listed for name in names if SETTINGS.search(name))
+        if marked := [path for path in nearby if _is_marked(self.tree, path)]:
+            known = {name for check in self.checks() for name in check.settings}
+            known.update(name for language in self.registry.languages.values() for name in language.manifests)
+            self._marked = [path for path in marked if posixpath.basename(path) in known]
         if self._marked and not self.tree_id:
             self.tree_id = self.as_git_tree()
             self.tree = held.enter_context(self.snapshot(self.tree_id, "change"))
@@ -207,4 +215,8 @@ class Case:
 def _is_marked(tree: Tree, path: str) -> bool:
     # A link could lead out of a snapshot, to a file that is not narness's to rewrite.
     file = tree.root / path
-    return file.is_file() and file.resolve() == file and tree.read(path).startswith(codecs.BOM_UTF8)
+    with suppress(OSError):
+        if file.is_file():
+            with open(file, "rb") as stream:
+                return stream.read(3) == codecs.BOM_UTF8 and file.resolve() == file
+    return False

@@ -53,7 +53,10 @@ def make(bench: Bench, leash: Leash) -> Plan:
     if language:
         schema.expect_known(language, case.registry.languages, "language")
     found = [share for share in shares(bench) if not language or share.project.language in (language, None)]
-    checks = [*case.checks, *map(CommandCheck, case.config.commands)]
+    languages = list(dict.fromkeys(filter(None, (share.project.language for share in found))))
+    checks = case.checks(lambda name: languages if name in forms else [])
+    checks += map(CommandCheck, case.config.commands)
+    forms = _forms(case)  # a plugin may have broken just now
     plan: list[Step | Result] = []
     for name, form in forms.items():
         blank = Result(name, form, None, ".", None, "skipped")

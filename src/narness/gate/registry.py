@@ -8,7 +8,7 @@ from typing import Any
 import pluggy
 
 from narness.model import hookspec
-from narness.model.check import AnyCheck, Checkpoint
+from narness.model.check import AnyCheck, Checkpoint, Wanted
 from narness.model.config import Config
 from narness.model.project import Project
 from narness.system.errors import Error
@@ -33,10 +33,9 @@ class Registry:
         self.languages = {str(each.language): each for each in languages}
         self.litter = frozenset(name for each in languages for name in each.litter)
 
-    def checks(self, config: Config) -> tuple[list[AnyCheck], dict[str, str]]:
-        """Every plugin's checks, and why any plugin could not give its own."""
-        broken = dict(self.broken)
-        return self._gather("narness_checks", broken, config=config), broken
+    def checks(self, config: Config, wanted: Wanted, broken: dict[str, str]) -> list[AnyCheck]:
+        """Why any plugin could not give its own is added to `broken`."""
+        return self._gather("narness_checks", broken, config=config, wanted=wanted)
 
     def _gather(self, hook: str, broken: dict[str, str], **arguments: object) -> list[Any]:
         """Call each plugin on its own, so that one that raises does not take the others with it."""

@@ -1,5 +1,7 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -114,6 +116,13 @@ class Formatter(Check[P]):
 
 
 AnyCheck = Check[Any]
+Wanted = Callable[[str], Sequence[str]]
+
+
+def checks_in(package: str, languages: Iterable[str]) -> list[AnyCheck]:
+    """For a plugin with a module for each language that it serves: the `CHECKS` of these."""
+    modules = (f"{package}.{language}" for language in languages)
+    return [check for name in modules if find_spec(name) for check in import_module(name).CHECKS]
 
 
 def count(number: int, noun: str) -> str:

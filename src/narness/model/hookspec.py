@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pluggy
 
-from narness.model.check import AnyCheck, Checkpoint
+from narness.model.check import AnyCheck, Checkpoint, Wanted
 from narness.model.config import Config
 from narness.model.project import Project
 
@@ -18,8 +18,11 @@ def narness_checkpoints() -> Iterable[Checkpoint]:  # type: ignore[empty-body]
 
 
 @hookspec
-def narness_checks(config: Config) -> Iterable[AnyCheck]:  # type: ignore[empty-body]
-    """Return checks, for any plugin's checkpoints, in order of preference. `config` may be left out."""
+def narness_checks(config: Config, wanted: Wanted) -> Iterable[AnyCheck]:  # type: ignore[empty-body]
+    """Return checks, for any plugin's checkpoints, in order of preference. Leave out any argument.
+
+    `wanted(checkpoint)` lists the languages that this run needs. To heed it only saves importing the rest.
+    """
 
 
 @hookspec
