@@ -1,8 +1,10 @@
 """test: does the code do the right thing?"""
 
 from narness.api import AnyCheck, Checkpoint, hookimpl
+from narness_test.go import GoTest
 from narness_test.python import Pytest
 from narness_test.rust import CargoTest, Nextest
+from narness_test.typescript import Jest, Vitest
 
 
 @hookimpl
@@ -12,4 +14,4 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 @hookimpl
 def narness_checks() -> list[AnyCheck]:
-    return [Pytest(), Nextest(), CargoTest()]
+    return [Pytest(), Nextest(), CargoTest(), GoTest(), Vitest(), Jest()]

@@ -1,7 +1,9 @@
 """Everything that a plugin may use. Every other module of narness is private."""
 
+from narness.languages.go import Go, GoPackage, GoProject
 from narness.languages.python import PythonProject
 from narness.languages.rust import Artifact, Cargo, CargoBuild, Diagnostic, RustProject, expect_component
+from narness.languages.typescript import TypeScriptProject
 from narness.model.change import Change, Edit
 from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, Wanted, checks_in, count
 from narness.model.config import Config, Invariant, Options
@@ -37,6 +39,9 @@ __all__ = [
     "Error",
     "Finding",
     "Formatter",
+    "Go",
+    "GoPackage",
+    "GoProject",
     "Instrument",
     "Invariant",
     "Job",
@@ -52,6 +57,7 @@ __all__ = [
     "TestCase",
     "Tree",
     "Trial",
+    "TypeScriptProject",
     "Unavailable",
     "Wanted",
     "Watch",

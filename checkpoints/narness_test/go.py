@@ -1,0 +1,59 @@
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from narness.api import Go, GoPackage, GoProject, Instrument, Job, Runner, Selection, Skip, TestCase
+from narness_test import go_events
+
+TIERS = ("e2e", "integration")
+
+
+class GoTest(Runner[GoProject]):
+    language = "go"
+    tool = "go-test"
+    install = Go.install
+    default = True
+
+    def locate(self, project: GoProject) -> Path | None:
+        return project.find_tool("go")
+
+    def version(self, job: Job[GoProject]) -> str:
+        return job.run(job.tool, "version").stdout
+
+    def execute(self, job: Job[GoProject], selected: Selection, instrument: Instrument) -> Sequence[TestCase]:
+        go = Go(job, selected, [job.tier] if job.tier in TIERS else [])
+        if faults := go.module_faults():
+            return go_events.broken(go, faults)
+        go.left_out()
+        packages = [each for each in go.packages if any(_is_wanted(job, path) for path in each.tests)]
+        if not packages:
+            raise Skip(f"no {job.tier} tests" if job.tier else "no tests")
+        # Go ends a test that hangs, and says which, only if its own limit comes before narness's.
+        limit = f"-timeout={int(min(job.leash.seconds * 800, 1e9))}ms"
+        # Go's cache of results knows nothing of the programs and services that a test uses.
+        options = ["-json", "-count=1", limit, *_only(job, packages), *instrument.args]
+        folders = [go.argument(each.folder) for each in packages]
+        output = go.run("test", *options, *folders, *job.project.settings.test_args, env=instrument.env)
+        cases = go_events.read(go, packages, output)
+        if output.code and all(case.outcome in ("passed", "skipped") for case in cases):
+            return go_events.broken(go, go.faults(output))
+        if not cases:
+            raise Skip("no tests")
+        return cases
+
+
+def _is_wanted(job: Job[GoProject], path: str) -> bool:
+    if not job.tier:
+        return True
+    marks = {*job.project.required_tags(path), *job.project.folders_of(path)}
+    return job.tier == next((tier for tier in TIERS if tier in marks), "unit")
+
+
+def _only(job: Job[GoProject], packages: Sequence[GoPackage]) -> list[str]:
+    """Tests are named only where a package holds those of another tier too."""
+    files = [path for package in packages for path in package.tests]
+    wanted = [path for path in files if _is_wanted(job, path)]
+    if wanted == files:
+        return []
+    names = {name for path in wanted for name in go_events.functions(job.tree.text(path))}
+    return [f"-run=^({'|'.join(map(re.escape, sorted(names)))})$"]

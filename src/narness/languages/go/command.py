@@ -1,0 +1,174 @@
+"""Running the go command on a job's behalf."""
+
+import json
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from narness.languages.go import diagnostics
+from narness.languages.go.project import GoProject
+from narness.model.check import count
+from narness.model.finding import Finding
+from narness.model.job import Job
+from narness.model.project import Selection, join
+from narness.system.errors import Error, Skip
+from narness.system.process import Argument, Environment, Output
+
+LISTED = "Dir,ImportPath,Name,GoFiles,CgoFiles,InvalidGoFiles,TestGoFiles,XTestGoFiles"
+
+
+@dataclass(frozen=True)
+class GoPackage:
+    """A package as it is built on this machine."""
+
+    folder: str
+    import_path: str
+    is_program: bool
+    sources: list[str]
+    tests: list[str]
+
+
+class Go:
+    """The go command, aimed at some of a module's packages."""
+
+    install = "install Go as https://go.dev/doc/install describes"
+
+    def __init__(self, job: Job[GoProject], selected: Selection, tags: Sequence[str] = ()) -> None:
+        self.job = job
+        self.selected = selected
+        self.tags = [*job.project.settings.tags, *tags]
+
+    @property
+    def module_mode(self) -> str:
+        """Never `mod`, which GOFLAGS may ask for, and which rewrites go.mod."""
+        project = self.job.project
+        top = posixpath.dirname(project.workspace) if project.workspace else project.root
+        return "vendor" if project.tree.exists(join(top, "vendor/modules.txt")) else "readonly"
+
+    @property
+    def tag_flags(self) -> list[str]:
+        return [f"-tags={','.join(self.tags)}"] if self.tags else []
+
+    def run(self, command: str, *args: Argument, env: Environment | None = None) -> Output:
+        """The caller judges the exit code."""
+        if not (program := self.job.project.find_tool("go")):
+            raise Error(f"go is not in {self.job.project.searched()}")
+        flags = [f"-mod={self.module_mode}", "-buildvcs=false", *self.tag_flags]
+        output = self.job.run(program, command, *flags, *args, env=env, ok=None)
+        if output.code and "GOTOOLCHAIN=local" in output.stderr:
+            raise output.failure("is too old for this module, and narness downloads none: install a newer Go")
+        return output
+
+    def argument(self, folder: str) -> str:
+        return f"./{self.job.argument(folder)}".removesuffix("/.")
+
+    @property
+    def arguments(self) -> list[str]:
+        return [self.argument(package.folder) for package in self.packages]
+
+    @cached_property
+    def packages(self) -> list[GoPackage]:
+        """Those of the selection in which build constraints leave a file."""
+        if self._listing.code:
+            raise self._listing.failure()
+        project = self.job.project
+        chosen = {
+            project.package_of(each) if project.speaks(each) else each for each, _ in self.selected.chosen
+        }
+        listed = (self._package(record) for record in self.records(self._listing.stdout) if "Dir" in record)
+        return [each for each in listed if self.selected.everything or each.folder in chosen]
+
+    def module_faults(self) -> list[Finding]:
+        """What is wrong with go.mod or go.work, if it keeps go from finding the packages."""
+        return self.faults(self._listing) if self._listing.code else []
+
+    def faults(self, failed: Output) -> list[Finding]:
+        """Raise Error if the command failed for a cause that is not in the project."""
+        if not (found := diagnostics.of_module(self.job, failed.stderr)):
+            raise failed.failure()
+        return found
+
+    def located(self, said: str) -> list[Finding]:
+        """The compiler's messages in a text."""
+        return list(diagnostics.located(self.job, said))
+
+    def left_out(self) -> list[str]:
+        """The files in scope that build constraints exclude, which it also notes."""
+        project = self.job.project
+        built = {path for record in self.records(self._listing.stdout) for path in self._paths(record)}
+        paths = [path for path in self.job.sources if path not in built and not project.is_hidden(path)]
+        if paths:
+            names = ", ".join([*paths[:3], *(["..."] if paths[3:] else [])])
+            self.job.notes.append(f"{count(len(paths), 'file')} excluded by build constraints: {names}")
+        return paths
+
+    def expect_work(self) -> None:
+        """Raise Skip if nothing in scope is built on this machine."""
+        left_out = self.left_out()
+        if left_out and set(left_out) == set(self.job.touched):
+            raise Skip(f"{self.job.notes.pop()}; `tags` under [languages.go] sets build tags")
+        if not self.packages:
+            raise Skip("no package in scope is built on this machine")
+
+    def compile(self, *flags: str) -> list[Finding]:
+        """The faults of the packages and their tests. Nothing is linked, written to the tree or run."""
+        options = ["-e", "-export", "-test", "-deps", "-json=Dir,ImportPath,Error", *flags]
+        output = self.run("list", *options, *self.arguments)
+        if output.code:
+            return self.faults(output)
+        failed = [record for record in self.records(output.stdout) if "Error" in record]
+        if not flags and any("too many errors" in record["Error"]["Err"] for record in failed):
+            return self.compile("-gcflags=-e")  # not at first: other flags than the person's share no cache
+        found = [each for record in failed for each in self._explain(record)]
+        return list({(each.path, each.line, each.column, each.rule): each for each in found}.values())
+
+    @staticmethod
+    def records(text: str) -> Iterator[Any]:
+        """The JSON values that go prints one after another."""
+        decoder, start = json.JSONDecoder(), 0
+        while start < len(text):
+            record, end = decoder.raw_decode(text, start)
+            yield record
+            start = end + 1  # its newline
+
+    @cached_property
+    def _listing(self) -> Output:
+        return self.run("list", "-e", "-find", f"-json={LISTED}", "./...")
+
+    def _paths(self, record: dict[str, Any]) -> list[str]:
+        names = {name for key, names in record.items() if key.endswith("GoFiles") for name in names}
+        names.update(record.get("CgoFiles", ()))
+        return [self.job.path(f"{record['Dir']}/{name}") for name in sorted(names)]
+
+    def _package(self, record: dict[str, Any]) -> GoPackage:
+        paths = self._paths(record)
+        tests = [path for path in paths if path.endswith("_test.go")]
+        sources = [path for path in paths if path not in tests]
+        return GoPackage(
+            self._folder(record), record["ImportPath"], record.get("Name") == "main", sources, tests
+        )
+
+    def _folder(self, record: dict[str, Any]) -> str:
+        return posixpath.dirname(self.job.path(f"{record.get('Dir', '.')}/_")) or "."
+
+    def _explain(self, record: dict[str, Any]) -> list[Finding]:
+        job, error = self.job, record["Error"]
+        said = f"{error['Pos']}: {error['Err']}" if error.get("Pos") else error["Err"]
+        if diagnostics.NETWORK.search(said):
+            raise Error(f"go could not fetch a module: {said}")
+        if found := self.located(said):
+            return found
+        # No place in the repository, as for an import cycle: blame an import, or else the package.
+        stack = [name.partition(" ")[0] for name in (*error.get("ImportStack", ()), record["ImportPath"])]
+        for importer, name in reversed(list(pairwise(stack))):
+            for path in job.project.files_in(job.project.package_named(importer) or self._folder(record)):
+                if name in job.project.imports(path):
+                    line = job.tree.text(path).partition(f'"{name}"')[0].count("\n") + 1
+                    return [diagnostics.finding(job, path, line, f"{said} ({' imports '.join(stack[:-1])})")]
+        own = job.project.files_in(job.project.package_named(stack[-1].removesuffix(".test")) or "/")
+        if not own:
+            raise Error(f"go cannot build {record['ImportPath']}: {said[-1500:]}")
+        return [diagnostics.finding(job, next((each for each in own if each in job.files), own[0]), 1, said)]

@@ -1,0 +1,97 @@
+"""Which packages a change can affect, and why. Imports count whatever their file's build constraints."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from narness.model.project import Selection, folders_above, join
+
+if TYPE_CHECKING:
+    from narness.languages.go.project import GoProject
+
+MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
+COMPILED = (".go", ".s", ".S", ".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".m", ".syso")
+EMBED = re.compile(r"^\s*//go:embed\s+(.*)", re.M)
+PATTERN = re.compile(r'"[^"]*"|`[^`]*`|\S+')
+SUBPROCESSES = "os/exec"
+
+
+def of_build(project: GoProject, paths: Collection[str], *, dependents: bool) -> Selection:
+    for path in paths:
+        is_vendored = project.folders_of(path)[:1] == ["vendor"]
+        if is_vendored or (posixpath.basename(path) in MODULE_FILES and not project.is_hidden(path)):
+            return Selection(everything=f"{path} concerns every package")
+    chosen: dict[str, str] = {}
+    exporting = []
+    for path in paths:
+        for source, reason in _readers(project, path):
+            chosen.setdefault(project.package_of(source), reason)
+            if dependents and not source.endswith("_test.go"):
+                exporting.append(project.package_of(source))
+    importers = _importers(project) if exporting else {}
+    for folder in exporting:  # grows as it is read
+        for source in importers.get(folder, ()):
+            package = project.package_of(source)
+            chosen.setdefault(package, f"imports {project.import_path(folder)}")
+            if not source.endswith("_test.go") and package not in exporting:
+                exporting.append(package)
+    return Selection(chosen=tuple(each for each in chosen.items() if project.files_in(each[0])))
+
+
+def of_tests(project: GoProject, paths: Collection[str]) -> Selection:
+    built = of_build(project, paths, dependents=True)
+    if built.everything:
+        return built
+    chosen = dict(built.chosen)
+    for path in paths:
+        if "testdata" in project.folders_of(path):
+            owner = posixpath.normpath(f"/{path}".partition("/testdata/")[0][1:])
+            if not project.tests_in(owner):
+                return Selection(everything=f"any test may read {path}")
+            chosen.setdefault(owner, f"its tests may read {path}")
+            for test in filter(project.is_test, project.built_sources):
+                if re.search(r'\.\.[/"].*testdata', project.tree.text(test)):
+                    chosen.setdefault(project.package_of(test), "reads the testdata of another folder")
+        elif not (any(_readers(project, path)) or _is_prose(project, path)):
+            return Selection(everything=f"any test may read {path}")
+    for test in filter(project.is_test, project.built_sources if chosen else ()):
+        if SUBPROCESSES in project.imports(test):
+            chosen.setdefault(project.package_of(test), "its tests start programs")
+    return Selection(chosen=tuple(each for each in chosen.items() if project.tests_in(each[0])))
+
+
+def _importers(project: GoProject) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for source in project.built_sources:
+        for folder in project.imported_packages(source):
+            found[folder].append(source)
+    return found
+
+
+def _readers(project: GoProject, path: str) -> Iterator[tuple[str, str]]:
+    """The files through which a path enters the build: itself, and those that embed it."""
+    if path.endswith(COMPILED) and not project.is_hidden(path):
+        if project.speaks(path) or project.files_in(project.package_of(path)):
+            yield path, f"holds {path}"
+            return
+    for folder in folders_above(path):
+        for source in filter(project.owns, project.files_in(folder)):
+            if _embeds(project, source, path):
+                yield source, f"embeds {path}"
+
+
+def _embeds(project: GoProject, source: str, path: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    written = PATTERN.findall(" ".join(EMBED.findall(project.tree.text(source))))
+    patterns = [join(project.package_of(source), each.strip('"`').removeprefix("all:")) for each in written]
+    return any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns)
+
+
+def _is_prose(project: GoProject, path: str) -> bool:
+    readable = path.endswith(".md") or posixpath.basename(path).startswith(("LICENSE", "COPYING"))
+    return readable and not project.is_test(path)

@@ -1,0 +1,33 @@
+"""go.mod and go.work, which share one syntax."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from narness.model.project import join
+from narness.model.tree import Tree
+
+MANIFEST = "go.mod"
+WORKSPACE = "go.work"
+WORD = re.compile(r'//.*|"([^"]*)"|`([^`]*)`|(=>|[()]|(?:(?!//|=>)[^\s()])+)')
+
+
+def directives(tree: Tree, path: str, verb: str) -> Iterator[list[str]]:
+    """The words of each line with this verb, alone or in a block."""
+    block: list[str] = []
+    for line in tree.text(path).split("\n"):
+        words = [word for groups in WORD.findall(line) if (word := "".join(groups))]
+        if words[-1:] in (["("], [")"]):
+            block = words[:-1] if words[-1] == "(" else []
+        elif words and (whole := block + words)[0] == verb and len(whole) > 1:
+            yield whole[1:]
+
+
+def members(tree: Tree, workspace: str) -> list[str]:
+    return [join(posixpath.dirname(workspace), words[0]) for words in directives(tree, workspace, "use")]
+
+
+def replacements(tree: Tree, path: str) -> list[str]:
+    """The folders that stand in for modules."""
+    targets = (words[-1] for words in directives(tree, path, "replace") if words[-2:-1] == ["=>"])
+    return [join(posixpath.dirname(path), target) for target in targets]
