@@ -4,6 +4,7 @@ from narness.api import AnyCheck, Checkpoint, hookimpl
 from narness_coverage.python import CoveragePy
 from narness_coverage.rust import LlvmCov
 from narness_coverage.thresholds import CoverageOptions
+from narness_coverage.typescript import Istanbul
 
 
 @hookimpl
@@ -14,4 +15,4 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 @hookimpl
 def narness_checks() -> list[AnyCheck]:
-    return [CoveragePy(), LlvmCov()]
+    return [CoveragePy(), LlvmCov(), Istanbul()]

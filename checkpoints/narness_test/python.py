@@ -22,12 +22,11 @@ from narness.api import (
     Unavailable,
     count,
 )
+from narness_test.messages import shortened
 from narness_test.python_bytecode import private_bytecode
 
 PLUGIN = Path(__file__).parent / "injected/narness_report.py"
 NO_TESTS = 5
-MESSAGE_LINES = 12
-LINE_CHARACTERS = 240
 NOISE = re.compile(r"[ +]*(where <(function|built-in|bound method|class|module) |Use -v to get)")
 
 
@@ -126,19 +125,12 @@ def _case(job: Job[PythonProject], entry: dict[str, Any]) -> TestCase:
     path = job.path(entry["file"])
     inner = entry["id"].partition("::")[2]
     target = "::".join(filter(None, [job.argument(path), inner]))
-    message = entry["message"].replace(f"{job.tree.root}/", "")
+    lines = entry["message"].replace(f"{job.tree.root}/", "").split("\n")
+    message = "\n".join(line for line in lines if not NOISE.match(line))
     name = inner.partition("[")[0]
     return TestCase(
-        target, path, name, entry["outcome"], entry["line"], _shortened(message), _rerun(job, target)
+        target, path, name, entry["outcome"], entry["line"], shortened(message), _rerun(job, target)
     )
-
-
-def _shortened(message: str) -> str:
-    """Long lines lose their middle, since a comparison has a value at either end."""
-    lines = [line.rstrip() for line in message.split("\n") if line.strip() and not NOISE.match(line)]
-    half = LINE_CHARACTERS // 2
-    kept = [f"{line[:half]} ... {line[-half:]}" if len(line) > LINE_CHARACTERS else line for line in lines]
-    return "\n".join(kept if len(kept) <= MESSAGE_LINES else [*kept[:MESSAGE_LINES], "..."])
 
 
 def _rerun(job: Job[PythonProject], target: str) -> str:

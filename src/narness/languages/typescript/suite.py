@@ -1,0 +1,131 @@
+"""How a project runs its tests, as its `test` script tells."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from narness.system.errors import Unavailable
+
+if TYPE_CHECKING:
+    from narness.languages.typescript.project import TypeScriptProject
+
+RUNNERS = ("vitest", "jest")
+RUNNER = re.compile(r"(?:.*/)?(vitest|jest)(?:\.[cm]?js)?")
+OTHER_RUNNER = re.compile(
+    r"(?<![\w:./-])(?:mocha|ava|tape?|uvu|jasmine|karma|qunit|borp|cypress|(?:node|tsx)\b.* --test"
+    r"|(?:bun|deno|ng|playwright|react-scripts|craco) test)(?![\w:.-])"
+)
+SCRIPT_CALLERS = ("npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all")
+VARIABLE = re.compile(r"([A-Z_][A-Z\d_]*)=([^$`]*)")
+DECLARES_TESTS = re.compile(r"^\s*(?:describe|it|test)(?:\.\w+)*\(\s*[\"'`\[]|import\.meta\.vitest", re.M)
+# Options that would run part of the suite, wait for a person or write into the tree.
+DROPPED = re.compile(
+    r"--?(?:no-)?(?:w|watch.*|ui|open|api|u|update.*|b|bail|o|onlyChanged|changed.*|lastCommit|shard|run|ci"
+    r"|coverage(?!\.(?:in|ex)clude|\.thresholds|Threshold|Path|Provider).*|collect-?[cC]overage|typecheck.*"
+    r"|reporters?|outputFile.*|json|cache.*|allowOnly|passWithNoTests|testResultsProcessor)"
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    """What goes with the runner's name on a command line."""
+
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+
+
+class Suite:
+    def __init__(self, project: TypeScriptProject) -> None:
+        self.project = project
+        self.source = project.path("package.json")
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        """By content as well as by name, since the runner's settings are a program and may include any."""
+        project = self.project
+        return tuple(
+            path
+            for path in project.sources
+            if project.holds_tests(path) or DECLARES_TESTS.search(project.tree.text(path))
+        )
+
+    @cached_property
+    def runner(self) -> str | None:
+        """The one that the script calls, or else that the project depends on."""
+        called = (found[1] for words in self._commands for word in words if (found := RUNNER.fullmatch(word)))
+        declared = () if self._other_runner else filter(self.project.declares, RUNNERS)
+        return next(called, None) or next(iter(declared), None)
+
+    def expect_supported(self) -> None:
+        if self._other_runner and not self.runner:
+            raise Unavailable(
+                f"the test script runs {self._other_runner}, and narness reads only vitest and jest;"
+                " run it as a `[[commands]]` entry"
+            )
+
+    def call(self, runner: str) -> Call:
+        """The script's own variables and options, as far as they suit one whole, read-only run."""
+        once = ("run",) if runner == "vitest" else ()
+        for words in self._commands:
+            for at, word in enumerate(words):
+                if (found := RUNNER.fullmatch(word)) and found[1] == runner:
+                    return Call((*once, *_kept(words[at + 1 :])), _variables(words[:at]))
+        return Call(once)
+
+    def coverage_providers(self) -> list[str]:
+        """Those of vitest's that are installed."""
+        return [name for name in ("v8", "istanbul") if self.project.find_package(f"@vitest/coverage-{name}")]
+
+    @cached_property
+    def _other_runner(self) -> str | None:
+        return next(
+            (found[0] for words in self._commands if (found := OTHER_RUNNER.search(" ".join(words)))), None
+        )
+
+    @cached_property
+    def _commands(self) -> list[list[str]]:
+        scripts = self.project.manifest.get("scripts")
+        return list(_commands(dict(scripts), "test")) if isinstance(scripts, dict) else []
+
+
+def _commands(unread: dict[str, object], name: str) -> Iterator[list[str]]:
+    """A script's commands as words, with those of the scripts that it calls."""
+    for command in re.split(r"&&|\|\||;|\s[|&]\s", str(unread.pop(name, ""))):
+        try:
+            words = shlex.split(command)
+        except ValueError:
+            words = command.split()
+        called = [word for word in words[1:] if word in unread] if set(words) & set(SCRIPT_CALLERS) else []
+        if not called:
+            yield words
+        for script in called:
+            for inner in _commands(unread, script):
+                yield [*filter(VARIABLE.fullmatch, words), *inner]
+
+
+def _kept(words: list[str]) -> Iterator[str]:
+    is_value = False
+    for word in words[1:] if words[:1] in (["run"], ["watch"], ["dev"]) else words:
+        if word.startswith("-") or not is_value:
+            name, has_value, _ = word.partition("=")
+            dropped = DROPPED.fullmatch(name)
+            is_value = bool(dropped and not has_value and name not in ("--run", "--coverage", "--ci"))
+            if not dropped and word != "--":
+                yield word
+        else:
+            is_value = False
+
+
+def _variables(words: list[str]) -> dict[str, str]:
+    """From what precedes the runner, as in `TZ=UTC node --experimental-vm-modules`."""
+    variables = {found[1]: found[2] for word in words if (found := VARIABLE.fullmatch(word))}
+    if flags := [
+        word for word in words if word.startswith(("--experimental-", "--no-warnings", "--expose-gc"))
+    ]:
+        variables["NODE_OPTIONS"] = " ".join([*variables.get("NODE_OPTIONS", "").split(), *flags])
+    return variables
