@@ -2,12 +2,14 @@
 
 from narness.api import AnyCheck, Checkpoint, hookimpl
 from narness_test_discipline.diff import ReadDiff
+from narness_test_discipline.go import GoTests
 from narness_test_discipline.hooks import HooksKept
 from narness_test_discipline.loosening import SettingsKept
 from narness_test_discipline.python import PythonTests
 from narness_test_discipline.reading import PythonReader, RustReader
 from narness_test_discipline.replay import PythonDialect, Replay, RustDialect
 from narness_test_discipline.rust import RustTests
+from narness_test_discipline.typescript import TypeScriptTests
 from narness_test_discipline.untested import UntestedSource
 
 
@@ -26,6 +28,8 @@ def narness_checks() -> list[AnyCheck]:
     return [
         UntestedSource("python", PythonTests()),
         UntestedSource("rust", RustTests()),
+        UntestedSource("go", GoTests()),
+        UntestedSource("typescript", TypeScriptTests()),
         ReadDiff(PythonReader()),
         ReadDiff(RustReader()),
         Replay(PythonDialect()),

@@ -7,10 +7,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from narness.languages.python.graph import ImportGraph, Trail
+from narness.languages.python.graph import ImportGraph
 from narness.languages.python.imports import names_of
+from narness.languages.trails import Trail, choose
 from narness.model.change import Change
-from narness.model.project import Selection, folders_above, join, within
+from narness.model.project import PROSE, Selection, folders_above, join, within
 from narness.system.globs import matches
 
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ SUBPROCESS = re.compile(
     r"\b(?:subprocess|create_subprocess_\w+|os\.(?:system|popen|spawn\w+|exec[lv]\w*)|pexpect|pytester|testdir"
     r"|script_runner)\b"
 )
-PROSE = ("*.md", "*.rst", "LICEN[CS]E*", "CHANGE*", "docs/", ".github/", ".gitignore", ".editorconfig")
 
 
 def select(
@@ -51,13 +51,7 @@ class _Selector:
             starts.append(self._matching(DYNAMIC_IMPORT, self.project.sources, "imports dynamically"))
             helpers = list(filter(self.project.is_test, self.project.sources))
             starts.append(self._matching(SUBPROCESS, helpers, "starts subprocesses"))
-        chosen: dict[str, str] = {}
-        for reasons in starts:
-            trail = self._reach(reasons)
-            for test in self.tests:
-                if test not in chosen and (test in reasons or test in trail):
-                    chosen[test] = _explain(test, trail, reasons)
-        return Selection(chosen=tuple(chosen.items()))
+        return Selection(chosen=choose(self.tests, starts, self._reach))
 
     def _reasons_to_widen(self, paths: list[str]) -> Iterator[str]:
         project = self.project
@@ -122,13 +116,3 @@ class _Selector:
             if within(test, folders_above(path)[0])
         }
         return served | self.graph.all_importers(paths)
-
-
-def _explain(test: str, trail: Trail, reasons: dict[str, str]) -> str:
-    way = [test]
-    while way[-1] not in reasons:
-        way.append(trail[way[-1]])
-    if len(way) == 1:
-        return reasons[test]
-    through = f" (through {', '.join(way[1:-1])})" if len(way) > 2 else ""
-    return f"depends on {way[-1]}{through}, which {reasons[way[-1]]}"

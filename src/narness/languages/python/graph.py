@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from narness.languages.python.imports import imported_by, names_of, place_of
+from narness.languages.trails import Trail, walk
 from narness.model.project import Project, folders_above, within
 from narness.system import process
 from narness.system.watch import settled_stamp
@@ -17,8 +18,6 @@ from narness.system.watch import settled_stamp
 # Past either of these, reading the whole project once is faster than searching it.
 SEARCHES = 12
 MODULES_IN_A_SEARCH = 40
-
-Trail = dict[str, str]  # each file, with the file that it imports on the way to where the walk began
 
 
 @dataclass
@@ -54,16 +53,7 @@ class ImportGraph:
     def dependants(
         self, paths: Iterable[str], step: Callable[[Collection[str]], Trail] | None = None
     ) -> Trail:
-        """Importers, their importers and so on, each by a shortest way."""
-        trail: Trail = {}
-        frontier = sorted(paths)
-        seen = set(frontier)
-        while frontier:
-            found = (step or self.importers)(frontier)
-            trail = found | trail
-            frontier = sorted(found.keys() - seen)
-            seen.update(frontier)
-        return trail
+        return walk(paths, step or self.importers)
 
     @cached_property
     def _whole_index(self) -> dict[str, list[str]]:

@@ -1,0 +1,40 @@
+"""How TypeScript and JavaScript tie tests to source."""
+
+import posixpath
+import re
+
+from narness.api import TypeScriptProject
+from narness_test_discipline.untested import TestFinder
+
+FUNCTIONS = (
+    "function_declaration",
+    "function_expression",
+    "generator_function_declaration",
+    "arrow_function",
+    "method_definition",
+)
+CONTROL_FLOW = ("for_statement", "for_in_statement", "while_statement", "switch_statement")
+
+
+class TypeScriptTests(TestFinder[TypeScriptProject]):
+    def has_logic(self, project: TypeScriptProject, path: str) -> bool:
+        kinds = [{"kind": kind} for kind in (*FUNCTIONS, *CONTROL_FLOW)]
+        return project.parse(path).find(any=kinds) is not None
+
+    def is_tested(self, project: TypeScriptProject, path: str) -> bool:
+        tests = project.suite.files
+        if any(_subject(test) == _subject(path) for test in tests):
+            return True
+        return any(map(project.is_test, project.importers([path], transitive=True)))
+
+    def advice(self, project: TypeScriptProject, path: str) -> str:
+        folder = next((name for name in ("test", "tests") if (project.folder / name).is_dir()), None)
+        name = f"{_subject(path)}.test{posixpath.splitext(path)[1]}"
+        test = project.path(f"{folder}/{name}") if folder else posixpath.join(posixpath.dirname(path), name)
+        return f"add {test}, with a test that imports this module and asserts on what it does"
+
+
+def _subject(path: str) -> str:
+    """The name that a module and its test share: the file's, or for an index file its folder's."""
+    module = re.sub(r"(\.(test|spec)(-d)?)?\.\w+$", "", path)
+    return posixpath.basename(module.removesuffix("/index"))

@@ -1,0 +1,123 @@
+"""What a file imports, and where in the repository that may be.
+
+A place is a module's path without its suffix or `/index`, so `./a`, `./a.js` and `./a/index.ts` meet, and a
+deleted file still has its importers. Imports are read from the text: that is many times faster than parsing,
+works on a file with a syntax error, and errs only by finding too many.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from narness.languages.typescript import tsconfig
+from narness.model.project import join
+
+if TYPE_CHECKING:
+    from narness.languages.typescript.project import TypeScriptProject
+
+SPECIFIER = re.compile(
+    r"""(?:\bfrom\s*|\bimport\s*|\b(?:import|require)\(\s*(?:/\*.*?\*/\s*)?)["'`]([\w@#~$./][^\s"'`{]*)["'`]"""
+    r"""(?=[ \t]*(?:[;),]|//|/\*|with\b|assert\b|$))""",
+    re.M,
+)
+MENTION = re.compile(r"""\b(?:\w+Actual|\w*[mM]ock\w*|resolve|URL)(?:<.*?>)?\(\s*["'`]([^\s"'`]+)["'`]""")
+DYNAMIC = re.compile(
+    r"""(?<![\w.])(?:import|require)\((?!\s*(?:/\*.*?\*/\s*)?(?:"[^"]*"|'[^']*'|`[^`$]*`)\s*[,)])"""
+    r"|\bimport\.meta\.glob|\brequire\.context\b"
+)
+SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+
+
+def specifiers(text: str) -> set[str]:
+    return {name.partition("?")[0] for name in SPECIFIER.findall(text)}
+
+
+def mentions(text: str) -> set[str]:
+    """Strings that load a module if there is one by that name: mocks, workers, resolved paths."""
+    return set(MENTION.findall(text))
+
+
+def place_of(path: str) -> str:
+    place = SUFFIX.sub("", path)
+    return "." if place == "index" else place.removesuffix("/index")
+
+
+class Resolver:
+    def __init__(self, project: TypeScriptProject) -> None:
+        self.project = project
+        self._aliases: dict[str, list[tuple[str, str]]] = {}
+
+    def places(self, file: str, specifier: str) -> set[str]:
+        """Everywhere that it may lead, whether or not a file is there."""
+        folder = posixpath.dirname(file)
+        if specifier.startswith("."):
+            target = join(folder, specifier)
+            entries = self._entries() if target == self.project.root else ()
+            return set(map(place_of, [target, *entries]))
+        if folder not in self._aliases:
+            self._aliases[folder] = [*self._compiler_aliases(file), *self._package_aliases()]
+        targets = (_substitute(specifier, *alias) for alias in self._aliases[folder])
+        return {place_of(posixpath.normpath(target)) for target in targets if target}
+
+    def guesses(self, specifier: str) -> set[str]:
+        """Where a bundler's alias, as in `@/price`, or a build, as in `../dist/price.js`, usually leads."""
+        rest = specifier.lstrip("./").partition("/")[2] or "index"
+        return {place_of(self.project.path(join(folder, rest))) for folder in (".", "src", "src/lib")}
+
+    def _compiler_aliases(self, file: str) -> Iterator[tuple[str, str]]:
+        project = self.project
+        for config in project.tsconfigs(file):
+            lineage = [
+                (posixpath.dirname(each), _table(project.json(each).get("compilerOptions")))
+                for each in tsconfig.lineage(project.tree, config)
+            ]
+            bases = [join(folder, str(each["baseUrl"])) for folder, each in lineage if "baseUrl" in each][:1]
+            yield from (("*", join(base, "*")) for base in bases)
+            for folder, options in lineage:
+                for pattern, targets in _table(options.get("paths")).items():
+                    yield from (
+                        (pattern, join(bases[0] if bases else folder, to)) for to in _strings(targets)
+                    )
+
+    def _package_aliases(self) -> Iterator[tuple[str, str]]:
+        project = self.project
+        for pattern, targets in _table(project.manifest.get("imports")).items():
+            yield from ((pattern, project.path(to)) for to in _strings(targets))
+        if name := project.name:
+            yield from ((name, to) for to in self._entries())
+            yield from ((f"{name}/*", project.path(to)) for to in ("*", "src/*"))
+            for subpath, targets in _table(project.manifest.get("exports")).items():
+                if subpath.startswith("./"):
+                    yield from ((name + subpath[1:], project.path(to)) for to in _strings(targets))
+
+    def _entries(self) -> list[str]:
+        """The package's main modules. Those often name a build, which tests swap for its source."""
+        manifest = self.project.manifest
+        exports = manifest.get("exports")
+        declared = [_table(exports).get(".", exports), manifest.get("main"), manifest.get("module")]
+        return [self.project.path(to) for to in (*_strings(declared), "index", "src/index")]
+
+
+def _substitute(specifier: str, pattern: str, target: str) -> str | None:
+    before, star, after = pattern.partition("*")
+    if not star:
+        return target if specifier == pattern else None
+    if specifier.startswith(before) and specifier.endswith(after):
+        return target.replace("*", specifier.removeprefix(before).removesuffix(after))
+    return None
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _strings(value: object) -> Iterator[str]:
+    """All in a list of fallbacks or a table of conditions, however nested."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings(each)
