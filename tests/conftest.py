@@ -1,11 +1,22 @@
+import json
 import os
 import shutil
+import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from support import CHECKOUT, Repo
+
+
+@cache
+def go_folders():
+    """Go's caches outlive each test's HOME, or every test would build the standard library."""
+    if not shutil.which("go"):
+        return {}
+    return json.loads(subprocess.check_output(["go", "env", "-json", "GOCACHE", "GOMODCACHE"]))
 
 
 @pytest.fixture(autouse=True)
@@ -15,6 +26,8 @@ def isolated(tmp_path, monkeypatch):
     home.mkdir()
     for name, default in {"CARGO_HOME": ".cargo", "RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv"}.items():
         monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / default)))
+    for name, value in go_folders().items():
+        monkeypatch.setenv(name, value)
     for name in list(os.environ):
         foreign = name.startswith(
             ("XDG_", "GITHUB_", "CLAUDE", "ANTHROPIC_", "NARNESS_", "PRE_COMMIT", "PYTEST_")

@@ -1,6 +1,7 @@
 """coverage: is the code tested enough?"""
 
 from narness.api import AnyCheck, Checkpoint, hookimpl
+from narness_coverage.go import GoCover
 from narness_coverage.python import CoveragePy
 from narness_coverage.rust import LlvmCov
 from narness_coverage.thresholds import CoverageOptions
@@ -15,4 +16,4 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 @hookimpl
 def narness_checks() -> list[AnyCheck]:
-    return [CoveragePy(), LlvmCov(), Istanbul()]
+    return [CoveragePy(), LlvmCov(), GoCover(), Istanbul()]

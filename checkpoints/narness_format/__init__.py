@@ -1,8 +1,10 @@
 """format: is the code in the fixed style?"""
 
 from narness.api import AnyCheck, Checkpoint, hookimpl
+from narness_format.go import Gofmt
 from narness_format.python import Black, RuffFormat
 from narness_format.rust import Rustfmt
+from narness_format.typescript import BiomeFormat, Prettier
 
 
 @hookimpl
@@ -15,4 +17,4 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 @hookimpl
 def narness_checks() -> list[AnyCheck]:
-    return [RuffFormat(), Black(), Rustfmt()]
+    return [RuffFormat(), Black(), Rustfmt(), Gofmt(), Prettier(), BiomeFormat()]

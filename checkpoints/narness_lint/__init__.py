@@ -1,8 +1,10 @@
 """lint: is the code badly written?"""
 
 from narness.api import AnyCheck, Checkpoint, hookimpl
+from narness_lint.go import GolangciLint, GoVet
 from narness_lint.python import Flake8, Ruff
 from narness_lint.rust import Clippy
+from narness_lint.typescript import BiomeLint, ESLint
 
 
 @hookimpl
@@ -15,4 +17,4 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 @hookimpl
 def narness_checks() -> list[AnyCheck]:
-    return [Ruff(), Flake8(), Clippy()]
+    return [Ruff(), Flake8(), Clippy(), GolangciLint(), GoVet(), ESLint(), BiomeLint()]

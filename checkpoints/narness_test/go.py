@@ -1,24 +1,14 @@
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
-from narness.api import Go, GoPackage, GoProject, Instrument, Job, Runner, Selection, Skip, TestCase
+from narness.api import Go, GoCheck, GoPackage, GoProject, Instrument, Job, Runner, Selection, Skip, TestCase
 from narness_test import go_events
 
 TIERS = ("e2e", "integration")
 
 
-class GoTest(Runner[GoProject]):
-    language = "go"
+class GoTest(GoCheck, Runner[GoProject]):
     tool = "go-test"
-    install = Go.install
-    default = True
-
-    def locate(self, project: GoProject) -> Path | None:
-        return project.find_tool("go")
-
-    def version(self, job: Job[GoProject]) -> str:
-        return job.run(job.tool, "version").stdout
 
     def execute(self, job: Job[GoProject], selected: Selection, instrument: Instrument) -> Sequence[TestCase]:
         go = Go(job, selected, [job.tier] if job.tier in TIERS else [])

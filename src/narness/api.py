@@ -1,9 +1,9 @@
 """Everything that a plugin may use. Every other module of narness is private."""
 
-from narness.languages.go import Go, GoPackage, GoProject
+from narness.languages.go import Go, GoBuild, GoCheck, GoPackage, GoProject
 from narness.languages.python import PythonProject
 from narness.languages.rust import Artifact, Cargo, CargoBuild, Diagnostic, RustProject, expect_component
-from narness.languages.typescript import TypeScriptProject
+from narness.languages.typescript import Biome, TypeScriptProject
 from narness.model.change import Change, Edit
 from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, Wanted, checks_in, count
 from narness.model.config import Config, Invariant, Options
@@ -26,6 +26,7 @@ __all__ = [
     "SYNTAX",
     "AnyCheck",
     "Artifact",
+    "Biome",
     "BuiltIn",
     "Cargo",
     "CargoBuild",
@@ -40,6 +41,8 @@ __all__ = [
     "Finding",
     "Formatter",
     "Go",
+    "GoBuild",
+    "GoCheck",
     "GoPackage",
     "GoProject",
     "Instrument",

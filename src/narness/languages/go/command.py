@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,7 @@ from narness.model.project import Selection, join
 from narness.system.errors import Error, Skip
 from narness.system.process import Argument, Environment, Output
 
+RECORD = re.compile(r"^\{$.*?^\}$", re.M | re.S)
 LISTED = "Dir,ImportPath,Name,GoFiles,CgoFiles,InvalidGoFiles,TestGoFiles,XTestGoFiles"
 
 
@@ -33,8 +35,6 @@ class GoPackage:
 
 class Go:
     """The go command, aimed at some of a module's packages."""
-
-    install = "install Go as https://go.dev/doc/install describes"
 
     def __init__(self, job: Job[GoProject], selected: Selection, tags: Sequence[str] = ()) -> None:
         self.job = job
@@ -128,11 +128,7 @@ class Go:
     @staticmethod
     def records(text: str) -> Iterator[Any]:
         """The JSON values that go prints one after another."""
-        decoder, start = json.JSONDecoder(), 0
-        while start < len(text):
-            record, end = decoder.raw_decode(text, start)
-            yield record
-            start = end + 1  # its newline
+        return map(json.loads, RECORD.findall(text))
 
     @cached_property
     def _listing(self) -> Output:

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from narness.model.project import Selection, folders_above, join
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from narness.languages.go.project import GoProject
 
 MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
-COMPILED = (".go", ".s", ".S", ".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".m", ".syso")
+COMPILED = (".s", ".S", ".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".m", ".syso")
 EMBED = re.compile(r"^\s*//go:embed\s+(.*)", re.M)
 PATTERN = re.compile(r'"[^"]*"|`[^`]*`|\S+')
 SUBPROCESSES = "os/exec"
@@ -74,10 +75,10 @@ def _importers(project: GoProject) -> dict[str, list[str]]:
 
 def _readers(project: GoProject, path: str) -> Iterator[tuple[str, str]]:
     """The files through which a path enters the build: itself, and those that embed it."""
-    if path.endswith(COMPILED) and not project.is_hidden(path):
-        if project.speaks(path) or project.files_in(project.package_of(path)):
-            yield path, f"holds {path}"
-            return
+    is_code = project.speaks(path) or (path.endswith(COMPILED) and project.files_in(project.package_of(path)))
+    if is_code and not project.is_hidden(path):
+        yield path, f"holds {path}"
+        return
     for folder in folders_above(path):
         for source in filter(project.owns, project.files_in(folder)):
             if _embeds(project, source, path):
@@ -85,8 +86,6 @@ def _readers(project: GoProject, path: str) -> Iterator[tuple[str, str]]:
 
 
 def _embeds(project: GoProject, source: str, path: str) -> bool:
-    from fnmatch import fnmatchcase
-
     written = PATTERN.findall(" ".join(EMBED.findall(project.tree.text(source))))
     patterns = [join(project.package_of(source), each.strip('"`').removeprefix("all:")) for each in written]
     return any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns)

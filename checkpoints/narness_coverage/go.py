@@ -1,0 +1,72 @@
+"""Go records blocks of statements. A line counts where a statement starts."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from narness.api import Error, Go, GoCheck, GoProject, Instrument, Job, Selection, decode
+from narness_coverage.thresholds import LineMeter, Lines, Measurement
+
+PROFILE = "cover.out"
+RECORD = re.compile(r"^(.+):(\d+)\.(\d+),(\d+)\.(\d+) \d+ (\d+)$", re.M)
+STATEMENT = "(_statement|_declaration)$"
+HOLDERS = ("statement_list", "block", "expression_case", "type_case", "default_case", "communication_case")
+
+Position = tuple[int, int]  # line, and column in bytes
+
+
+class Block(NamedTuple):
+    start: Position
+    end: Position
+
+
+class GoCover(GoCheck, LineMeter[GoProject]):
+    tool = "go-cover"
+
+    def instrument(self, job: Job[GoProject]) -> Instrument:
+        return Instrument(args=(f"-coverprofile={job.temp / PROFILE}", "-coverpkg=./..."))
+
+    def measure(self, job: Job[GoProject]) -> Measurement:
+        recorded = _recorded(job)
+        go = Go(job, Selection(everything="any may be reached"), [job.tier] if job.tier else [])
+        files = {path: Lines((), ()) for path in go.left_out()}
+        built = (path for package in go.packages for path in package.sources)
+        wanted = built if job.form == "full" else set(built).intersection(job.sources)
+        for path in filter(job.project.needs_tests, wanted):
+            files[path] = _lines(_statements(job, path), recorded.get(path))
+        covered = sum(len(lines.covered) for lines in files.values())
+        counted = covered + sum(len(lines.missed) for lines in files.values())
+        return Measurement(files, 100 * covered / counted if counted else 100)
+
+    def executable_lines(self, job: Job[GoProject], path: str) -> set[int]:
+        return {line for line, _ in _statements(job, path)}
+
+
+def _recorded(job: Job[GoProject]) -> dict[str, set[Block]]:
+    """The blocks that ran. Each package's tests report on every file that they link."""
+    profile = job.temp / PROFILE
+    if not profile.exists():
+        raise Error("the tests recorded no coverage")
+    ran = defaultdict(set)
+    for name, *numbers in RECORD.findall(decode(profile.read_bytes())):
+        line, column, end_line, end_column, hits = map(int, numbers)
+        if hits and (path := job.project.package_named(name)):  # a file is named as a package is
+            ran[path].add(Block((line, column), (end_line, end_column)))
+    return ran
+
+
+def _statements(job: Job[GoProject], path: str) -> list[Position]:
+    holders = job.project.parse(path).find_all(any=[{"kind": kind} for kind in HOLDERS])
+    nodes = (child for each in holders for child in each.children() if re.search(STATEMENT, child.kind()))
+    lines = job.tree.text(path).split("\n")
+    starts = (node.range().start for node in nodes if node.kind() != "empty_statement")
+    return [(at.line + 1, len(lines[at.line][: at.column].encode()) + 1) for at in starts]
+
+
+def _lines(statements: list[Position], ran: set[Block] | None) -> Lines:
+    spans = defaultdict(list)
+    for block in ran or ():
+        for line in range(block.start[0], block.end[0] + 1):
+            spans[line].append(block)
+    covered = {at[0] for at in statements if any(each.start <= at <= each.end for each in spans[at[0]])}
+    return Lines(covered, {line for line, _ in statements} - covered)

@@ -1,0 +1,57 @@
+"""What the checks that build with the go command have in common."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from narness.languages.go.command import Go
+from narness.languages.go.project import GoProject
+from narness.model.check import Check
+from narness.model.finding import Finding
+from narness.model.job import Job
+from narness.model.project import Selection
+from narness.system.errors import Skip
+
+
+class GoCheck(Check[GoProject]):
+    """A check whose program is `go`."""
+
+    language: str | None = "go"
+    install = "install Go as https://go.dev/doc/install describes"
+    default = True
+
+    def locate(self, project: GoProject) -> Path | None:
+        return project.find_tool("go")
+
+    def version(self, job: Job[GoProject]) -> str:
+        return job.run(job.tool, "version").stdout
+
+
+class GoBuild(GoCheck):
+    """A check that builds the packages in scope, with their tests."""
+
+    dependents = False
+    """The fast form also builds the packages that import the changed ones."""
+
+    def diagnose(self, go: Go) -> Iterable[Finding]:
+        raise NotImplementedError
+
+    def plan(self, job: Job[GoProject]) -> str:
+        selected = self._selection(job)
+        if not selected:
+            raise Skip("no file in scope is part of a go build")
+        if selected.everything:
+            return f"every package and its tests: {selected.everything}"
+        return "\n".join(["these packages and their tests", *map(": ".join, selected.chosen)])
+
+    def run(self, job: Job[GoProject]) -> Iterable[Finding]:
+        return self.diagnose(Go(job, self._selection(job)))
+
+    def can_wait(self, job: Job[GoProject], faults: Iterable[Finding]) -> bool:
+        """Whether all that stops the build is something that an agent's next edit may use."""
+        return job.mid_edit and all(each.rule in ("unused-import", "unused-variable") for each in faults)
+
+    def _selection(self, job: Job[GoProject]) -> Selection:
+        if job.form == "fast":
+            return job.project.affected_builds(job.touched, dependents=self.dependents)
+        selected = job.project.affected_builds(job.touched, dependents=True)
+        return Selection(everything="the full form") if selected else selected
