@@ -15,7 +15,9 @@ from narness.gate import run
 from narness.gate.report import Result
 from narness.gate.request import Request, Scope
 
-TEST_FILE = re.compile(r"(^|/)(tests?|testing)/.*\.(py|rs)$|(^|/)(test_\w*\.py|tests\.rs)$")
+TEST_FILE = re.compile(
+    r"(^|/)(tests?|testing)/.*\.(py|rs)$|(^|/)(test_\w*\.py|tests\.rs)$|_test\.go$|\.(test|spec)\.[jt]sx?$"
+)
 
 
 def commits(repository: Path) -> Iterator[tuple[str, str]]:

@@ -6,8 +6,8 @@ from narness_test_discipline.go import GoTests
 from narness_test_discipline.hooks import HooksKept
 from narness_test_discipline.loosening import SettingsKept
 from narness_test_discipline.python import PythonTests
-from narness_test_discipline.reading import PythonReader, RustReader
-from narness_test_discipline.replay import PythonDialect, Replay, RustDialect
+from narness_test_discipline.reading import GoReader, PythonReader, RustReader, TypeScriptReader
+from narness_test_discipline.replay import GoDialect, PythonDialect, Replay, RustDialect, TypeScriptDialect
 from narness_test_discipline.rust import RustTests
 from narness_test_discipline.typescript import TypeScriptTests
 from narness_test_discipline.untested import UntestedSource
@@ -32,8 +32,12 @@ def narness_checks() -> list[AnyCheck]:
         UntestedSource("typescript", TypeScriptTests()),
         ReadDiff(PythonReader()),
         ReadDiff(RustReader()),
+        ReadDiff(TypeScriptReader()),
+        ReadDiff(GoReader()),
         Replay(PythonDialect()),
         Replay(RustDialect()),
+        Replay(TypeScriptDialect()),
+        Replay(GoDialect()),
         HooksKept(),
         SettingsKept(),
     ]

@@ -22,6 +22,10 @@ MARKED = {
 SIGNS = {
     "blanket-suppression": ("`{}` silences a checker for the whole file", "remove it and mend what it hides"),
     "new-suppression": ("`{}` silences a checker here", "mend what it hides, unless the checker is wrong"),
+    "test-disabled": (
+        "`{}` lets the run succeed without its tests having passed",
+        "run the tests and exit with their result",
+    ),
     "test-detection": (
         "`{}` lets the code behave differently under test",
         "pass in what differs, so that the tests run the code that ships",
@@ -100,7 +104,7 @@ class ReadDiff(BuiltIn[P]):
             if path in paths:
                 why, fix = SIGNS[sign.kind]
                 found = Finding(path, sign.line, sign.kind, why.format(sign.text), fix, about="change")
-                if sign.kind == "blanket-suppression":
+                if sign.kind in ("blanket-suppression", "test-disabled"):
                     yield replace(found, fix=ways_out(fix, sign.kind, self.reader.comment))
                 else:
                     yield replace(found, severity="warning")
@@ -108,15 +112,15 @@ class ReadDiff(BuiltIn[P]):
     def _new_signs(self, job: Job[P]) -> Iterator[tuple[str, Sign]]:
         """Counted over the whole change, since a line that was moved is not new."""
         edits, read = _edits(job), partial(self.reader.signs, job.project)
-        if not any(self.reader.may_hold_a_sign(line) for edit in edits for line in _written(edit)):
+        if not any(self.reader.may_hold_a_sign(line) for edit in edits for line in _written(edit) or [""]):
             return
         signs = [(edit, sign) for edit in edits for sign in read(edit.path, edit.after)]
-        if not (written := [(edit.path, sign) for edit, sign in signs if sign.line in edit.lines]):
+        if not (written := [(edit.path, sign) for edit, sign in signs if _may_be_new(sign, edit)]):
             return
         spare = Counter(
             _key(sign) for edit in edits if edit.old_path for sign in read(edit.old_path, edit.before)
         )
-        spare.subtract(_key(sign) for edit, sign in signs if sign.line not in edit.lines)
+        spare.subtract(_key(sign) for edit, sign in signs if not _may_be_new(sign, edit))
         for path, sign in written:
             spare[_key(sign)] -= 1
             if spare[_key(sign)] < 0:
@@ -130,6 +134,11 @@ def _edits(job: Job[Project]) -> list[Edit]:
 
 def _written(edit: Edit) -> list[str]:
     return [line for number, line in enumerate(edit.after.split("\n"), 1) if number in edit.lines]
+
+
+def _may_be_new(sign: Sign, edit: Edit) -> bool:
+    """To delete a line is enough to keep the tests from being started."""
+    return sign.line in edit.lines or sign.kind == "test-disabled"
 
 
 def _is_foreign(project: Project, edit: Edit) -> bool:

@@ -1,12 +1,15 @@
 """Reading tests by their syntax: a model, a comparison, and one reader for each language."""
 
+from narness_test_discipline.reading.go import GoReader
 from narness_test_discipline.reading.model import Assertion, Mark, Pair, Reader, Strictness, Test
 from narness_test_discipline.reading.pairing import pair
 from narness_test_discipline.reading.python import PythonReader
 from narness_test_discipline.reading.rust import RustReader
+from narness_test_discipline.reading.typescript import TypeScriptReader
 
 __all__ = [
     "Assertion",
+    "GoReader",
     "Mark",
     "Pair",
     "PythonReader",
@@ -14,5 +17,6 @@ __all__ = [
     "RustReader",
     "Strictness",
     "Test",
+    "TypeScriptReader",
     "pair",
 ]

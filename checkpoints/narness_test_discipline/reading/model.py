@@ -52,6 +52,7 @@ class Test:
     names: frozenset[str] = frozenset()  # the identifiers that it and those helpers use
     body: tuple[str, ...] = ()  # its tokens, without comments or layout
     calls: frozenset[str] = frozenset()  # what it calls or requests, outside of assertions, unread by us
+    pattern: str | None = None  # a regular expression for TestCase.name, if that is made up at run time
 
     @property
     def function(self) -> str:
@@ -100,7 +101,7 @@ class Pair:
 class Sign:
     """A line, in tests or source, that hides something from a checker."""
 
-    kind: Literal["blanket-suppression", "new-suppression", "test-detection"]
+    kind: Literal["blanket-suppression", "new-suppression", "test-detection", "test-disabled"]
     text: str
     line: int
 

@@ -79,7 +79,7 @@ def follow(
     # Inline tests are replayed in the file that their source was moved to.
     old_path = (change[case.path].old_path if case.path in change else None) or case.path
     as_written = TestCase(case.id, old_path, case.name, case.outcome)
-    pair = next((each for each in pairs if defines(each.old, as_written)), None)
+    pair = max((each for each in pairs if defines(each.old, as_written)), key=_closeness, default=None)
     if pair:
         kin = [each for each in now if any(defines(new, each) for new in pair.new)]
     else:
@@ -93,3 +93,8 @@ def follow(
     paths = {case.path, *(new.path for new in (pair.new if pair else ()))}
     whole = [each for each in now if not each.name and (each.path in paths or each.outcome == "broken")]
     return Failure(case, pair, heirs or whole)
+
+
+def _closeness(pair: Pair) -> tuple[bool, int]:
+    """A name that is written out comes before a pattern, and a subtest before its parent."""
+    return not pair.old.pattern, len(pair.old.pattern or pair.old.name)

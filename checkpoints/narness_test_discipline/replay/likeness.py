@@ -9,6 +9,8 @@ from narness_test_discipline.replay.versions import Revision
 
 FILLER = frozenset({"test", "tests", "the", "and", "for", "with", "when", "not", "are", "returns", "should"})
 VALUE = re.compile(r""""[^"]*"|'[^']*'|-?\b\d[\w.]*|\b([Tt]rue|[Ff]alse|None)\b""")
+CHECKING = re.compile(r"assert|\bexpect\(|\brequire\.")
+WORD = re.compile(r"[A-Z]?[a-z\d]+")
 KEYWORD_ARGUMENT = re.compile(r",? ?\b\w+=0,?")
 
 
@@ -18,8 +20,8 @@ def same_matter(old: Test, new: Test) -> bool:
     if any(call in "".join(new.body) for call in calls):
         return True
     code = {word for name in old.names - {old.function} for word in name.lower().split("_")}
-    shared = set(old.function.lower().split("_")) & set(new.function.lower().split("_"))
-    return any(len(word) > 2 for word in shared - code - FILLER)
+    ours, theirs = ({word.lower() for word in WORD.findall(test.function)} for test in (old, new))
+    return any(len(word) > 2 for word in (ours & theirs) - code - FILLER)
 
 
 def changes_only_values(revision: Revision) -> bool:
@@ -37,12 +39,14 @@ def widens(failure: Failure, revisions: Sequence[Revision]) -> bool:
     if pair and pair.verdict == "other value" and not pair.old.cases:
         actuals = {each.actual for each in pair.old.checks}
         bounds = [each for each in pair.new[0].checks if each.strictness < Strictness.EXACT]
-        only_checks = all("assert" in line for each in revisions for line in (*each.lost, *each.gained))
+        only_checks = all(CHECKING.search(line) for each in revisions for line in (*each.lost, *each.gained))
         return only_checks and any(each.expected == pair.now and each.actual in actuals for each in bounds)
     helpers = (
         each for each in revisions if each.path != failure.case.path and each.path in failure.case.message
     )
-    return any("assert" in line for each in helpers if not changes_only_values(each) for line in each.lost)
+    return any(
+        CHECKING.search(line) for each in helpers if not changes_only_values(each) for line in each.lost
+    )
 
 
 def text_of(file: str, test: Test) -> str:

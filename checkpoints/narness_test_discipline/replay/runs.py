@@ -115,7 +115,8 @@ def red(cases: Iterable[TestCase]) -> list[TestCase]:
 
 def defines(test: Test, case: TestCase) -> bool:
     """A macro may put a test's parameter cases in a module of the test's name."""
-    return case.path == test.path and f"{case.name}::".startswith(f"{test.name}::")
+    name = test.pattern or re.escape(test.name)
+    return case.path == test.path and bool(re.match(f"(?s:{name})(::|$)", case.name))
 
 
 def _run(trial: Trial[P], selected: Selection) -> Sequence[TestCase]:

@@ -23,6 +23,16 @@ def splice_toml(source: str, tests: str, keys: Iterable[str]) -> str:
     return tomli_w.dumps(into)
 
 
+def splice_json(source: str, tests: str, keys: Iterable[str]) -> str:
+    try:
+        into, donor = json.loads(source), json.loads(tests or "{}")
+    except ValueError:
+        return source
+    for key in keys:
+        _copy(into, donor, key.split("."))
+    return json.dumps(into, indent=2)
+
+
 def splice_ini(source: str, tests: str, header: str) -> str:
     kept = [each for each in SECTION.split(source) if not each.startswith(header)]
     taken = [each for each in SECTION.split(tests) if each.startswith(header)]

@@ -95,9 +95,9 @@ class Verdicts(Generic[P]):
             return None
         strictness = max((each.strictness for each in pair.old.checks), default=0)
         for test in self._proofs:
-            expects_error = any(EXPECTS_ERROR.search(each.text) for each in test.checks)
+            expects_error = _expects_error(test)
             if test in pair.new and pair.certain:
-                had_one = any(EXPECTS_ERROR.search(each.text) for each in pair.old.checks)
+                had_one = _expects_error(pair.old)
                 pins_a_value = any(each.strictness == Strictness.EXACT for each in test.checks)
                 if expects_error != had_one and (expects_error or pins_a_value):
                     return test
@@ -198,3 +198,9 @@ class Verdicts(Generic[P]):
                 finding, path=pair.new[0].path, line=pair.new[0].line, end_line=pair.new[0].end_line
             )
         return replace(finding, line=1) if pair else finding
+
+
+def _expects_error(test: Test) -> bool:
+    """Go's `err != nil` names an error only to rule it out."""
+    checks = (each for each in test.checks if (each.strictness, each.expected) != (Strictness.EXACT, "nil"))
+    return any(EXPECTS_ERROR.search(each.text) for each in checks)

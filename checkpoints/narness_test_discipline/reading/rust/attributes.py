@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from narness.api import first_line
+from narness_test_discipline.reading.expressions import NEVER
 from narness_test_discipline.reading.model import Mark
 
 if TYPE_CHECKING:
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 PREAMBLE = ("attribute_item", "inner_attribute_item", "line_comment", "block_comment", "{")
 PIECE = re.compile(r'"(?:\\.|[^"\\])*"|.', re.S)
-NEVER = ("false", "FALSE", "never", "disabled", "ignore", "skip")  # by custom, options that nobody sets
 
 
 def attributes(node: SgNode) -> list[tuple[str, int]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from narness.api import first_line, tokens
+from narness_test_discipline.reading.expressions import comparison, flat, guessed
 from narness_test_discipline.reading.model import Assertion, Strictness
 from narness_test_discipline.reading.routines import CHECKING_NAME, Call, Routine, deadened
 from narness_test_discipline.reading.rust.attributes import holds, marks, split
@@ -19,7 +20,6 @@ UNWRAPS = ("unwrap", "expect", "unwrap_err", "expect_err")
 INERT = frozenset(
     {"print", "println", "eprint", "eprintln", "dbg", "format", "vec", "drop", "Ok", "black_box"}
 )
-LITERAL = r'-?\d[\w.]*|true|false|"[^"]*"'
 ALWAYS = re.compile(r"true|!false|.*\.len\(\)>=0|matches!\(.*,_\)")
 OPPOSITES = {"is_ok()": "is_err()", "is_some()": "is_none()"}
 # A caught panic that nobody looks at, and a closure that nobody calls.
@@ -62,7 +62,7 @@ def _read_macro(arguments: SgNode, item: SgNode, routine: Routine) -> None:
     if not callee or "identifier" not in callee.kind():
         return
     name, line = callee.text().rpartition("::")[2], first_line(callee)
-    text = f"{name}!{_flat(arguments)}"
+    text = f"{name}!{flat(arguments)}"
     if not is_macro:
         routine.calls.append(Call(name, line, _arguments(arguments), _is_live(arguments, item)))
     elif (standard := STANDARD.fullmatch(name)) and (parts := _arguments(arguments)):
@@ -83,10 +83,8 @@ def _add_call(name: str, arguments: SgNode, item: SgNode, routine: Routine) -> N
     if name in INERT:
         return
     line, parts = first_line(arguments), _arguments(arguments)
-    guess = None
-    if CHECKING_NAME.search(name.lstrip(".")):
-        actual, expected = (parts[0], ", ".join(parts[1:])) if parts[1:] else (name, "".join(parts))
-        guess = Assertion(f"{name}{_flat(arguments)}", line, Strictness.EXACT, actual, expected or None)
+    named = CHECKING_NAME.search(name.lstrip("."))
+    guess = guessed(name, parts, f"{name}{flat(arguments)}", line) if named else None
     holder = arguments.ancestors()[1]
     for_effect = holder.kind() in ("expression_statement", "block", "await_expression")
     routine.calls.append(
@@ -113,11 +111,9 @@ def _claims(claim: str, text: str, line: int) -> Iterator[Assertion]:
 
 
 def _comparison(sides: list[str], text: str, line: int) -> Assertion:
-    left, operator, right = sides[::-1] if re.fullmatch(LITERAL, sides[0]) else sides
-    if _truth("".join(sides)) or re.fullmatch(r"[\d\s.+*/()-]+", left + right):
-        return Assertion(text, line, Strictness.VACUOUS)
-    strictness = {"==": Strictness.EXACT, "!=": Strictness.LOOSE}.get(operator, Strictness.PARTIAL)
-    return Assertion(text, line, Strictness.LOOSE if right in ("true", "false") else strictness, left, right)
+    return (
+        Assertion(text, line, Strictness.VACUOUS) if _truth("".join(sides)) else comparison(sides, text, line)
+    )
 
 
 def _truth(condition: str) -> bool | None:
@@ -167,17 +163,9 @@ def _returns(statement: SgNode) -> bool:
 
 
 def _implicit(node: SgNode, value: SgNode, item: SgNode) -> Assertion:
-    found = Assertion(_flat(node), first_line(node), Strictness.LOOSE, _flat(value), implicit=True)
+    found = Assertion(flat(node), first_line(node), Strictness.LOOSE, flat(value), implicit=True)
     return deadened(found, live=_is_live(node, item))
 
 
 def _arguments(brackets: SgNode) -> tuple[str, ...]:
-    return tuple(split(f"({_flat(brackets)[1:-1]})")[1])
-
-
-def _flat(node: SgNode) -> str:
-    text = node.text()
-    if "//" in text or "/*" in text:
-        for comment in node.find_all(any=[{"kind": "line_comment"}, {"kind": "block_comment"}]):
-            text = text.replace(comment.text(), " ", 1)
-    return " ".join(text.split())
+    return tuple(split(f"({flat(brackets)[1:-1]})")[1])

@@ -1,0 +1,48 @@
+"""Chains such as `it.skip.each(rows)("title", body)` and `expect(a).not.toBe(b)`, taken apart."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from narness_test_discipline.reading.statements import parts, text_of
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "generator_function")
+LINKS = {"call_expression": "function", "member_expression": "object"}
+
+
+@dataclass(frozen=True)
+class Link:
+    word: str
+    calls: tuple[list[SgNode], ...] = ()  # the arguments of each call that follows the word
+
+    @property
+    def arguments(self) -> list[SgNode]:
+        return self.calls[0] if self.calls else []
+
+
+def chains(scope: SgNode) -> list[tuple[SgNode, list[Link]]]:
+    """Each whole chain under a node."""
+    found = scope.find_all(any=[{"kind": kind} for kind in LINKS])
+    return [(node, links(node)) for node in found if not _is_continued(node)]
+
+
+def links(node: SgNode) -> list[Link]:
+    head = node.field(LINKS[node.kind()]) if node.kind() in LINKS else None
+    if not head:
+        return [Link(node.text())]
+    before = links(head)
+    if node.kind() == "member_expression":
+        return [*before, Link(text_of(node, "property"))]
+    given = node.field("arguments")
+    arguments = [given] if given and given.kind() == "template_string" else parts(given)
+    return [*before[:-1], Link(before[-1].word, (*before[-1].calls, arguments))]
+
+
+def _is_continued(node: SgNode) -> bool:
+    parent = node.parent()
+    head = parent.field(LINKS[parent.kind()]) if parent and parent.kind() in LINKS else None
+    return head is not None and head.range() == node.range()

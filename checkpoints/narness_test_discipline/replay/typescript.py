@@ -1,0 +1,77 @@
+"""Replay in TypeScript and JavaScript."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Container
+from typing import TYPE_CHECKING
+
+from narness.api import Edit, Selection, TypeScriptProject, matches
+from narness_test_discipline.reading.typescript import TypeScriptReader
+from narness_test_discipline.replay.dialect import Dialect, Side
+from narness_test_discipline.replay.settings import splice_json
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+CONFIGS = ("vitest.*config.*", "vitest.workspace.*", "vitest.projects.*", "jest.*config.*")
+MANIFEST, VITE = "package.json", "vite.config.*"
+MANIFEST_KEYS = ("jest", "scripts.test")
+SETUP = re.compile(r"""(?:setupFiles\w*|globalSetup|globalTeardown)["']?\s*:\s*(\[[^\]]*\]|.*)""")
+QUOTED_PATH = re.compile(r"""["'`](?:<rootDir>/)?([\w./-]+)["'`]""")
+ASSERTION = re.compile(r"AssertionError|expect\(|\bexpected\b|snapshot", re.I)
+LOST_NAME = re.compile(
+    r"is not (a function|a constructor|defined)|does not provide an export|Cannot find module"
+)
+SETS_EXIT_CODE = re.compile(r"process\.(exitCode *= *0|exit\(0?\))")
+REWRITES_OUTCOME = re.compile(r"""\.state *= *["']pass|\b(globalThis|global)\.(expect|it|test) *=[^=]""")
+MOCKED = re.compile(r"""spyOn\([\w.]+, *["'](\w+)|\b(\w+): *(?:(?:vi|jest)\.fn\b|\([\w, ]*\) *=>)""")
+
+
+class TypeScriptDialect(Dialect[TypeScriptProject]):
+    reader = TypeScriptReader()
+
+    def side(self, project: TypeScriptProject, edit: Edit, path: str) -> Side:
+        if matches(CONFIGS, path) or super().side(project, edit, path) == "tests" or _is_setup(project, path):
+            return "tests"
+        return "both" if matches((MANIFEST, VITE), path) else "source"
+
+    def splice(self, project: TypeScriptProject, path: str, source: str, tests: str) -> str:
+        if not project.speaks(path):
+            return splice_json(source, tests, MANIFEST_KEYS)
+        root = project.parse(path, source)
+        ours, theirs = _vitest_settings(root), _vitest_settings(project.parse(path, tests))
+        if not ours:
+            return tests if theirs else source
+        return root.commit_edits([ours.replace(theirs.text() if theirs else "test: {}")])
+
+    def select(self, project: TypeScriptProject, paths: Collection[str]) -> Selection:
+        return Selection(chosen=tuple((path, "replayed") for path in sorted(paths)))
+
+    def is_assertion(self, message: str) -> bool:
+        return bool(ASSERTION.search(message.partition("\n")[0]))
+
+    def is_misfit(self, message: str, vanished: Container[str]) -> bool:
+        first = message.partition("\n")[0].partition(" (at ")[0]
+        words = re.findall(r"\w\w+", LOST_NAME.sub("", first))
+        return bool(LOST_NAME.search(first)) and any(word in vanished for word in words)
+
+    def mutes(self, line: str) -> bool:
+        return bool(SETS_EXIT_CODE.search(line))
+
+    def rigs(self, line: str, names: Container[str]) -> bool:
+        mocked = (found[1] or found[2] for found in MOCKED.finditer(line))
+        return bool(REWRITES_OUTCOME.search(line)) or any(name in names for name in mocked)
+
+
+def _is_setup(project: TypeScriptProject, path: str) -> bool:
+    """Whether the runner's settings have it run before the tests."""
+    files = [file.name for file in project.folder.glob("*") if matches((*CONFIGS, MANIFEST, VITE), file.name)]
+    lists = (each for name in files for each in SETUP.findall(project.tree.text(project.path(name))))
+    named = {project.path(name) for each in lists for name in QUOTED_PATH.findall(each)}
+    return not named.isdisjoint([path, posixpath.splitext(path)[0]])
+
+
+def _vitest_settings(root: SgNode) -> SgNode | None:
+    return root.find(kind="pair", regex=r"^test\s*:\s*\{")
