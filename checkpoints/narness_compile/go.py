@@ -12,10 +12,10 @@ class GoCompile(GoBuild):
     def named(self, project: GoProject) -> str | None:
         return project.path("go.mod")
 
+    def on_broken_module(self, faults: list[Finding]) -> list[Finding]:
+        return faults
+
     def diagnose(self, go: Go) -> list[Finding]:
-        if faults := go.module_faults():
-            return faults
-        go.expect_work()
         faults = go.compile()
         if faults and self.can_wait(go.job, faults):
             go.job.notes.append("the tests and importers of a package with unused code were not compiled")

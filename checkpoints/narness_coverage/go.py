@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 from narness.api import Error, Go, GoCheck, GoProject, Instrument, Job, Selection, decode
@@ -28,18 +29,23 @@ class GoCover(GoCheck, LineMeter[GoProject]):
 
     def measure(self, job: Job[GoProject]) -> Measurement:
         recorded = _recorded(job)
-        go = Go(job, Selection(everything="any may be reached"), [job.tier] if job.tier else [])
-        files = {path: Lines((), ()) for path in go.left_out()}
-        built = (path for package in go.packages for path in package.sources)
-        wanted = built if job.form == "full" else set(built).intersection(job.sources)
-        for path in filter(job.project.needs_tests, wanted):
-            files[path] = _lines(_statements(job, path), recorded.get(path))
+        wanted = _built(job) if job.form == "full" else _built(job).intersection(job.sources)
+        paths = sorted(filter(job.project.needs_tests, wanted))
+        files = {path: _lines(_statements(job, path), recorded.get(path)) for path in paths}
         covered = sum(len(lines.covered) for lines in files.values())
         counted = covered + sum(len(lines.missed) for lines in files.values())
         return Measurement(files, 100 * covered / counted if counted else 100)
 
     def executable_lines(self, job: Job[GoProject], path: str) -> set[int]:
-        return {line for line, _ in _statements(job, path)}
+        return {line for line, _ in _statements(job, path)} if path in _built(job) else set()
+
+
+@lru_cache(maxsize=16)
+def _built(job: Job[GoProject]) -> set[str]:
+    """No test here can reach a file that build constraints exclude."""
+    go = Go(job, Selection(everything="a test may reach any"), [job.tier] if job.tier else [])
+    go.left_out()
+    return {path for package in go.packages for path in package.sources}
 
 
 def _recorded(job: Job[GoProject]) -> dict[str, set[Block]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from narness.api import Error, Finding, Invariant, Project, first_line, last_line
 
@@ -27,28 +27,30 @@ def search_for(rule: Invariant, project: Project) -> Search:
 
 
 def _by_syntax(rule: Invariant, pattern: str, project: Project) -> Search:
-    if problem := _problem_with(pattern, project):
+    context, kind = project.pattern_context(pattern)
+    query: Any = {"context": context, "selector": kind} if kind else pattern
+    if problem := _problem_with(context, query, project):
         raise Error(
             f"the pattern of invariant `{rule.id}`, `{pattern}`, is not valid {rule.language}: {problem}"
         )
 
     def search(path: str) -> Iterator[Finding]:
-        for node in project.parse(path).find_all(pattern=pattern):
+        for node in project.parse(path).find_all(pattern=query):
             yield _finding(rule, path, first_line(node), node.range().start.column + 1, last_line(node))
 
     return search
 
 
-def _problem_with(pattern: str, project: Project) -> str | None:
+def _problem_with(code: str, query: Any, project: Project) -> str | None:
     """ast-grep accepts most broken patterns, and then matches nothing."""
-    root = project.parse(f"pattern{project.suffixes[0]}", pattern.replace("$", PLACEHOLDER))
+    root = project.parse(f"pattern{project.suffixes[0]}", code.replace("$", PLACEHOLDER))
     for node in _descendants(root):
         if node.kind() == "ERROR" and not METAVARIABLES.fullmatch(node.text()):
             return f"`{node.text().replace(PLACEHOLDER, '$')}` does not parse"
         if not node.text() and node.kind() != ";":  # a bare expression is a fine pattern
             return f"it lacks a `{node.kind()}`"
     try:
-        root.find(pattern=pattern)
+        root.find(pattern=query)
     except RuntimeError:
         return "it must be one expression or one statement"
     return None

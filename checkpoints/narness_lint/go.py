@@ -36,7 +36,6 @@ class GoLinter(GoBuild):
         raise NotImplementedError
 
     def diagnose(self, go: Go) -> Iterator[Finding]:
-        go.expect_work()
         for finding in self.lint(go):
             if not (os.path.isabs(finding.path) or (go.job.mid_edit and finding.rule in UNUSED_CODE)):
                 yield finding
@@ -92,6 +91,7 @@ def _options(go: Go, report: Path) -> list[str]:
     """Version 2 renamed the output flags. Its help tells, where a build from source has no version."""
     known = go.job.run(go.job.tool, "run", "--help").stdout
     return [
+        *(f"{flag}=" for flag in re.findall(r"--output\.[\w-]+\.path", known)),  # settings may name files
         f"--output.json.path={report}" if "--output.json.path" in known else f"--out-format=json:{report}",
         f"--modules-download-mode={go.module_mode}",
         *ALWAYS,

@@ -80,7 +80,7 @@ class _Log:
         self.package = package
         self.outcomes: dict[str, Outcome | None] = {}
         self.said: defaultdict[str, list[str]] = defaultdict(list)
-        paused = set()
+        paused: set[str] = set()
         for event in events:
             name, action = event.get("Test", ""), event["Action"]
             self.said[name].append(event.get("Output", ""))

@@ -43,8 +43,8 @@ def _offered(project: GoProject, path: str) -> set[str]:
     """The names by which other code can reach a file. A method is also reached through its type."""
     root = project.parse(path)
     kinds = ("function_declaration", "method_declaration", "type_spec", "var_spec")
-    local = {"inside": {"kind": "block", "stopBy": "end"}}
-    items = root.find_all({"rule": {"any": [{"kind": kind} for kind in kinds], "not": local}})
+    declared = root.find_all(any=[{"kind": kind} for kind in kinds])
+    items = [item for item in declared if all(each.kind() != "block" for each in item.ancestors())]
     receivers = filter(None, (item.field("receiver") for item in items))
     names = [
         *(item.field("name") for item in items),

@@ -139,6 +139,10 @@ class Project:
     def grammar(self, path: str) -> str:
         return str(self.language)
 
+    def pattern_context(self, pattern: str) -> tuple[str, str | None]:
+        """The code in which an ast-grep pattern parses as it is meant, and its kind if that adds to it."""
+        return pattern, None
+
     def comments(self, path: str, text: str | None = None) -> list[SgNode]:
         return self.parse(path, text).find_all(any=[{"kind": kind} for kind in self.comment_kinds])
 

@@ -21,6 +21,11 @@ OTHER_SYSTEMS = (
 CALL = re.compile(r"^[^#\n]*\bnarness(@| check| action)", re.MULTILINE)
 SOURCE_VARIABLE = "${{ vars.NARNESS_SOURCE }}"
 FILL_IN = "set the Actions variable NARNESS_SOURCE to git+https://HOST/OWNER/narness@COMMIT"
+GO_SETUP = """\
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+"""
 TEMPLATE = """\
 name: gate
 on:
@@ -89,10 +94,32 @@ def _preparation(root: Path, languages: Collection[str]) -> str:
             "rustup component add clippy rustfmt llvm-tools",
             "cargo install --locked cargo-llvm-cov",
         ]
+    if "typescript" in languages:
+        commands.append(_node(root))
+    setup = GO_SETUP if "go" in languages else ""
+    if setup and any(root.glob(".golangci.*")):
+        commands.append(_golangci_lint(root))
     if not commands:
-        return ""
+        return setup
     lines = "".join(f"          {command}\n" for command in commands)
-    return f"      - name: Install the project and its tools\n        run: |\n{lines}"
+    return f"{setup}      - name: Install the project and its tools\n        run: |\n{lines}"
+
+
+def _golangci_lint(root: Path) -> str:
+    """Each major version reads only its own settings, and only those of version 2 say which they are."""
+    settings = "\n".join(files.decode(files.read_bytes(file)) for file in root.glob(".golangci.*"))
+    major = "/v2" if re.search(r"""\bversion"?\s*[:=]\s*["']?2""", settings) else ""
+    return f"go install github.com/golangci/golangci-lint{major}/cmd/golangci-lint@latest"
+
+
+def _node(root: Path) -> str:
+    if (root / "pnpm-lock.yaml").exists():
+        return "npm install --global pnpm && pnpm install --frozen-lockfile"
+    if (root / "yarn.lock").exists():
+        return "corepack enable && yarn install"
+    if (root / "package-lock.json").exists():
+        return "npm ci"
+    return "npm install --no-package-lock"
 
 
 def _python(root: Path) -> Iterator[str]:

@@ -9,7 +9,7 @@ from narness.model.check import Check
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Selection
-from narness.system.errors import Skip
+from narness.system.errors import Error, Skip
 
 
 class GoCheck(Check[GoProject]):
@@ -44,7 +44,20 @@ class GoBuild(GoCheck):
         return "\n".join(["these packages and their tests", *map(": ".join, selected.chosen)])
 
     def run(self, job: Job[GoProject]) -> Iterable[Finding]:
-        return self.diagnose(Go(job, self._selection(job)))
+        go = Go(job, self._selection(job))
+        if faults := go.module_faults():
+            return self.on_broken_module(faults)
+        # Even if only excluded files changed: their package may have needed them.
+        found = list(self.diagnose(go)) if go.packages else []
+        left_out = go.left_out()
+        if not found and left_out and set(left_out) == set(job.touched):
+            raise Skip(f"{job.notes.pop()}; `tags` under [languages.go] sets build tags")
+        if not go.packages:
+            raise Skip("no package in scope is built on this machine")
+        return found
+
+    def on_broken_module(self, faults: list[Finding]) -> list[Finding]:
+        raise Error(f"{self.tool} cannot load the module: {faults[0].path}: {faults[0].why}")
 
     def can_wait(self, job: Job[GoProject], faults: Iterable[Finding]) -> bool:
         """Whether all that stops the build is something that an agent's next edit may use."""

@@ -15,7 +15,7 @@ from narness.model.check import count
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Selection, join
-from narness.system.errors import Error, Skip
+from narness.system.errors import Error
 from narness.system.process import Argument, Environment, Output
 
 RECORD = re.compile(r"^\{$.*?^\}$", re.M | re.S)
@@ -104,14 +104,6 @@ class Go:
             names = ", ".join([*paths[:3], *(["..."] if paths[3:] else [])])
             self.job.notes.append(f"{count(len(paths), 'file')} excluded by build constraints: {names}")
         return paths
-
-    def expect_work(self) -> None:
-        """Raise Skip if nothing in scope is built on this machine."""
-        left_out = self.left_out()
-        if left_out and set(left_out) == set(self.job.touched):
-            raise Skip(f"{self.job.notes.pop()}; `tags` under [languages.go] sets build tags")
-        if not self.packages:
-            raise Skip("no package in scope is built on this machine")
 
     def compile(self, *flags: str) -> list[Finding]:
         """The faults of the packages and their tests. Nothing is linked, written to the tree or run."""

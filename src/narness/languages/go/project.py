@@ -22,7 +22,7 @@ COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
 DECLARATION = re.compile(r"^(?:func|type|var|const)\b", re.M)
 QUOTED = re.compile(r'["`]([^"`\n]+)["`]')
 GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.M)
-DIRECTIVE = re.compile(r"^[ \t]*(//(?:go:|export ).*)", re.M)
+DIRECTIVE = re.compile(r"^[ \t]*(//(?:go:|export | (?:Unordered o|O)utput:(?:.*\n[ \t]*//)*).*)", re.M)
 BUILD_VARIABLES = ("GO", "CGO_", "CC", "CXX", "PKG_CONFIG")
 
 
@@ -146,8 +146,21 @@ class GoProject(Project):
     def imported_packages(self, path: str) -> list[str]:
         return list(filter(None, map(self.package_named, self.imports(path))))
 
+    def pattern_context(self, pattern: str) -> tuple[str, str | None]:
+        """Alone, `fmt.Println($A)` parses as a conversion to a type, and `time.Now()` not at all."""
+        if re.match(r"\s*func\s*(\([^()]*\))?\s*[\w$]+\s*[(\[]", pattern):  # a declaration, not a literal
+            return f"{pattern}\n", None
+        for field, context in (("value", f"var _ = {pattern}\n"), ("type", f"var _ {pattern}\n")):
+            root = syntax.parse(context.replace("$", "_"), "go")
+            holder = root.find(kind="var_spec")
+            node = holder.field(field) if holder and not root.find(kind="ERROR") else None
+            meant = node.child(0) if node and field == "value" else node
+            if meant and not meant.is_leaf() and meant.text() == pattern.strip().replace("$", "_"):
+                return context, meant.kind()
+        return f"{pattern}\n", None
+
     def behaviour(self, path: str, text: str) -> object:
-        """Directives are comments that the compiler obeys, as is the C above `import "C"`."""
+        """Directives are comments that the tools obey, as are an example's output and the C above `import "C"`."""
         if 'import "C"' in text:
             return text
         code = [token for token in syntax.tokens(self.parse(path, text)) if token.strip() not in ("", ";")]

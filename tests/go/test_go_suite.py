@@ -1,0 +1,64 @@
+import shlex
+
+import pytest
+
+pytestmark = [pytest.mark.needs("go"), pytest.mark.slow]
+
+TEST = 'package {}\n\nimport "testing"\n\nfunc TestIt(t *testing.T) {{\n\t{}\n}}\n'
+
+
+def test_failures_panics_exits_and_build_errors_are_each_located(shop):
+    crash = 't.Run("sub", func(t *testing.T) {\n\t\tAt(1)\n\t})'
+    shop.write(
+        {
+            "price/price.go": shop.read("price/price.go").replace("- 1", "- 2").encode(),
+            "crash/crash.go": "package crash\n\nfunc At(i int) int { return []int{}[i] }\n",
+            "crash/crash_test.go": TEST.format("crash", crash),
+            "quit/quit_test.go": TEST.format("quit", "os.Exit(3)").replace("\n\nfunc", '\nimport "os"\nfunc'),
+            "tax/tax_test.go": TEST.format("tax", "missing()"),
+        }
+    )
+    checked = shop.check("--only", "test")
+    assert sorted(checked.located) == [
+        ("cart/cart_test.go", 8, "test-failed"),
+        ("crash/crash_test.go", 7, "test-failed"),
+        ("quit/quit_test.go", 5, "test-failed"),
+        ("tax/tax_test.go", 6, "test-broken"),
+    ]
+    cart, crashed, ended, _ = sorted(checked.findings, key=lambda each: each["path"])
+    assert "TestTotal::one_item" in cart["why"] and "got 1, want 2" in cart["why"]
+    assert "index out of range" in crashed["why"] and "at crash/crash.go:3" in crashed["why"]
+    assert "ended before" in ended["why"]
+    assert "got 1, want 2" in shop.run(*shlex.split(cart["fix"].partition("with: ")[2])).stdout
+
+
+def test_a_timeout_names_the_test_that_hung(shop):
+    shop.commit({"narness.toml": '[languages.go]\ntest-args = ["-timeout=200ms"]\n'})
+    shop.write({"tax/tax_test.go": TEST.format("tax", "select {}")})
+    checked = shop.check("--fast", "--only", "test")
+    assert checked.located == [("tax/tax_test.go", 6, "test-failed")]
+    assert "timed out" in checked.findings[0]["why"]
+
+
+def test_tiers_follow_build_tags(shop):
+    shop.write({"cart/db_test.go": "//go:build integration\n\n" + TEST.format("cart", 't.Fatal("no db")')})
+    assert shop.check("--only", "test", "--tier", "unit").result("test")["status"] == "passed"
+    checked = shop.check("--only", "test", "--tier", "integration")
+    assert checked.located == [("cart/db_test.go", 8, "test-failed")]
+    assert "-tags=integration" in checked.findings[0]["fix"]
+
+
+@pytest.mark.parametrize("form", [(), ("--fast",)])
+def test_coverage_counts_the_tests_of_other_packages(shop, form):
+    shop.commit({"narness.toml": "[checkpoints.coverage]\nchanged = 90\n"})
+    branch = "\tif gross < 0 {\n\t\treturn 0\n\t}\n\treturn"
+    shop.write(
+        {
+            "price/price.go": shop.read("price/price.go").replace("\treturn", branch).encode(),
+            "tax/of.go": "package tax\n\nfunc Of(x int) int {\n\treturn x\n}\n",
+            "tax/of_plan9.go": "package tax\n\nfunc other() int {\n\treturn 1\n}\n",
+        }
+    )
+    checked = shop.check(*form, "--only", "test,coverage")
+    assert checked.located == [("price/price.go", 5, "uncovered-lines"), ("tax/of.go", 4, "uncovered-lines")]
+    assert checked.result("test")["status"] == "passed"
