@@ -125,6 +125,8 @@ class Case:
     @contextmanager
     def snapshot(self, tree_id: str, slot: str) -> Iterator[Tree]:
         with snapshot(self.work, tree_id, slot, self.store, self.temp) as tree:
+            for language in self.registry.languages.values():
+                language.furnish(tree, self.work.ignored)
             self._unmark(tree)
             yield tree
 

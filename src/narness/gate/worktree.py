@@ -29,7 +29,7 @@ class WorkTree:
         self.unstaged: set[str] = set()
         self.conflicted: set[str] = set()
         self.untracked: set[str] = set()
-        self._ignored: set[str] = set()
+        self.ignored: set[str] = set()
         self._read_status()
 
     def _read_status(self) -> None:
@@ -55,10 +55,10 @@ class WorkTree:
                 self.in_head[path], self.modes[path] = Blob.of(our_mode, our_id), mode
                 self.conflicted.add(path)
             elif kind == "!" or (kind == "?" and rest.endswith("/")):  # the latter is a nested repository
-                self._ignored.add(rest.removesuffix("/"))
+                self.ignored.add(rest.removesuffix("/"))
             elif kind == "?":
                 if folder := next(filter(is_by_product, reversed(folders_above(rest)[:-1])), None):
-                    self._ignored.add(folder)
+                    self.ignored.add(folder)
                 else:
                     self.in_head.setdefault(rest, None)
                     self.untracked.add(rest)
@@ -77,7 +77,7 @@ class WorkTree:
         """The ignored files and folders that a build may need: all but caches."""
         is_cache = cache(self._is_cache)
         return sorted(
-            path for path in self._ignored if not any(map(is_cache, [path, *folders_above(path)[:-1]]))
+            path for path in self.ignored if not any(map(is_cache, [path, *folders_above(path)[:-1]]))
         )
 
     def small_folder(self, path: str) -> list[str] | None:

@@ -1,0 +1,64 @@
+"""Biome, which both formats and lints. Of its reports, only GitHub's keeps its form between versions."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from narness.languages.typescript.project import TypeScriptProject
+from narness.model.check import Check
+from narness.model.finding import SYNTAX, Finding
+from narness.model.job import Job
+from narness.system.errors import Skip
+
+ANNOTATION = re.compile(
+    r"^::(?P<level>\w+) title=(?P<title>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),"
+    r"endLine=(?P<end>\d+),col=(?P<column>\d+),endColumn=\d+::(?P<why>.*)",
+    re.MULTILINE,
+)
+ALL_EXCLUDED = "No files were processed"
+
+
+class Biome(Check[TypeScriptProject]):
+    language = "typescript"
+    tool = "biome"
+    install = "npm install --save-dev @biomejs/biome"
+    per_file = True
+    settings = ("biome.json", "biome.jsonc")
+    section: str
+    """The table of its settings that can turn this job off."""
+
+    def named(self, project: TypeScriptProject) -> str | None:
+        found = project.nearest(self.settings)
+        switches = (project.json(path).get(self.section, {}).get("enabled") for path in found)
+        is_on = next((switch for switch in switches if switch is not None), True)
+        return found[0] if found and is_on else None
+
+    def hinted(self, project: TypeScriptProject) -> str | None:
+        return None if project.nearest(self.settings) else project.declares("@biomejs/biome")
+
+    def diagnose(self, job: Job[TypeScriptProject], command: str) -> Iterator[Finding]:
+        """What `biome COMMAND` says of the sources. Each rule is Biome's category, such as "format"."""
+        options = ["--reporter=github", "--max-diagnostics=none", "--colors=off"]
+        outputs = list(job.run_on(job.sources, job.tool, command, *options, ok=(0, 1)))
+        if not (useful := [output for output in outputs if ALL_EXCLUDED not in output.stderr]):
+            raise Skip("biome's settings exclude the files in scope")
+        for output in useful:
+            said = [each for each in ANNOTATION.finditer(output.stdout) if each["level"] != "notice"]
+            unparsable = {each["path"] for each in said if each["title"] == "parse"}
+            if (output.code and not said) or any(each["title"].startswith("internal") for each in said):
+                raise output.failure()
+            # A parser's later errors echo its first.
+            for path in unparsable:
+                yield _finding(job, next(e for e in said if (e["path"], e["title"]) == (path, "parse")))
+            yield from (_finding(job, each) for each in said if each["path"] not in unparsable)
+
+
+def _finding(job: Job[TypeScriptProject], said: re.Match[str]) -> Finding:
+    rule = said["title"]
+    fix = f"rewrite it as `biome explain {rule.rpartition('/')[2]}` shows"
+    if rule == "parse":
+        rule, fix = SYNTAX, "mend the syntax here, or close the bracket or string that is open above it"
+    elif not rule.startswith("lint/"):
+        fix = "correct or remove the comment or setting that the message names"
+    path, why = job.path(unquote(said["path"])), unquote(said["why"])
+    return Finding(path, int(said["line"]), rule, why, fix, int(said["column"]), int(said["end"]))

@@ -1,0 +1,67 @@
+"""package.json, and the files that are written like it."""
+
+import json
+import re
+from functools import lru_cache
+from typing import Any
+
+from narness.model.project import TEST_FOLDERS, folders_above, join
+from narness.model.tree import Tree
+from narness.system.errors import Error
+
+MANIFEST = "package.json"
+DEPENDENCY_TABLES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+DATA_FOLDERS = frozenset({"fixture", "fixtures", "__fixtures__", "__mocks__", "testdata", "node_modules"})
+# A manifest with nothing but these tells Node how to load a folder of the package around it.
+LOADING_KEYS = frozenset({"type", "main", "module", "types", "sideEffects"})
+
+STRING = r'("(?:\\.|[^"\\])*")'
+COMMENT = re.compile(rf"{STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
+TRAILING_COMMA = re.compile(rf"{STRING}|,(?=\s*[\]}}])")
+
+
+def read(tree: Tree, path: str) -> dict[str, Any]:
+    """A JSON object that may have comments and trailing commas. Empty for a missing file. It is shared."""
+    return _parse(tree.text(path), path)
+
+
+@lru_cache(maxsize=1024)
+def _parse(text: str, path: str) -> dict[str, Any]:
+    uncommented = COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
+    try:
+        value = json.loads(TRAILING_COMMA.sub(r"\1", uncommented).rstrip() or "{}")
+    except ValueError as error:
+        raise Error(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise Error(f"{path} must hold a JSON object")
+    return value
+
+
+def dependencies(manifest: dict[str, Any]) -> dict[str, str]:
+    """Each package that a manifest asks for, with its range."""
+    tables = (table for name in DEPENDENCY_TABLES if isinstance(table := manifest.get(name), dict))
+    return {name: str(wanted) for table in tables for name, wanted in table.items()}
+
+
+def package_folder(tree: Tree, folder: str) -> str | None:
+    """The nearest folder with a manifest that describes a package, and not a test's data."""
+    found = [
+        above
+        for above in folders_above(join(folder, "_"))
+        if tree.exists(join(above, MANIFEST)) and not _is_fixture(tree, above)
+    ]
+    return next((each for each in found if each == found[-1] or not _is_marker(tree, each)), None)
+
+
+def _is_fixture(tree: Tree, folder: str) -> bool:
+    names = folder.split("/")
+    if not DATA_FOLDERS.isdisjoint(names):
+        return True
+    return not TEST_FOLDERS.isdisjoint(names[:-1]) and not (tree.home / folder / "node_modules").is_dir()
+
+
+def _is_marker(tree: Tree, folder: str) -> bool:
+    try:
+        return read(tree, join(folder, MANIFEST)).keys() <= LOADING_KEYS
+    except Error:  # its own project reports that
+        return False
