@@ -40,9 +40,9 @@ class Istanbul(LineMeter[TypeScriptProject]):
             report = json.loads((job.temp / "coverage-final.json").read_bytes())
         except FileNotFoundError:
             raise Error("the tests recorded no coverage") from None
-        hits = {job.path(file): _hits(entry) for file, entry in report.items()}
-        files = {job.path(file): _lines(entry) for file, entry in report.items()}
-        counts = [count for lines in hits.values() for count in lines.values()]
+        own = {job.path(file): entry for file, entry in report.items() if job.project.owns(job.path(file))}
+        files = {path: _lines(entry) for path, entry in own.items()}
+        counts = [count for entry in own.values() for count in _hits(entry).values()]
         total = 100 * sum(map(bool, counts)) / len(counts) if counts else 0
         threshold = json.loads((job.temp / "threshold.json").read_bytes())
         if threshold and threshold < 0:  # the number of lines that may be uncovered
@@ -50,8 +50,8 @@ class Istanbul(LineMeter[TypeScriptProject]):
         return Measurement(files, total, threshold)
 
     def executable_lines(self, job: Job[TypeScriptProject], path: str) -> set[int]:
-        kinds = [{"kind": kind} for kind in (*STATEMENTS, *DECLARATIONS)]
-        return set(map(first_line, job.project.parse(path).find_all(any=kinds)))
+        found = job.project.parse(path).find_all(any=[{"kind": kind} for kind in STATEMENTS + DECLARATIONS])
+        return set(map(first_line, found))
 
 
 def _hits(entry: Any) -> dict[int, int]:

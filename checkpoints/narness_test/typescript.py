@@ -38,7 +38,7 @@ class NodeRunner(Runner[TypeScriptProject]):
         raise NotImplementedError
 
     def filter(self, file: Path) -> str:
-        """The argument that picks a file from those which the project's settings include."""
+        """The argument that picks a file or folder from those which the project's settings include."""
         raise NotImplementedError
 
     def named(self, project: TypeScriptProject) -> str | None:
@@ -76,11 +76,14 @@ class NodeRunner(Runner[TypeScriptProject]):
     def launch(self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None) -> Output:
         # A copy: from its own place, a project's settings could transform or refuse it.
         reporter = Path(shutil.copy(INJECTED / self.reporter, job.temp))
-        call = job.project.suite.call(self.tool)
+        project, host = job.project, job.project.suite.host
+        call = project.suite.call(self.tool)
         filters = [self.filter(job.tree.root / path) for path in files]
+        if host is not project and not filters:
+            filters = [self.filter(project.folder) + "/"]
         env = {**call.env, "NARNESS_REPORT": str(job.temp / "report.json")}
         options = self.options(job, reporter, coverage)
-        return job.run(job.tool, *call.args, *options, *filters, env=env, ok=None)
+        return job.run(job.tool, *call.args, *options, *filters, env=env, ok=None, cwd=host.folder)
 
 
 class Vitest(NodeRunner):
@@ -130,7 +133,7 @@ class Jest(NodeRunner):
         yield from (f"--coverage={'true' if coverage else 'false'}", "--passWithNoTests=true")
 
     def filter(self, file: Path) -> str:
-        return f"{re.escape(str(file))}$"
+        return re.escape(str(file))
 
 
 def _tier(job: Job[TypeScriptProject], path: str) -> str:

@@ -56,9 +56,9 @@ def _own_frames(job: Job[TypeScriptProject], stack: str) -> list[tuple[str, int]
 
 def _rerun(job: Job[TypeScriptProject], tool: str, path: str, titles: list[str]) -> str:
     """As it would be typed at the root of the work tree."""
-    home, root, call = job.tree.home, job.project.root, job.project.suite.call(tool)
+    home, root, call = job.tree.home, job.project.suite.host.root, job.project.suite.call(tool)
     program = os.path.relpath(job.tool, home / root) if job.tool.is_relative_to(home) else str(job.tool)
     only = ["-t", SPECIAL.sub(r"\\\g<0>", " ".join(titles))] if titles else []
     variables = "".join(f"{name}={shlex.quote(value)} " for name, value in call.env.items())
-    command = variables + shlex.join([program, *call.args, job.argument(path), *only])
+    command = variables + shlex.join([program, *call.args, os.path.relpath(path, root), *only])
     return command if root == "." else f"cd {shlex.quote(root)} && {command}"

@@ -18,8 +18,8 @@ CONTROL_FLOW = ("for_statement", "for_in_statement", "while_statement", "switch_
 
 class TypeScriptTests(TestFinder[TypeScriptProject]):
     def has_logic(self, project: TypeScriptProject, path: str) -> bool:
-        kinds = [{"kind": kind} for kind in (*FUNCTIONS, *CONTROL_FLOW)]
-        return project.parse(path).find(any=kinds) is not None
+        root = project.parse(path)
+        return root.find(any=[{"kind": kind} for kind in (*FUNCTIONS, *CONTROL_FLOW)]) is not None
 
     def is_tested(self, project: TypeScriptProject, path: str) -> bool:
         tests = project.suite.files

@@ -203,3 +203,22 @@ def test_affected_tests_follow_imports_and_widen_where_they_cannot(repo):
     assert "whole suite: the runner's settings name prepare.ts" in plan(repo, {"src/clock.ts": "tick();"})
     assert "whole suite: src/rates.json is not code" in plan(repo, {"src/rates.json": "{}"})
     assert "can affect no test" in plan(repo, {"README.md": "Shop"})
+
+
+@pytest.mark.slow
+def test_a_package_without_a_script_is_tested_from_its_workspace(repo):
+    files = {
+        "vitest.config.js": 'export default { test: { projects: ["packages/*"] } };',
+        "packages/a/package.json": manifest(name="a"),
+        "packages/a/src/price.ts": PRICE,
+        "packages/a/test/price.test.ts": PRICE_TEST,
+        "packages/ab/package.json": manifest(name="ab"),
+        "packages/ab/untouched.test.ts": 'throw new Error("not run");',
+    }
+    project(repo, files, "vitest", workspaces=["packages/*"], scripts={"test": "vitest"})
+    repo.write({"packages/a/src/price.ts": PRICE.replace("- 1", "+ 1")})
+    checked = repo.check("--only", "test,coverage")
+
+    assert checked.located == [("packages/a/test/price.test.ts", 6, "test-failed")]
+    assert "with: node_modules/.bin/vitest run packages/a/test/price.test.ts" in checked.findings[0]["fix"]
+    assert checked.result("coverage")["status"] == "passed"

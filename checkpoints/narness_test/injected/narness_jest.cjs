@@ -1,6 +1,8 @@
 // A jest reporter that writes down what became of each test.
 const { writeFileSync } = require("node:fs");
 
+const PARSING_ADVICE = /^.*Jest encountered an unexpected token.*?Details:\S*/s;
+
 module.exports = class Reporter {
   constructor({ coverageThreshold = {} }) {
     // Thresholds are for narness to judge. Left in place, they would fail a run of the affected tests.
@@ -11,7 +13,10 @@ module.exports = class Reporter {
   onRunComplete(_contexts, { testResults, runExecError }) {
     const cases = testResults.flatMap((file) => [...casesOf(file)]);
     const unhandled = runExecError ? [describe(runExecError.stack || runExecError.message)] : [];
-    writeFileSync(process.env.NARNESS_REPORT, JSON.stringify({ cases, unhandled, threshold: this.threshold }));
+    writeFileSync(
+      process.env.NARNESS_REPORT,
+      JSON.stringify({ cases, unhandled, threshold: this.threshold }),
+    );
   }
 };
 
@@ -20,14 +25,20 @@ function* casesOf({ testFilePath, displayName, testExecError, failureMessage, te
   if (testExecError) {
     const outcome = testResults.length ? "failed" : "broken";
     const said = testExecError.stack || testExecError.message || failureMessage;
-    yield { ...entry, titles: [], outcome, ...describe(said), stack: failureMessage };
+    yield { ...entry, titles: [], outcome, ...describe(said), stack: `${said}\n${failureMessage}` };
   }
   for (const { ancestorTitles, title, status, location, failureMessages } of testResults) {
     const outcome = status === "passed" || status === "failed" ? status : "skipped";
-    yield { ...entry, titles: [...ancestorTitles, title], outcome, line: location?.line, ...describe(failureMessages[0]) };
+    yield {
+      ...entry,
+      titles: [...ancestorTitles, title],
+      outcome,
+      line: location?.line,
+      ...describe(failureMessages[0]),
+    };
   }
 }
 
 function describe(said = "") {
-  return { message: said.split(/\n\s+at /)[0], stack: said };
+  return { message: said.replace(PARSING_ADVICE, "").split(/\n\s+at /)[0], stack: said };
 }

@@ -7,6 +7,7 @@ export default class Reporter {
     for (const { config } of [vitest, ...vitest.projects]) {
       config.bail = 0;
       config.allowOnly = true;
+      config.includeTaskLocation = true;
       config.snapshotOptions.updateSnapshot = "none";
     }
     // Thresholds are for narness to judge, and vitest's `autoUpdate` would rewrite the project's settings.
@@ -25,21 +26,26 @@ export default class Reporter {
   onFinished(files = [], errors = []) {
     const cases = files.flatMap((file) => [...casesOf(file, file, [])]);
     const unhandled = errors.map((error) => ({ file: error.VITEST_TEST_PATH, ...describe(error) }));
-    writeFileSync(process.env.NARNESS_REPORT, JSON.stringify({ cases, unhandled, threshold: this.threshold }));
+    writeFileSync(
+      process.env.NARNESS_REPORT,
+      JSON.stringify({ cases, unhandled, threshold: this.threshold }),
+    );
   }
 }
 
-function* casesOf(file, task, titles) {
+// Before vitest 3, the tests after a failed hook are left as if still to run.
+function* casesOf(file, task, titles, unrun = "unfinished") {
   const state = task.result?.state ?? task.mode;
   const entry = { file: file.filepath, group: file.projectName, titles, line: task.location?.line };
   if (state === "fail" && task.result.errors?.length) {
     const outcome = task === file && !file.tasks.length ? "broken" : "failed";
     yield { ...entry, outcome, ...describe(task.result.errors[0]) };
+    unrun = "skipped";
   } else if (!task.tasks) {
     const outcomes = { pass: "passed", fail: "failed", skip: "skipped", todo: "skipped" };
-    yield { ...entry, outcome: outcomes[state] ?? "unfinished" };
+    yield { ...entry, outcome: outcomes[state] ?? unrun };
   }
-  for (const child of task.tasks ?? []) yield* casesOf(file, child, [...titles, child.name]);
+  for (const child of task.tasks ?? []) yield* casesOf(file, child, [...titles, child.name], unrun);
 }
 
 function describe(error) {
@@ -51,5 +57,7 @@ function describe(error) {
 function comparison({ expected, actual, diff }) {
   if (expected === actual) return [];
   const isLong = diff && `${expected}${actual}`.includes("\n");
-  return isLong ? diff.split("\n").filter((line) => /^[-+]/.test(line)) : [`expected: ${expected}`, `actual: ${actual}`];
+  return isLong
+    ? diff.split("\n").filter((line) => /^[-+]/.test(line))
+    : [`expected: ${expected}`, `actual: ${actual}`];
 }

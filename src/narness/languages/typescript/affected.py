@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from narness.languages import trails
 from narness.languages.typescript.graph import ImportGraph
 from narness.languages.typescript.imports import place_of
+from narness.languages.typescript.suite import SETTINGS
 from narness.model.change import Change
 from narness.model.project import PROSE, Selection, join
 from narness.system.globs import matches
@@ -19,9 +20,6 @@ if TYPE_CHECKING:
 
 SUBPROCESS = re.compile(
     r"""["'](?:node:)?(?:child_process|worker_threads|execa|tinyexec|cross-spawn|nano-spawn|shelljs|zx)["']"""
-)
-SETTINGS = re.compile(
-    r"(^|/)((vite|vitest|jest|babel)\.([\w-]+\.)*(config|workspace)\.[\w.-]+|\.babelrc\.\w+)$"
 )
 QUOTED = re.compile(r"""["'`](?:<rootDir>/)?([\w./@-]+)["'`]""")
 
@@ -62,8 +60,9 @@ def _reasons_to_widen(
 
 def _loaded_by_runner(project: TypeScriptProject) -> list[str]:
     """Set-up files, transformers and the targets of aliases: any source whose name is in the settings."""
-    texts = {project.path("package.json"): repr(project.manifest.get("jest"))}
-    texts |= {path: project.tree.text(path) for path in project.files if SETTINGS.search(path)}
+    host = project.suite.host
+    texts = {host.path("package.json"): repr(host.manifest.get("jest"))}
+    texts |= {path: host.tree.text(path) for path in {*project.files, *host.files} if SETTINGS.search(path)}
     named = {
         place_of(join(posixpath.dirname(path), name))
         for path, text in texts.items()

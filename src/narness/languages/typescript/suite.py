@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -19,6 +20,9 @@ RUNNER = re.compile(r"(?:.*/)?(vitest|jest)(?:\.[cm]?js)?")
 OTHER_RUNNER = re.compile(
     r"(?<![\w:./-])(?:mocha|ava|tape?|uvu|jasmine|karma|qunit|borp|cypress|(?:node|tsx)\b.* --test"
     r"|(?:bun|deno|ng|playwright|react-scripts|craco) test)(?![\w:.-])"
+)
+SETTINGS = re.compile(
+    r"(^|/)((vite|vitest|jest|babel)\.([\w-]+\.)*(config|workspace)\.[\w.-]+|\.babelrc\.\w+)$"
 )
 SCRIPT_CALLERS = ("npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all")
 VARIABLE = re.compile(r"([A-Z_][A-Z\d_]*)=([^$`]*)")
@@ -55,11 +59,20 @@ class Suite:
         )
 
     @cached_property
+    def host(self) -> TypeScriptProject:
+        """Where the runner starts: in the workspace above, for a package that has no script for it."""
+        project = self.project
+        for manifest in () if self._commands else project.nearest(project.manifests):
+            above = type(project)(project.tree, posixpath.dirname(manifest) or ".", project.settings)
+            if above.root != project.root and above.suite._called:
+                return above
+        return project
+
+    @cached_property
     def runner(self) -> str | None:
         """The one that the script calls, or else that the project depends on."""
-        called = (found[1] for words in self._commands for word in words if (found := RUNNER.fullmatch(word)))
         declared = () if self._other_runner else filter(self.project.declares, RUNNERS)
-        return next(called, None) or next(iter(declared), None)
+        return self.host.suite._called or next(iter(declared), None)
 
     def expect_supported(self) -> None:
         if self._other_runner and not self.runner:
@@ -71,7 +84,7 @@ class Suite:
     def call(self, runner: str) -> Call:
         """The script's own variables and options, as far as they suit one whole, read-only run."""
         once = ("run",) if runner == "vitest" else ()
-        for words in self._commands:
+        for words in self.host.suite._commands:
             for at, word in enumerate(words):
                 if (found := RUNNER.fullmatch(word)) and found[1] == runner:
                     return Call((*once, *_kept(words[at + 1 :])), _variables(words[:at]))
@@ -80,6 +93,11 @@ class Suite:
     def coverage_providers(self) -> list[str]:
         """Those of vitest's that are installed."""
         return [name for name in ("v8", "istanbul") if self.project.find_package(f"@vitest/coverage-{name}")]
+
+    @cached_property
+    def _called(self) -> str | None:
+        found = (RUNNER.fullmatch(word) for words in self._commands for word in words)
+        return next((match[1] for match in found if match), None)
 
     @cached_property
     def _other_runner(self) -> str | None:
