@@ -19,6 +19,7 @@ BUILT = re.compile(r"\b[nN]ew|\{")  # two values built alike are how equality is
 EQUALS = re.compile(r"(^|\.)(is)?(deep)?(strict)?equals?$", re.I)
 CONTAINS = re.compile(r"\.(contains|includes|hasprefix|hassuffix|startswith|endswith|is|as|match\w*)$", re.I)
 BLOCKS = ("program", "statement_block", "block", "statement_list")
+EXITS = ("return_statement", "continue_statement")
 BRANCHING = re.compile(r"if_|switch|select_|ternary|binary|catch|while")
 
 
@@ -105,13 +106,13 @@ def is_reached(node: SgNode, function: SgNode) -> bool:
 
 def is_certain(node: SgNode, function: SgNode) -> bool:
     """Whether no condition guards it, and no statement before it can leave."""
-    exits = [{"kind": "return_statement"}, {"kind": "continue_statement"}]
     for child, parent in ascent(node, function):
         if guarded := guard(child, parent):
             if truth(guarded[0]) is not guarded[1]:
                 return False
         elif BRANCHING.search(parent.kind()) or (
-            parent.kind() in BLOCKS and any(each.find(any=exits) for each in child.prev_all())
+            parent.kind() in BLOCKS
+            and any(each.find(kind=kind) for each in child.prev_all() for kind in EXITS)
         ):
             return False
     return True
@@ -123,7 +124,7 @@ def _returns(statement: SgNode) -> bool:
     if statement.kind() == "if_statement":
         condition, branch = statement.field("condition"), statement.field("consequence")
         return bool(condition and branch and truth(condition) and _returns(branch))
-    return statement.kind() in ("return_statement", "continue_statement")
+    return statement.kind() in EXITS
 
 
 def _operation(node: SgNode) -> tuple[str, list[SgNode]]:

@@ -17,7 +17,7 @@ from narness_test_discipline.reading.typescript.chains import FUNCTIONS, Link, c
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-THROWING_QUERY = re.compile(r"(get|find)(All)?By|waitFor")  # Testing Library's
+THROWING_QUERY = re.compile(r"(get|find)(All)?By")  # Testing Library's
 USES_NO_RESULT = ("expression_statement", "return_statement", "arrow_function")
 
 
