@@ -59,6 +59,9 @@ class GolangciLint(GoLinter):
     def locate(self, project: GoProject) -> Path | None:
         return project.find_tool(self.tool)
 
+    def version(self, job: Job[GoProject]) -> str:
+        return job.run(job.tool, "--version").stdout.partition(" built ")[0]  # Go's own version follows
+
     def lint(self, go: Go) -> Iterator[Finding]:
         job, report = go.job, go.job.temp / "issues.json"
         # Its cache knows files by content, and would answer with the paths of another tree.

@@ -71,9 +71,7 @@ def test_a_file_for_another_system_is_not_passed_as_compiled(shop):
     "link",
     [
         {"go.work": "go 1.21\n\nuse (\n\t./app // the program\n\t./lib\n)\n"},
-        {
-            "app/go.mod": "module a.com/app\n\ngo 1.21\n\nrequire a.com/lib v0.0.0\n\nreplace a.com/lib => ../lib\n"
-        },
+        {"app/go.mod": "module a.com/app\ngo 1.21\nrequire a.com/lib v0.0.0\nreplace a.com/lib => ../lib\n"},
     ],
     ids=["workspace", "replace"],
 )

@@ -23,6 +23,7 @@ DECLARATION = re.compile(r"^(?:func|type|var|const)\b", re.M)
 QUOTED = re.compile(r'["`]([^"`\n]+)["`]')
 GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.M)
 DIRECTIVE = re.compile(r"^[ \t]*(//(?:go:|export | (?:Unordered o|O)utput:(?:.*\n[ \t]*//)*).*)", re.M)
+NAMED_FUNCTION = re.compile(r"\s*func\s*(\([^()]*\))?\s*[\w$]+\s*[(\[]")
 BUILD_VARIABLES = ("GO", "CGO_", "CC", "CXX", "PKG_CONFIG")
 
 
@@ -148,7 +149,7 @@ class GoProject(Project):
 
     def pattern_context(self, pattern: str) -> tuple[str, str | None]:
         """Alone, `fmt.Println($A)` parses as a conversion to a type, and `time.Now()` not at all."""
-        if re.match(r"\s*func\s*(\([^()]*\))?\s*[\w$]+\s*[(\[]", pattern):  # a declaration, not a literal
+        if NAMED_FUNCTION.match(pattern):
             return f"{pattern}\n", None
         for field, context in (("value", f"var _ = {pattern}\n"), ("type", f"var _ {pattern}\n")):
             root = syntax.parse(context.replace("$", "_"), "go")
