@@ -161,7 +161,7 @@ class GoProject(Project):
         return f"{pattern}\n", None
 
     def behaviour(self, path: str, text: str) -> object:
-        """Directives are comments that the tools obey, as are an example's output and the C above `import "C"`."""
+        """The tools obey some comments: directives, an example's output and the C above `import "C"`."""
         if 'import "C"' in text:
             return text
         code = [token for token in syntax.tokens(self.parse(path, text)) if token.strip() not in ("", ";")]
