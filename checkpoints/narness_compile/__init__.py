@@ -1,12 +1,6 @@
 """compile: does the code compile and type-check?"""
 
-from narness.api import AnyCheck, Checkpoint, hookimpl
-from narness_compile.go import GoCompile
-from narness_compile.python.mypy import Mypy
-from narness_compile.python.pyright import Pyright
-from narness_compile.python.ty import Ty
-from narness_compile.rust import CargoCheck
-from narness_compile.typescript.tsc import Tsc
+from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
 
 
 @hookimpl
@@ -18,5 +12,5 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 
 @hookimpl
-def narness_checks() -> list[AnyCheck]:
-    return [Mypy(), Pyright(), Ty(), CargoCheck(), GoCompile(), Tsc()]
+def narness_checks(wanted: Wanted) -> list[AnyCheck]:
+    return checks_in(__name__, wanted("compile"))

@@ -41,3 +41,6 @@ def _link(go: Go) -> list[Finding]:
     if output.code and not found:
         raise output.failure()
     return found
+
+
+CHECKS = [GoCompile()]

@@ -22,3 +22,6 @@ class CargoCheck(CargoBuild):
         for each in cargo.build("check", "--all-targets", "--keep-going").diagnostics:
             if each.stops_build:
                 yield replace(each, finding=replace(each.finding, fatal=True))
+
+
+CHECKS = [CargoCheck()]

@@ -1,11 +1,7 @@
 """coverage: is the code tested enough?"""
 
-from narness.api import AnyCheck, Checkpoint, hookimpl
-from narness_coverage.go import GoCover
-from narness_coverage.python import CoveragePy
-from narness_coverage.rust import LlvmCov
+from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
 from narness_coverage.thresholds import CoverageOptions
-from narness_coverage.typescript import Istanbul
 
 
 @hookimpl
@@ -15,5 +11,5 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 
 @hookimpl
-def narness_checks() -> list[AnyCheck]:
-    return [CoveragePy(), LlvmCov(), GoCover(), Istanbul()]
+def narness_checks(wanted: Wanted) -> list[AnyCheck]:
+    return checks_in(__name__, wanted("coverage"))

@@ -76,3 +76,6 @@ def _lines(statements: list[Position], ran: set[Block] | None) -> Lines:
             spans[line].append(block)
     covered = {at[0] for at in statements if any(each.start <= at <= each.end for each in spans[at[0]])}
     return Lines(covered, {line for line, _ in statements} - covered)
+
+
+CHECKS = [GoCover()]

@@ -92,3 +92,6 @@ def _report(job: Job[PythonProject]) -> Any:
     return json.loads(
         job.read_report(file, job.run(job.tool, job.temp / f"{REPORTER}.py", env=_prepare(job)))
     )
+
+
+CHECKS = [CoveragePy()]

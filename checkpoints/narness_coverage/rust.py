@@ -128,3 +128,6 @@ def _test_lines(project: RustProject, path: str) -> set[int]:
     items = project.parse(path).find_all(any=[{"kind": "mod_item"}, {"kind": "function_item"}])
     tests = filter(project.in_test_code, items)
     return {line for item in tests for line in range(first_line(item), last_line(item) + 1)}
+
+
+CHECKS = [LlvmCov()]

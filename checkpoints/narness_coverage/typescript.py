@@ -69,3 +69,6 @@ def _lines(entry: Any) -> Lines:
     spans = [span for key, span in entry["statementMap"].items() if not entry["s"][key]]
     missed = {line for span in spans for line in range(span["start"]["line"], span["end"]["line"] + 1)}
     return Lines(covered, missed - covered)
+
+
+CHECKS = [Istanbul()]

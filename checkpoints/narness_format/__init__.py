@@ -1,10 +1,6 @@
 """format: is the code in the fixed style?"""
 
-from narness.api import AnyCheck, Checkpoint, hookimpl
-from narness_format.go import Gofmt
-from narness_format.python import Black, RuffFormat
-from narness_format.rust import Rustfmt
-from narness_format.typescript import BiomeFormat, Prettier
+from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
 
 
 @hookimpl
@@ -16,5 +12,5 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 
 @hookimpl
-def narness_checks() -> list[AnyCheck]:
-    return [RuffFormat(), Black(), Rustfmt(), Gofmt(), Prettier(), BiomeFormat()]
+def narness_checks(wanted: Wanted) -> list[AnyCheck]:
+    return checks_in(__name__, wanted("format"))

@@ -43,3 +43,6 @@ class Gofmt(FileFormatter[GoProject]):
 def _paths(job: Job[GoProject]) -> list[str]:
     """As for `go fmt ./...`: testdata is often broken on purpose, and vendor is other people's."""
     return [path for path in job.sources if not job.project.is_hidden(path)]
+
+
+CHECKS = [Gofmt()]

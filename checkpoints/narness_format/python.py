@@ -132,3 +132,6 @@ def _group(pattern: object) -> str:
     if "\n" in text or text.startswith("(?x)"):
         return f"(?x:{text.replace('(?x)', '')}\n)"
     return f"(?-x:{text})"
+
+
+CHECKS = [RuffFormat(), Black()]

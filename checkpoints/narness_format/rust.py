@@ -76,3 +76,6 @@ def _is_exempt(project: RustProject, path: str) -> bool:
             return True
     is_data = not (project.is_crate_root(path) or project.declarations(path))
     return is_data and project.is_test(path)
+
+
+CHECKS = [Rustfmt()]

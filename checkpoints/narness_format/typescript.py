@@ -103,3 +103,6 @@ class BiomeFormat(Biome, ListingFormatter):
         if output.raw.count(REPLACEMENT) != content.count(REPLACEMENT):
             raise Error(f"biome would lose an invisible character of {path}: run `biome format --write`")
         return output.raw.replace(COLOUR_RESET, b"")
+
+
+CHECKS = [Prettier(), BiomeFormat()]

@@ -1,10 +1,6 @@
 """lint: is the code badly written?"""
 
-from narness.api import AnyCheck, Checkpoint, hookimpl
-from narness_lint.go import GolangciLint, GoVet
-from narness_lint.python import Flake8, Ruff
-from narness_lint.rust import Clippy
-from narness_lint.typescript import BiomeLint, ESLint
+from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
 
 
 @hookimpl
@@ -16,5 +12,5 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 
 @hookimpl
-def narness_checks() -> list[AnyCheck]:
-    return [Ruff(), Flake8(), Clippy(), GolangciLint(), GoVet(), ESLint(), BiomeLint()]
+def narness_checks(wanted: Wanted) -> list[AnyCheck]:
+    return checks_in(__name__, wanted("lint"))

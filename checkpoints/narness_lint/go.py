@@ -138,3 +138,6 @@ def _vet_results(output: Output) -> Iterator[tuple[str, dict[str, Any]]]:
                 if "error" in results:
                     raise Error(f"go vet's {analyzer} failed: {results['error']}")
                 yield from ((analyzer, each) for each in results)
+
+
+CHECKS = [GolangciLint(), GoVet()]

@@ -142,3 +142,6 @@ class Flake8(PythonLinter):
                 rule = SYNTAX if code == "E999" else code
                 fix = known_fix(rule) or f"rewrite the line as the message says, or mark it `# noqa: {code}`"
                 yield Finding(job.path(path), max(int(line), 1), rule, why, fix, max(int(column), 1))
+
+
+CHECKS = [Ruff(), Flake8()]

@@ -33,3 +33,6 @@ class Clippy(CargoBuild):
         if fault := next(faults, None):
             raise Error(f"clippy needs code that builds: {fault.path}:{fault.line}: {fault.why}")
         return found
+
+
+CHECKS = [Clippy()]

@@ -95,3 +95,6 @@ def _advice(rule: str, message: dict[str, Any], about: dict[str, Any]) -> str:
         return "run `eslint --fix` on the file"
     url = about.get("docs", {}).get("url")
     return f"rewrite it as in the examples at {url}" if url else f"rewrite the line so that `{rule}` holds"
+
+
+CHECKS = [ESLint(), BiomeLint()]

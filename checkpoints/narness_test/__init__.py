@@ -1,10 +1,6 @@
 """test: does the code do the right thing?"""
 
-from narness.api import AnyCheck, Checkpoint, hookimpl
-from narness_test.go import GoTest
-from narness_test.python import Pytest
-from narness_test.rust import CargoTest, Nextest
-from narness_test.typescript import Jest, Vitest
+from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
 
 
 @hookimpl
@@ -13,5 +9,5 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 
 @hookimpl
-def narness_checks() -> list[AnyCheck]:
-    return [Pytest(), Nextest(), CargoTest(), GoTest(), Vitest(), Jest()]
+def narness_checks(wanted: Wanted) -> list[AnyCheck]:
+    return checks_in(__name__, wanted("test"))

@@ -47,3 +47,6 @@ def _only(job: Job[GoProject], packages: Sequence[GoPackage]) -> list[str]:
         return []
     names = {name for path in wanted for name in go_events.functions(job.tree.text(path))}
     return [f"-run=^({'|'.join(map(re.escape, sorted(names)))})$"]
+
+
+CHECKS = [GoTest()]

@@ -149,3 +149,6 @@ def _no_tests(job: Job[PythonProject], selected: Selection) -> Skip:
         if selected.everything
         else Skip("the affected files hold no test")
     )
+
+
+CHECKS = [Pytest()]

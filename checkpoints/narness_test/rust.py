@@ -145,3 +145,6 @@ def _read_junit(report: bytes) -> Iterator[tuple[str, str, str | None]]:
         if case.find("skipped") is None:
             faults = (each.text or each.get("type", "") for each in case if each.tag in ("failure", "error"))
             yield case.attrib["classname"], case.attrib["name"], next(faults, None)
+
+
+CHECKS = [Nextest(), CargoTest()]

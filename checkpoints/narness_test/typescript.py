@@ -138,3 +138,6 @@ class Jest(NodeRunner):
 
 def _tier(job: Job[TypeScriptProject], path: str) -> str:
     return next((tier for tier, names in TIER_NAMES.items() if names.search(job.argument(path))), "unit")
+
+
+CHECKS = [Vitest(), Jest()]

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Literal
 
 from narness.api import BuiltIn, Edit, Finding, Job, Project, Skip, count, is_generated, ways_out
-from narness_test_discipline.reading import Pair, Reader, pair
-from narness_test_discipline.reading.model import P, Sign
+from narness_test_discipline.reading.model import P, Pair, Reader, Sign
+from narness_test_discipline.reading.pairing import pair
 
 FOREIGN_FOLDERS = frozenset(
     {"vendor", "_vendor", "vendored", "third_party", "generated", "fixtures", "testdata", "example_scripts"}

@@ -3,7 +3,10 @@
 import re
 
 from narness.api import GoProject
-from narness_test_discipline.untested import TestFinder
+from narness_test_discipline.diff import ReadDiff
+from narness_test_discipline.replay.check import Replay
+from narness_test_discipline.replay.go import GoDialect
+from narness_test_discipline.untested import TestFinder, UntestedSource
 
 
 class GoTests(TestFinder[GoProject]):
@@ -51,3 +54,6 @@ def _offered(project: GoProject, path: str) -> set[str]:
         *(each.find(kind="type_identifier") for each in receivers),
     ]
     return {name.text() for name in names if name} - {"_"}
+
+
+CHECKS = [UntestedSource("go", GoTests()), ReadDiff(GoDialect.reader), Replay(GoDialect())]

@@ -4,7 +4,10 @@ import posixpath
 from functools import lru_cache
 
 from narness.api import PythonProject
-from narness_test_discipline.untested import TestFinder
+from narness_test_discipline.diff import ReadDiff
+from narness_test_discipline.replay.check import Replay
+from narness_test_discipline.replay.python import PythonDialect
+from narness_test_discipline.untested import TestFinder, UntestedSource
 
 # A function whose body is only `...`, `pass` or a docstring declares an interface.
 EMPTY = frozenset({"comment", "pass_statement", "ellipsis", "string"})
@@ -53,3 +56,6 @@ def _test_names(project: PythonProject) -> str:
         posixpath.basename(path).removesuffix(".py") for path in project.sources if project.is_test(path)
     )
     return " ".join(f"_{name}_" for name in names if "test" in name)
+
+
+CHECKS = [UntestedSource("python", PythonTests()), ReadDiff(PythonDialect.reader), Replay(PythonDialect())]

@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from narness.api import RustProject, tokens
-from narness_test_discipline.untested import TestFinder
+from narness_test_discipline.diff import ReadDiff
+from narness_test_discipline.replay.check import Replay
+from narness_test_discipline.replay.rust import RustDialect
+from narness_test_discipline.untested import TestFinder, UntestedSource
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -85,3 +88,6 @@ def _used(root: SgNode) -> Iterator[str]:
         declares = item.kind() == "mod_item" and not item.field("body")
         if not (declares or (item.kind() == "use_declaration" and item.text().startswith("pub"))):
             yield from tokens(item)
+
+
+CHECKS = [UntestedSource("rust", RustTests()), ReadDiff(RustDialect.reader), Replay(RustDialect())]

@@ -4,7 +4,10 @@ import posixpath
 import re
 
 from narness.api import TypeScriptProject
-from narness_test_discipline.untested import TestFinder
+from narness_test_discipline.diff import ReadDiff
+from narness_test_discipline.replay.check import Replay
+from narness_test_discipline.replay.typescript import TypeScriptDialect
+from narness_test_discipline.untested import TestFinder, UntestedSource
 
 FUNCTIONS = (
     "function_declaration",
@@ -38,3 +41,10 @@ def _subject(path: str) -> str:
     """The name that a module and its test share: the file's, or for an index file its folder's."""
     module = re.sub(r"(\.(test|spec)(-d)?)?\.\w+$", "", path)
     return posixpath.basename(module.removesuffix("/index"))
+
+
+CHECKS = [
+    UntestedSource("typescript", TypeScriptTests()),
+    ReadDiff(TypeScriptDialect.reader),
+    Replay(TypeScriptDialect()),
+]

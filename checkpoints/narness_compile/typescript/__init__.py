@@ -1,0 +1,3 @@
+from narness_compile.typescript.tsc import Tsc
+
+CHECKS = [Tsc()]
