@@ -11,6 +11,12 @@ inputs:
   args:
     description: More arguments for `narness check`, quoted as in a shell, such as `--skip audit`.
     default: ""
+  shard:
+    description: Run only this part of the checks, such as `2/4`. Upload the `json` output for a job with `merge`.
+    default: ""
+  merge:
+    description: A glob of the shards' JSON reports. The step gives their one verdict, and runs no check.
+    default: ""
   working-directory:
     description: A folder of the repository to check, if that is not checked out at the workspace's root.
     default: .
@@ -59,5 +65,7 @@ runs:
       env:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_MERGE: ${{ inputs.merge }}
       run: |
         "$RUNNER_TEMP/narness-environment/bin/python" -I -m narness action

@@ -162,6 +162,23 @@ def test_a_base_that_cannot_be_fetched_is_an_error_in_every_report(hub):
     assert JUnitXml.fromfile(step.outputs["junit"]).errors == 1
 
 
+def test_shards_leave_reports_that_a_later_job_merges(hub):
+    clone, pattern = hub.checkout("trial"), f"{hub.folder}/narness-reports-*/report.json"
+    steps = [hub.run(clone, "pull_request", hub.pull_request, shard=shard) for shard in ("1/2", "2/2")]
+    assert [step.code for step in steps] == [1, 0]
+    merged = hub.run(clone, "pull_request", {}, merge=pattern)
+    assert (merged.code, merged.outputs["base"], merged.faulty) == (1, hub.main, ["one.py", "two.py"])
+    assert "could not check" not in merged.log
+    nothing = hub.run(clone, "pull_request", {}, merge="reports/*.json")
+    assert (nothing.code, nothing.outputs["verdict"]) == (1, "error")
+
+
+def test_a_plan_is_refused(hub):
+    step = hub.run(hub.checkout("main"), "schedule", {}, args="--plan")
+    assert (step.code, step.outputs) == (1, {})
+    assert "use `narness check --plan`" in step.log
+
+
 def test_no_input_is_expanded_into_a_script():
     steps = yaml.safe_load((CHECKOUT / "action.yml").read_text())["runs"]["steps"]
     assert not [step for step in steps if "${{" in step.get("run", "")]
@@ -169,12 +186,14 @@ def test_no_input_is_expanded_into_a_script():
 
 @pytest.mark.needs("actionlint")
 def test_actionlint_passes_on_workflows_that_use_the_action(repo):
-    documented = (CHECKOUT / "docs/ci.md").read_text().split("```yaml\n")[1].split("```")[0]
+    page = (CHECKOUT / "docs/ci.md").read_text().replace("OWNER/narness@REF", "./")
+    single, matrix = (block.split("```")[0] for block in page.split("```yaml\n")[1:3])
     repo.write(
         {
             "action.yml": (CHECKOUT / "action.yml").read_bytes(),
             ".github/workflows/ci.yml": (CHECKOUT / ".github/workflows/ci.yml").read_bytes(),
-            ".github/workflows/documented.yml": documented.replace("OWNER/narness@REF", "./"),
+            ".github/workflows/single.yml": single,
+            ".github/workflows/matrix.yml": matrix,
         }
     )
     done = repo.run("actionlint")

@@ -12,6 +12,7 @@ COMMANDS = {
     "doctor": "check the tools, the requirements and that each hook would fire",
     "hook": "answer one event of an agent's host, read from stdin",
     "init": "set up the configuration, the hooks and a workflow",
+    "merge": "give one verdict for the reports of `check --shard`",
     "warm": "show or stop the process that keeps the checkers ready",
     "pre-commit": "`check`, as a hook of pre-commit",
     "pre-push": "`check`, as git's pre-push hook",

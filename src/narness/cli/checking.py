@@ -1,8 +1,9 @@
 """What the commands that run the gate share: its flags, and the delivery of its report."""
 
 import os
+import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import get_args
 
@@ -12,7 +13,7 @@ from narness.cli.progress import colourful, progress
 from narness.gate import run
 from narness.gate.config import MOMENTS
 from narness.gate.report import Report, Result
-from narness.gate.request import Request, Scope
+from narness.gate.request import Request, Scope, Shard
 from narness.model.config import Tier
 from narness.reports import text
 from narness.system import files
@@ -39,10 +40,17 @@ def parser() -> Parser:
     add("--fix", action="store_true", help="format the files in scope first")
     add("--plan", action="store_true", help="say what would run, with which tool and why")
     add("--no-cache", action="store_true", help="reuse no earlier result")
+    add("--shard", type=_shard, metavar="I/N", help="run the Ith of N parts, for `narness merge` to join")
+    add_report_flags(parser)
+    return parser
+
+
+def add_report_flags(parser: Parser) -> None:
+    add = parser.add_argument
     add("--format", choices=reports.FORMATS, default="text", help="a machine format goes to stdout")
+    add("--json", type=Path, metavar="FILE", help="also write a JSON report")
     add("--junit", type=Path, metavar="FILE", help="also write a JUnit report")
     add("--sarif", type=Path, metavar="FILE", help="also write a SARIF report")
-    return parser
 
 
 def show_plan(request: Request, args: Namespace) -> int:
@@ -56,6 +64,8 @@ def show_plan(request: Request, args: Namespace) -> int:
 def request_from(args: Namespace) -> Request:
     if args.base == "":
         raise Error("--base is empty: give it a branch or a commit")
+    if args.shard and args.fix:
+        raise Error("--fix would leave the shards with different files: run it first, without --shard")
     paths = tuple(Path(os.path.abspath(path)) for path in args.paths)
     return Request(
         folder=_folder(paths),
@@ -67,6 +77,7 @@ def request_from(args: Namespace) -> Request:
         skip=tuple(args.skip),
         language=args.language,
         tier=args.tier,
+        shard=args.shard,
         fix=args.fix,
         # pre-commit holds the unstaged work as a patch, which would not apply to another index.
         restage="PRE_COMMIT" not in os.environ,
@@ -76,6 +87,8 @@ def request_from(args: Namespace) -> Request:
 
 def execute(request: Request, args: Namespace) -> Report:
     """Run the gate, and give the report in every form that was asked for."""
+    if args.plan:
+        raise Error("--plan checks nothing, which here would look like a pass: use `narness check --plan`")
     try:
         with progress(quiet=request.moment == "edit") as watch:
             report = run.check(request, watch)
@@ -92,7 +105,7 @@ def deliver(report: Report, args: Namespace) -> Report:
     sys.stderr.write(text.render(report, colour=colourful()))
     if args.format != "text":
         sys.stdout.buffer.write(reports.render(args.format, report).encode())
-    for name, file in {"junit": args.junit, "sarif": args.sarif}.items():
+    for name, file in {"json": args.json, "junit": args.junit, "sarif": args.sarif}.items():
         if file:
             _save(file, reports.render(name, report))
     return report
@@ -104,6 +117,13 @@ def exit_code(report: Report) -> int:
 
 def _names(listed: str) -> list[str]:
     return [name.strip() for name in listed.split(",")]
+
+
+def _shard(text: str) -> Shard:
+    numbers = re.fullmatch(r"([0-9]+)/([0-9]+)", text)
+    if not (numbers and 1 <= int(numbers[1]) <= int(numbers[2])):
+        raise ArgumentTypeError(f"{text!r} is no shard: write I/N with I from 1 to N, such as 2/4")
+    return Shard(int(numbers[1]), int(numbers[2]))
 
 
 def _folder(paths: tuple[Path, ...]) -> Path:

@@ -1,7 +1,7 @@
 """What will run: for each checkpoint and project a step, or the result that is known without one."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,7 +47,16 @@ class Step:
 Plan = Sequence[Step | Result]
 
 
-def make(bench: Bench, leash: Leash) -> Plan:
+@dataclass(frozen=True)
+class Outline:
+    """What a run is about, before any tool is looked for."""
+
+    forms: Mapping[str, Form]  # by checkpoint
+    shares: Sequence[Share]
+    checks: Sequence[AnyCheck]
+
+
+def sketch(bench: Bench) -> Outline:
     case = bench.case
     forms, language = _forms(case), case.request.language
     if language:
@@ -57,16 +66,23 @@ def make(bench: Bench, leash: Leash) -> Plan:
     checks = case.checks(lambda name: languages if name in forms else [])
     checks += map(CommandCheck, case.config.commands)
     forms = _forms(case)  # a plugin may have broken just now
+    return Outline(forms, found, checks)
+
+
+def make(bench: Bench, outline: Outline, leash: Leash) -> Plan:
+    case, language = bench.case, bench.case.request.language
     plan: list[Step | Result] = []
-    for name, form in forms.items():
+    for name, form in outline.forms.items():
         blank = Result(name, form, None, ".", None, "skipped")
         if name in case.broken:
             plan.append(replace(blank, status="error", reason=case.broken[name]))
         elif case.config.checkpoints[name].enabled is False:
             plan.append(replace(blank, reason="turned off in the configuration"))
         else:
-            own = [check for check in checks if check.checkpoint == name]
-            planned = [entry for share in found for entry in _entries(bench, share, own, blank, leash)]
+            own = [check for check in outline.checks if check.checkpoint == name]
+            planned = [
+                entry for share in outline.shares for entry in _entries(bench, share, own, blank, leash)
+            ]
             plan += planned or [replace(blank, reason=f"no {language or 'supported'} project in scope")]
     return plan
 

@@ -36,12 +36,33 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Part:
+    """Which shard of which run a report covers."""
+
+    index: int
+    total: int
+    commit: str | None
+    moment: str
+    plan: str  # a digest of the work, and of how it was dealt out
+    places: tuple[int, ...]  # where each of its results stands in the whole report
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.index <= self.total:
+            raise ValueError(f"there is no shard {self.index}/{self.total}")
+
+    @property
+    def idle_note(self) -> str:
+        return f"shard {self.index}/{self.total} has nothing to check"
+
+
+@dataclass(frozen=True)
 class Report:
     base: str | None
     results: tuple[Result, ...] = ()
     waivers: tuple[Waiver, ...] = ()  # those that the change adds
     fixed: tuple[str, ...] = ()  # the files that were formatted
     notes: tuple[str, ...] = ()
+    shard: Part | None = None
     seconds: float = field(default=0, compare=False)
 
     @property

@@ -28,6 +28,14 @@ class Scope:
 
 
 @dataclass(frozen=True)
+class Shard:
+    """One of several machines that share a run."""
+
+    index: int  # from 1
+    total: int
+
+
+@dataclass(frozen=True)
 class Request:
     folder: Path  # anywhere in the repository
     scope: Scope = Scope()
@@ -36,6 +44,7 @@ class Request:
     skip: tuple[str, ...] = ()
     language: str | None = None
     tier: Tier | None = None
+    shard: Shard | None = None
     fix: bool = False
     restage: bool = True  # whether fixing the index's files may write to the index
     cache: bool = True

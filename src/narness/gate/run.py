@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
-from narness.gate import fix, guard, keeper, plan, runner
+from narness.gate import fix, guard, keeper, plan, runner, shards
 from narness.gate.bench import Bench
 from narness.gate.cache import Cache
 from narness.gate.case import Case
 from narness.gate.judge import Judge
 from narness.gate.plan import Plan, Step
 from narness.gate.registry import registry
-from narness.gate.report import Report, Result
+from narness.gate.report import Part, Report, Result
 from narness.gate.request import Request
 from narness.gate.waivers import Waivers
 from narness.model.check import Formatter
@@ -29,6 +29,7 @@ class Hearing:
     bench: Bench
     plan: Plan
     leash: Leash
+    part: Part | None
 
 
 @contextmanager
@@ -38,11 +39,17 @@ def prepare(request: Request) -> Iterator[Hearing]:
         guarded = guard.examine(case)
         bench = Bench(case, case.tree, "change" if case.tree_id else "work", held)
         leash = Leash()
-        steps = plan.make(bench, leash)  # even of nothing, so that a mistyped name is an error
+        outline = plan.sketch(bench)  # even of nothing, so that a mistyped name is an error
+        steps = plan.make(bench, outline, leash)
         if case.base and not case.touched:
             case.notes.append("nothing changed")
             steps = []
-        yield Hearing(case, bench, [*steps, guarded] if guarded else steps, leash)
+        steps, part = [*steps, guarded] if guarded else steps, None
+        if request.shard:
+            steps, part = shards.take(request.shard, case, outline, steps)
+            if not steps:
+                case.notes.append(part.idle_note)
+        yield Hearing(case, bench, steps, leash, part)
 
 
 def check(request: Request, watch: runner.Watcher = lambda step, result: None) -> Report:
@@ -90,4 +97,5 @@ def _judge(hearing: Hearing, watch: runner.Watcher) -> Report:
         results=tuple(results[entry] if isinstance(entry, Step) else entry for entry in hearing.plan),
         waivers=tuple(waivers.added()),
         notes=tuple(case.notes),
+        shard=hearing.part,
     )

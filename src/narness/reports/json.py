@@ -2,9 +2,12 @@
 
 import json
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any
 
 from narness.gate.report import Report, Result
+from narness.system import schema
+from narness.system.errors import Error
 
 VERSION = 1
 FINDING_FIELDS = ("path", "line", "column", "end_line", "rule", "severity", "why", "fix")
@@ -27,7 +30,33 @@ def to_data(report: Report) -> dict[str, Any]:
         "fixed": list(report.fixed),
         "notes": list(report.notes),
         "seconds": round(report.seconds, 3),
+        **({"shard": asdict(report.shard)} if report.shard else {}),
     }
+
+
+def read(file: Path) -> Report:
+    """The report that `render` wrote."""
+    try:
+        return _from_data(json.loads(file.read_bytes(), object_hook=_with_dashes))
+    except OSError as error:
+        raise Error(f"cannot read {file}: {error.strerror}") from None
+    except (ValueError, Error) as error:
+        raise Error(f"{file} is not a JSON report of narness: {error}") from None
+
+
+def _from_data(data: object) -> Report:
+    if not isinstance(data, dict) or data.pop("version", None) != VERSION:
+        raise Error(f"its `version` is not {VERSION}")
+    verdict = data.pop("verdict", None)
+    report = schema.load(Report, data, "report")
+    if verdict != report.verdict or (report.shard and len(report.shard.places) != len(report.results)):
+        raise Error("its results do not match its verdict or its shard")
+    return report
+
+
+def _with_dashes(table: dict[str, Any]) -> dict[str, Any]:
+    """Keys as `schema` spells them."""
+    return {key.replace("_", "-"): value for key, value in table.items()}
 
 
 def _result_data(result: Result) -> dict[str, Any]:

@@ -51,8 +51,8 @@ def _convert(hint: Any, value: Any, where: str) -> Any:
     origin, arguments = get_origin(hint), get_args(hint)
     if hint is Any:
         return value
-    if origin in (types.UnionType, Union):  # always `X | None`, and TOML has no None
-        return _convert(arguments[0], value, where)
+    if origin in (types.UnionType, Union):  # always `X | None`
+        return None if value is None else _convert(arguments[0], value, where)
     if origin is Literal:
         if value not in arguments:
             raise Error(f"`{where}` must be one of {', '.join(map(repr, arguments))}, not {value!r}")

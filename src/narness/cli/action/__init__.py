@@ -1,9 +1,11 @@
 """`narness action`: the GitHub Action. Its inputs, its event and its outputs all go by the environment."""
 
+import glob
 import json
 import os
 import shlex
 import tempfile
+from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from narness.cli.parser import Parser
 from narness.gate.report import Report
 from narness.gate.request import Scope
 from narness.reports import summary
+from narness.reports.merge import merge
 from narness.system import files
 from narness.system.errors import Error
 from narness.system.git import Repository
@@ -28,20 +31,31 @@ def main(argv: list[str]) -> int:
     parser = checking.parser()
     parser.set_defaults(format="github")
     args = parser.parse_intermixed_args(_input_args())
-    request = checking.request_from(args)
-    try:
-        scope = _scope(request.scope)
-    except Error as error:
-        report = checking.deliver(checking.unchecked(error), args)
-    else:
-        report = checking.execute(replace(request, scope=scope), args)
+    pattern = os.environ.get("INPUT_MERGE", "").strip()
+    report = _merge(pattern, args) if pattern else _check(args)
     _publish(report)
     return checking.exit_code(report)
 
 
-def _input_args() -> list[str]:
+def _check(args: Namespace) -> Report:
+    request = checking.request_from(args)
     try:
-        return shlex.split(os.environ.get("INPUT_ARGS", ""))
+        scope = _scope(request.scope)
+    except Error as error:
+        return checking.deliver(checking.unchecked(error), args)
+    return checking.execute(replace(request, scope=scope), args)
+
+
+def _merge(pattern: str, args: Namespace) -> Report:
+    if args.shard or args.plan:
+        raise Error("the input `merge` goes in a job of its own, with no `shard` and no --plan")
+    return checking.deliver(merge(sorted(map(Path, glob.glob(pattern, recursive=True)))), args)
+
+
+def _input_args() -> list[str]:
+    shard = os.environ.get("INPUT_SHARD", "").strip()
+    try:
+        return [*([f"--shard={shard}"] if shard else []), *shlex.split(os.environ.get("INPUT_ARGS", ""))]
     except ValueError as error:
         raise Error(f"cannot split the input `args`: {error}") from None
 
