@@ -1,8 +1,10 @@
 """Invented advisories, as local databases and as a service on loopback."""
 
+import gzip
 import json
 import ssl
 import subprocess
+import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -24,6 +26,7 @@ def record(name, ecosystem, package, summary, spans, aliases=(), **specific):
     return {**dated, "summary": summary, "aliases": list(aliases), "affected": [affected]}
 
 
+OFFLINE = 'offline = true\nosv-database = "~/osv"\nrustsec-database = "~/rustsec"\n'
 LEAKS = [("0", "1.2.0"), ("2.0.0", "2.10.0")]
 RECORDS = [
     record("GHSA-aaaa-bbbb-cccc", "PyPI", "leaky-pipe", "Leaks secrets", LEAKS, ["PYSEC-2020-1"]),
@@ -33,7 +36,17 @@ RECORDS = [
     record(
         "RUSTSEC-2020-0002", "crates.io", "dusty", "Old", [("0.0.0-0", None)], informational="unmaintained"
     ),
+    record("GHSA-dddd-eeee-ffff", "npm", "@acme/leaky", "Leaks tokens", LEAKS),
+    record("GO-2020-0001", "Go", "example.com/leaky", "Leaks files", LEAKS),
+    record("GO-2020-0002", "Go", "example.com/doomed", "Runs its input", [("0", None)]),
 ]
+NPM_ADVISORY = {
+    "id": 1,
+    "url": "https://example.com/advisories/GHSA-dddd-eeee-ffff",
+    "title": "Leaks tokens",
+    "severity": "high",
+    "vulnerable_versions": ">=2.0.0 <2.10.0",
+}
 RUSTSEC = """```toml
 [advisory]
 id = "{id}"
@@ -51,8 +64,30 @@ Details.
 """
 
 
+def configured(settings=OFFLINE, **tools):
+    chosen = "".join(f'tools.{language} = "{name}"\n' for language, name in tools.items())
+    return {"narness.toml": f"[checkpoints.audit]\n{chosen}{settings}"}
+
+
+def serve(isolated, tmp_path, monkeypatch):
+    """A fixture. Every request that a tool makes ends here."""
+    osv_database(tmp_path / "home/osv")
+    rustsec_database(tmp_path / "home/rustsec")
+    with Service() as server:
+        for name, value in {
+            "https_proxy": server.url,
+            "http_proxy": server.url,
+            "no_proxy": "127.0.0.1",
+        }.items():
+            monkeypatch.setenv(name, value)
+            monkeypatch.setenv(name.upper(), value)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
 def osv_database(folder, records=RECORDS):
-    for ecosystem in ("PyPI", "crates.io"):
+    for ecosystem in ("PyPI", "crates.io", "npm", "Go"):
         archive = folder / "osv-scanner" / ecosystem / "all.zip"
         archive.parent.mkdir(parents=True, exist_ok=True)
         with zipfile.ZipFile(archive, "w") as members:
@@ -78,7 +113,7 @@ def rustsec_database(folder):
 
 
 class Service(ThreadingHTTPServer):
-    """OSV's API. As a proxy it forwards nothing: it refuses a tunnel, or answers inside it."""
+    """OSV's API, and an npm registry's. As a proxy it forwards nothing: it refuses a tunnel, or answers inside it."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -115,12 +150,21 @@ class Handler(BaseHTTPRequestHandler):
             return Handler(tunnel, self.client_address, self.server)
 
     def do_GET(self):
-        self.answer(next(entry for entry in RECORDS if self.path.endswith(entry["id"])))
+        if self.path.startswith("/@acme"):
+            versions = {version: {"version": version} for version in ("2.9.0", "2.10.0")}
+            return self.answer({"name": "@acme/leaky", "versions": versions})
+        return self.answer(next(entry for entry in RECORDS if self.path.endswith(entry["id"])))
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path.startswith("/-/npm/"):
+            asked = json.loads(gzip.decompress(sent))
+            return self.answer({name: [NPM_ADVISORY] for name in asked if name == "@acme/leaky"})
+        body = json.loads(sent)
         lookup = self.server.lookup
-        self.answer({"results": list(map(lookup, body["queries"]))} if "queries" in body else lookup(body))
+        return self.answer(
+            {"results": list(map(lookup, body["queries"]))} if "queries" in body else lookup(body)
+        )
 
     def answer(self, body, status=None):
         self.send_response(status or self.server.status)

@@ -3,16 +3,14 @@ import os
 import shutil
 import socket
 import sys
-import threading
 
 import pytest
 
-from advisories import RECORDS, Service, osv_database, rustsec_database
+from advisories import OFFLINE, RECORDS, configured, osv_database, serve
 
 PYPROJECT = '[project]\nname = "shop"\nversion = "1"\n'
 CRATE = {"Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n', "src/lib.rs": ""}
 CRATES_IO = "registry+https://github.com/rust-lang/crates.io-index"
-OFFLINE = 'offline = true\nosv-database = "~/osv"\nrustsec-database = "~/rustsec"\n'
 LEAK = "PYSEC-2020-1"
 
 osv_scanner = pytest.mark.needs("osv-scanner")
@@ -23,22 +21,7 @@ def tool(name, *marks):
     return pytest.param(name, marks=[pytest.mark.needs(name), *marks])
 
 
-@pytest.fixture(autouse=True)
-def service(isolated, tmp_path, monkeypatch):
-    """Every request that a tool makes ends here."""
-    osv_database(tmp_path / "home/osv")
-    rustsec_database(tmp_path / "home/rustsec")
-    with Service() as server:
-        for name, value in {
-            "https_proxy": server.url,
-            "http_proxy": server.url,
-            "no_proxy": "127.0.0.1",
-        }.items():
-            monkeypatch.setenv(name, value)
-            monkeypatch.setenv(name.upper(), value)
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
+service = pytest.fixture(serve, autouse=True)
 
 
 @pytest.fixture
@@ -46,11 +29,6 @@ def closed_port():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{reserved.getsockname()[1]}"
-
-
-def configured(settings=OFFLINE, **tools):
-    chosen = "".join(f'tools.{language} = "{name}"\n' for language, name in tools.items())
-    return {"narness.toml": f"[checkpoints.audit]\n{chosen}{settings}"}
 
 
 def python(requirements, settings=OFFLINE, **tools):

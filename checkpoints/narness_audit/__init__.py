@@ -1,10 +1,7 @@
 """audit: does a lock file pin a dependency with a known vulnerability?"""
 
-from narness.api import AnyCheck, Checkpoint, hookimpl
+from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
 from narness_audit.options import AuditOptions
-from narness_audit.osv import OsvScanner
-from narness_audit.python import PYTHON, PipAudit
-from narness_audit.rust import RUST, CargoAudit
 
 
 @hookimpl
@@ -14,5 +11,5 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 
 @hookimpl
-def narness_checks() -> list[AnyCheck]:
-    return [OsvScanner(PYTHON), PipAudit(PYTHON), OsvScanner(RUST), CargoAudit(RUST)]
+def narness_checks(wanted: Wanted) -> list[AnyCheck]:
+    return checks_in(__name__, wanted("audit"))

@@ -32,7 +32,7 @@ class Auditor(Check[Project]):
         raise NotImplementedError
 
     def plan(self, job: Job[Project]) -> str:
-        return ", ".join(lock_files(job))
+        return ", ".join(self.lock_files(job))
 
     def run(self, job: Job[Project]) -> Iterator[Finding]:
         pins = self._pins(job)
@@ -45,9 +45,16 @@ class Auditor(Check[Project]):
                 for dependency in pins[release].values():
                     yield self._finding(dependency, release, advisory)
 
+    def lock_files(self, job: Job[Project]) -> list[str]:
+        fast, names = job.form == "fast", self.ecosystem.files or job.project.lock_files
+        paths = [path for path in (job.files if fast else job.project.files) if matches(names, path)]
+        if not paths:
+            raise Skip("no lock file changed" if fast else "the project has no lock file")
+        return paths
+
     def _pins(self, job: Job[Project]) -> dict[Release, dict[str, Dependency]]:
         """Each exact release, with its first entry in each lock file."""
-        paths = lock_files(job)
+        paths = self.lock_files(job)
         pins: dict[Release, dict[str, Dependency]] = {}
         loose: dict[str, set[str]] = {}
         for entry in (entry for path in paths for entry in self.ecosystem.read(job.tree, path)):
@@ -80,14 +87,6 @@ class Auditor(Check[Project]):
             severity="warning" if advisory.informational else "error",
             identity=release.name,  # a move between two affected versions brings nothing new
         )
-
-
-def lock_files(job: Job[Project]) -> list[str]:
-    fast = job.form == "fast"
-    paths = [p for p in (job.files if fast else job.project.files) if matches(job.project.lock_files, p)]
-    if not paths:
-        raise Skip("no lock file changed" if fast else "the project has no lock file")
-    return paths
 
 
 def configured_folder(job: Job[Project], path: str) -> Path:

@@ -33,6 +33,18 @@ class Ecosystem:
     read: Callable[[Tree, str], Iterable[Dependency]]
     upgrade: Callable[[str, Release, str], str]
     """Advice on how to move a lock file's release to a given version."""
+    files: tuple[str, ...] = ()
+    """Those that pin releases, where they are not the language's `lock_files`."""
+
+
+def rounds(releases: Iterable[Release]) -> list[dict[str, str]]:
+    """For a tool that takes one version of a package at a time: a lock file can hold several."""
+    found: list[dict[str, str]] = []
+    for name, version in releases:
+        if all(name in versions for versions in found):
+            found.append({})
+        next(versions for versions in found if name not in versions)[name] = version
+    return found
 
 
 def package_tables(tree: Tree, path: str, key: str) -> Iterator[tuple[int, dict[str, Any]]]:

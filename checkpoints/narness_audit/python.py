@@ -10,7 +10,8 @@ from narness.api import Error, Job, Project, Unavailable
 from narness_audit import python_locks
 from narness_audit.advisory import Advisory
 from narness_audit.auditor import Auditor
-from narness_audit.locks import Ecosystem, Release
+from narness_audit.locks import Ecosystem, Release, rounds
+from narness_audit.osv import OsvScanner
 from narness_audit.service import OSV_URL, expect_answer
 
 UPGRADES = {
@@ -45,7 +46,7 @@ class PipAudit(Auditor):
         if job.options.offline:
             raise Unavailable("pip-audit has no local database: install osv-scanner to audit offline")
         expect_answer(_url(job))
-        for versions in _rounds(releases):
+        for versions in rounds(releases):
             audited = self._ask(job, versions)
             for name, version in versions.items():
                 if name not in audited:
@@ -74,11 +75,4 @@ def _url(job: Job[Project]) -> str:
     return job.options.pip_audit_url or os.environ.get("PIP_AUDIT_OSV_URL") or OSV_URL
 
 
-def _rounds(releases: Sequence[Release]) -> list[dict[str, str]]:
-    """pip-audit takes one version of a package at a time, and a lock file can hold several."""
-    rounds: list[dict[str, str]] = []
-    for name, version in releases:
-        if all(name in versions for versions in rounds):
-            rounds.append({})
-        next(versions for versions in rounds if name not in versions)[name] = version
-    return rounds
+CHECKS = [OsvScanner(PYTHON), PipAudit(PYTHON)]

@@ -8,8 +8,9 @@ from typing import Any
 
 from narness.api import Job, Project, Tree, Unavailable, stamp
 from narness_audit.advisory import Advisory
-from narness_audit.auditor import Auditor, configured_folder, lock_files
+from narness_audit.auditor import Auditor, configured_folder
 from narness_audit.locks import Dependency, Ecosystem, Release, package_tables
+from narness_audit.osv import OsvScanner
 
 DEFAULT_REGISTRY = re.compile(r"(registry|sparse)\+.*\bcrates\.io\b")
 NO_DATABASE = re.compile(r"couldn't fetch advisory database.*|error loading advisory database: I/O.*")
@@ -45,7 +46,7 @@ class CargoAudit(Auditor):
         self, job: Job[Project], releases: Sequence[Release]
     ) -> Iterator[tuple[Release, Advisory]]:
         wanted = set(releases)
-        for path in lock_files(job):
+        for path in self.lock_files(job):
             report = self._audit(job, path)
             warnings = [warning for kind in report["warnings"].values() for warning in kind]
             for entry in report["vulnerabilities"]["list"] + warnings:
@@ -83,3 +84,6 @@ def _cargo_home() -> Path:
 
 def _database(job: Job[Project]) -> Path:
     return configured_folder(job, job.options.rustsec_database or str(_cargo_home() / "advisory-db"))
+
+
+CHECKS = [OsvScanner(RUST), CargoAudit(RUST)]
