@@ -14,16 +14,18 @@ from pathlib import Path
 
 SIZES = (5_000, 50_000)
 NARNESS = Path(sys.executable).with_name("narness")
-# The type checker is left out of the first: its time grows with the project, and is not narness's own.
-CALLS = {
-    "narness, no type checker": [NARNESS, "check", "--fast", "--skip", "compile", "app/p0/m0.py"],
-    "narness": [NARNESS, "check", "--fast", "app/p0/m0.py"],
-    "git status": ["git", "status", "--porcelain"],
+FAST = [NARNESS, "check", "--fast", "app/p0/m0.py"]
+# Each call, and whether its edit changes a signature, so that the callers must be searched for.
+CALLS: dict[str, tuple[list[str | Path], bool]] = {
+    "narness, no type checker": ([*FAST, "--skip", "compile"], False),
+    "narness and ty": (FAST, False),
+    "narness and ty, a new signature": (FAST, True),
+    "git status": (["git", "status", "--porcelain"], False),
 }
 
 
-def module(value: int) -> str:
-    return f"import os\n\n\ndef value() -> int:\n    return {value}\n"  # the import is an old finding
+def module(value: int, parameter: str = "") -> str:
+    return f"import os\n\n\ndef value({parameter}) -> int:\n    return {value}\n"  # with an old finding
 
 
 def generate(root: Path, size: int) -> None:
@@ -61,11 +63,11 @@ def main() -> None:
         roots = {size: Path(folder, str(size)) for size in SIZES}
         for size, root in roots.items():
             generate(root, size)
-        for name, command in CALLS.items():
+        for name, (command, reshapes) in CALLS.items():
             samples: dict[int, list[tuple[float, float]]] = {size: [] for size in SIZES}
             for run in range(runs + 1):
                 for size, root in roots.items():
-                    (root / "app/p0/m0.py").write_text(module(-1 - run))
+                    (root / "app/p0/m0.py").write_text(module(-1 - run, "extra: int = 0" * reshapes))
                     samples[size].append(measure(command, root))
             small, large = (statistics.median(seconds for seconds, _ in samples[size][1:]) for size in SIZES)
             memory = max(megabytes for _, megabytes in samples[SIZES[1]])
