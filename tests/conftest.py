@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from narness.testing import isolate
 from support import CHECKOUT, Repo
 
 
@@ -22,26 +23,12 @@ def go_folders():
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """No test sees the real HOME, git settings, cache, CI or agent."""
-    home = tmp_path / "home"
-    home.mkdir()
-    for name, default in {"CARGO_HOME": ".cargo", "RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv"}.items():
-        monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / default)))
     for name, value in go_folders().items():
         monkeypatch.setenv(name, value)
-    for name in list(os.environ):
-        foreign = name.startswith(
-            ("XDG_", "GITHUB_", "CLAUDE", "ANTHROPIC_", "NARNESS_", "PRE_COMMIT", "PYTEST_")
-        )
-        if foreign or (name.startswith("GIT_") and name != "GIT_SSL_CAINFO") or name in ("CI", "PYTHONPATH"):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("NARNESS_WARM", "0")
-    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
-    folders = [Path(sys.executable).parent, CHECKOUT / ".tools/bin", os.environ["PATH"]]
-    monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
-    (home / ".gitconfig").write_text(
-        "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
-    )
+    monkeypatch.setenv("PATH", str(CHECKOUT / ".tools/bin"), prepend=os.pathsep)
+    isolate(monkeypatch, tmp_path / "home")
 
 
 @pytest.fixture
