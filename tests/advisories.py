@@ -113,7 +113,7 @@ def rustsec_database(folder):
 
 
 class Service(ThreadingHTTPServer):
-    """OSV's API, and an npm registry's. As a proxy it forwards nothing: it refuses a tunnel, or answers inside it."""
+    """OSV's API and npm's. As a proxy it forwards nothing: it refuses a tunnel, or answers inside it."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
