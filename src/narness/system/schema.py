@@ -68,6 +68,8 @@ def _convert(hint: Any, value: Any, where: str) -> Any:
         return load(hint, value, where)
     if type(value) is not hint and not (hint is float and type(value) is int):
         raise Error(f"`{where}` must be {NOUNS[hint]}, not {value!r}")
+    if hint is str and "\0" in value:
+        raise Error(f"`{where}` holds a NUL character")
     return value
 
 
