@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Collection, Container
 from typing import TYPE_CHECKING
@@ -18,8 +17,6 @@ if TYPE_CHECKING:
 CONFIGS = ("vitest.*config.*", "vitest.workspace.*", "vitest.projects.*", "jest.*config.*")
 MANIFEST, VITE = "package.json", "vite.config.*"
 MANIFEST_KEYS = ("jest", "scripts.test")
-SETUP = re.compile(r"""(?:setupFiles\w*|globalSetup|globalTeardown)["']?\s*:\s*(\[[^\]]*\]|.*)""")
-QUOTED_PATH = re.compile(r"""["'`](?:<rootDir>/)?([\w./-]+)["'`]""")
 ASSERTION = re.compile(r"AssertionError|expect\(|\bexpected\b|snapshot", re.I)
 LOST_NAME = re.compile(
     r"is not (a function|a constructor|defined)|does not provide an export|Cannot find module"
@@ -33,7 +30,7 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
     reader = TypeScriptReader()
 
     def side(self, project: TypeScriptProject, edit: Edit, path: str) -> Side:
-        if matches(CONFIGS, path) or super().side(project, edit, path) == "tests" or _is_setup(project, path):
+        if matches(CONFIGS, path) or super().side(project, edit, path) == "tests":
             return "tests"
         return "both" if matches((MANIFEST, VITE), path) else "source"
 
@@ -63,14 +60,6 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
     def rigs(self, line: str, names: Container[str]) -> bool:
         mocked = (found[1] or found[2] for found in MOCKED.finditer(line))
         return bool(REWRITES_OUTCOME.search(line)) or any(name in names for name in mocked)
-
-
-def _is_setup(project: TypeScriptProject, path: str) -> bool:
-    """Whether the runner's settings have it run before the tests."""
-    files = [file.name for file in project.folder.glob("*") if matches((*CONFIGS, MANIFEST, VITE), file.name)]
-    lists = (each for name in files for each in SETUP.findall(project.tree.text(project.path(name))))
-    named = {project.path(name) for each in lists for name in QUOTED_PATH.findall(each)}
-    return not named.isdisjoint([path, posixpath.splitext(path)[0]])
 
 
 def _vitest_settings(root: SgNode) -> SgNode | None:

@@ -101,17 +101,18 @@ def looped_over(node: SgNode) -> Iterator[str]:
     return rows(table) if table else iter(())
 
 
-def rows(table: SgNode) -> Iterator[str]:
+def rows(table: SgNode, followed: tuple[str, ...] = ()) -> Iterator[str]:
+    """`followed` are the names that led here, which may be defined by one another."""
     if table.kind() == "template_string":
         yield from [" ".join(line.split()) for line in table.text()[1:-1].split("\n") if line.strip()][1:]
     elif table.kind() in ("array", "object"):
         yield from map(flat, parts(table))
     elif table.kind() in ("as_expression", "satisfies_expression"):
-        yield from rows(parts(table)[0])
+        yield from rows(parts(table)[0], followed)
     elif text_of(table, "function") == "Object.entries":
-        yield from (row for each in parts(table.field("arguments")) for row in rows(each))
-    elif table.kind() == "identifier" and (value := _value_of(table)) and value.kind() != "identifier":
-        yield from rows(value)
+        yield from (row for each in parts(table.field("arguments")) for row in rows(each, followed))
+    elif table.kind() == "identifier" and table.text() not in followed and (value := _value_of(table)):
+        yield from rows(value, (*followed, table.text()))
 
 
 def _value_of(name: SgNode) -> SgNode | None:

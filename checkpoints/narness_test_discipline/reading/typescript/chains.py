@@ -31,18 +31,25 @@ def chains(scope: SgNode) -> list[tuple[SgNode, list[Link]]]:
 
 
 def links(node: SgNode) -> list[Link]:
-    head = node.field(LINKS[node.kind()]) if node.kind() in LINKS else None
-    if not head:
-        return [Link(node.text())]
-    before = links(head)
-    if node.kind() == "member_expression":
-        return [*before, Link(text_of(node, "property"))]
-    given = node.field("arguments")
-    arguments = [given] if given and given.kind() == "template_string" else parts(given)
-    return [*before[:-1], Link(before[-1].word, (*before[-1].calls, arguments))]
+    steps = []
+    while head := _head(node):
+        steps.append(node)
+        node = head
+    chain = [Link(node.text())]
+    for step in reversed(steps):
+        if step.kind() == "member_expression":
+            chain.append(Link(text_of(step, "property")))
+        else:
+            given = step.field("arguments")
+            arguments = [given] if given and given.kind() == "template_string" else parts(given)
+            chain[-1] = Link(chain[-1].word, (*chain[-1].calls, arguments))
+    return chain
+
+
+def _head(node: SgNode) -> SgNode | None:
+    return node.field(LINKS[node.kind()]) if node.kind() in LINKS else None
 
 
 def _is_continued(node: SgNode) -> bool:
-    parent = node.parent()
-    head = parent.field(LINKS[parent.kind()]) if parent and parent.kind() in LINKS else None
+    head = _head(parent) if (parent := node.parent()) else None
     return head is not None and head.range() == node.range()

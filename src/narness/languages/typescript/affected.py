@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from narness.languages import trails
 from narness.languages.typescript.graph import ImportGraph
 from narness.languages.typescript.imports import place_of
-from narness.languages.typescript.suite import SETTINGS
+from narness.languages.typescript.suite import QUOTED, SETTINGS
 from narness.model.change import Change
 from narness.model.project import PROSE, Selection, join
 from narness.system.globs import matches
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 SUBPROCESS = re.compile(
     r"""["'](?:node:)?(?:child_process|worker_threads|execa|tinyexec|cross-spawn|nano-spawn|shelljs|zx)["']"""
 )
-QUOTED = re.compile(r"""["'`](?:<rootDir>/)?([\w./@-]+)["'`]""")
 
 
 def select(

@@ -69,7 +69,7 @@ class Resolver:
 
     def _compiler_aliases(self, file: str) -> Iterator[tuple[str, str]]:
         project = self.project
-        for config in project.tsconfigs(file):
+        for config in project.tsconfigs([file]):
             lineage = [
                 (posixpath.dirname(each), _table(project.json(each).get("compilerOptions")))
                 for each in tsconfig.lineage(project.tree, config)

@@ -5,13 +5,12 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from narness.model.project import TEST_FOLDERS, folders_above, join
+from narness.model.project import folders_above, is_fixture, join
 from narness.model.tree import Tree
 from narness.system.errors import Error
 
 MANIFEST = "package.json"
 DEPENDENCY_TABLES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
-DATA_FOLDERS = frozenset({"fixture", "fixtures", "__fixtures__", "__mocks__", "testdata", "node_modules"})
 # A manifest with nothing but these tells Node how to load a folder of the package around it.
 LOADING_KEYS = frozenset({"type", "main", "module", "types", "sideEffects"})
 
@@ -48,16 +47,9 @@ def package_folder(tree: Tree, folder: str) -> str | None:
     found = [
         above
         for above in folders_above(join(folder, "_"))
-        if tree.exists(join(above, MANIFEST)) and not _is_fixture(tree, above)
+        if tree.exists(join(above, MANIFEST)) and not is_fixture(tree, above, ["node_modules"])
     ]
     return next((each for each in found if each == found[-1] or not _is_marker(tree, each)), None)
-
-
-def _is_fixture(tree: Tree, folder: str) -> bool:
-    names = folder.split("/")
-    if not DATA_FOLDERS.isdisjoint(names):
-        return True
-    return not TEST_FOLDERS.isdisjoint(names[:-1]) and not (tree.home / folder / "node_modules").is_dir()
 
 
 def _is_marker(tree: Tree, folder: str) -> bool:

@@ -126,7 +126,8 @@ class TypeScriptProject(Project):
         return bool(TEST_FILE.search(path)) or ("__tests__" in folders and not UNTESTED.search(path))
 
     def is_test(self, path: str) -> bool:
-        return super().is_test(path) or bool(TEST_FILE.search(path) or TEST_HELPER.search(path))
+        is_named_so = bool(TEST_FILE.search(path) or TEST_HELPER.search(path))
+        return is_named_so or super().is_test(path) or self.suite.is_helper(path)
 
     def needs_tests(self, path: str) -> bool:
         return not UNTESTED.search(path) and super().needs_tests(path)
@@ -150,7 +151,7 @@ class TypeScriptProject(Project):
             elif kind == "string":
                 found.append(f'"{node.text()[1:-1]}"')
             elif node.is_leaf() or kind == "template_string":
-                if kind in (")", "]", "}") and found[-1:] == [","] and found[-2] not in (",", "["):
+                if kind in (")", "]", "}") and found[-1:] == [","] and found[-2:-1] not in ([","], ["["]):
                     found.pop()
                 found += [] if kind == ";" else [node.text()]
             else:

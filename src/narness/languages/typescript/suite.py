@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from narness.languages.typescript.manifests import MANIFEST
+from narness.model.project import folders_above, join
 from narness.system.errors import Unavailable
 
 if TYPE_CHECKING:
@@ -24,7 +26,15 @@ OTHER_RUNNER = re.compile(
 SETTINGS = re.compile(
     r"(^|/)((vite|vitest|jest|babel)\.([\w-]+\.)*(config|workspace)\.[\w.-]+|\.babelrc\.\w+)$"
 )
+HELPERS = re.compile(
+    r"\b(?:setupFiles\w*|global(?:Setup|Teardown)|(?:testE|e)nvironment|reporters|resolver|snapshot\w+"
+    r"""|testSequencer|transform)["']?\s*:\s*(\[[^\]]*\]|\{[^}]*\}|.*)"""
+)
+QUOTED = re.compile(r"""["'`](?:<rootDir>/)?([\w./@-]+)["'`]""")
 SCRIPT_CALLERS = ("npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all")
+# With one of these, a call of the runner runs no test.
+CHORES = frozenset({"bench", "list", "typecheck", "--clearCache", "--listTests", "--showConfig"})
+REDIRECTION = re.compile(r"\s[\d&]?>>?\s*[\w&./-]+(?!\S)")
 VARIABLE = re.compile(r"([A-Z_][A-Z\d_]*)=([^$`]*)")
 DECLARES_TESTS = re.compile(r"^\s*(?:describe|it|test)(?:\.\w+)*\(\s*[\"'`\[]|import\.meta\.vitest", re.M)
 # Options that would run part of the suite, wait for a person or write into the tree.
@@ -46,7 +56,7 @@ class Call:
 class Suite:
     def __init__(self, project: TypeScriptProject) -> None:
         self.project = project
-        self.source = project.path("package.json")
+        self.source = project.path(MANIFEST)
 
     @cached_property
     def files(self) -> tuple[str, ...]:
@@ -57,6 +67,23 @@ class Suite:
             for path in project.sources
             if project.holds_tests(path) or DECLARES_TESTS.search(project.tree.text(path))
         )
+
+    def is_helper(self, path: str) -> bool:
+        """Whether the runner's settings name a file as a set-up file, an environment, a reporter or such."""
+        return not self._helpers.isdisjoint([path, posixpath.splitext(path)[0]])
+
+    @cached_property
+    def _helpers(self) -> set[str]:
+        tree = self.project.tree
+        return {
+            join(folder, name)
+            for folder in folders_above(self.source)
+            for file in (tree.root / folder).glob("*")
+            if file.name == MANIFEST or SETTINGS.search(file.name)
+            for value in HELPERS.findall(tree.text(join(folder, file.name)))
+            for name in QUOTED.findall(value)
+            if "." in name or "/" in name  # a bare word is a package, or one of the runner's own
+        }
 
     @cached_property
     def host(self) -> TypeScriptProject:
@@ -86,7 +113,7 @@ class Suite:
         once = ("run",) if runner == "vitest" else ()
         for words in self.host.suite._commands:
             for at, word in enumerate(words):
-                if (found := RUNNER.fullmatch(word)) and found[1] == runner:
+                if (found := RUNNER.fullmatch(word)) and found[1] == runner and _runs_tests(words[at + 1 :]):
                     return Call((*once, *_kept(words[at + 1 :])), _variables(words[:at]))
         return Call(once)
 
@@ -115,7 +142,7 @@ def _commands(unread: dict[str, object], name: str) -> Iterator[list[str]]:
     """A script's commands as words, with those of the scripts that it calls."""
     for command in re.split(r"&&|\|\||;|\s[|&]\s", str(unread.pop(name, ""))):
         try:
-            words = shlex.split(command)
+            words = shlex.split(REDIRECTION.sub("", command))
         except ValueError:
             words = command.split()
         called = [word for word in words[1:] if word in unread] if set(words) & set(SCRIPT_CALLERS) else []
@@ -124,6 +151,10 @@ def _commands(unread: dict[str, object], name: str) -> Iterator[list[str]]:
         for script in called:
             for inner in _commands(unread, script):
                 yield [*filter(VARIABLE.fullmatch, words), *inner]
+
+
+def _runs_tests(args: list[str]) -> bool:
+    return CHORES.isdisjoint(args[:1])
 
 
 def _kept(words: list[str]) -> Iterator[str]:

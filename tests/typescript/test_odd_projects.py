@@ -1,0 +1,70 @@
+"""What published projects do that a tidy example does not, and files that an edit left half written."""
+
+import random
+
+import pytest
+
+from typescript_support import as_json, install, manifest, needs_node
+
+FUNCTION = "export function stub() {\n  return 1;\n}\n"
+TEST = """
+import { net } from "@/price";
+const rows = Object.entries(rows), loop = again as Row[], again = loop as Row[];
+describe.each(loop)("shop %s", () => {
+  beforeEach(() => { expect(net).toBeDefined() });
+  it.each(rows)(`takes ${net}`, { skip: false }, async (t) => {
+    // @ts-expect-error
+    for (const [a, b] of [[1, 2],]) expect(net(a, "é")).not.toBe(b);
+  });
+});
+"""
+
+
+def mangled(text, chance):
+    at = chance.randrange(len(text))
+    return chance.choice([text[:at], text[at:], text[:at] + chance.choice("()[]{},`'\\/") + text[at:]])
+
+
+def test_the_runners_helpers_need_no_test_but_the_target_of_an_alias_does(repo):
+    settings = """
+        export default {
+          resolve: { alias: { price: "./src/price.ts" } },
+          test: { setupFiles: [resolve(__dirname, "prepare.ts")], globalSetup: "./app/start" },
+        };
+    """
+    jest = {"transform": {"\\.[jt]s$": "<rootDir>/strip.js"}, "testEnvironment": "node"}
+    repo.commit({"package.json": manifest(jest=jest), "vitest.config.ts": settings})
+    repo.write(dict.fromkeys(["prepare.ts", "app/start.ts", "strip.js", "node.ts", "src/price.ts"], FUNCTION))
+
+    assert sorted(repo.check("--only", "test-discipline").located) == [
+        ("node.ts", 1, "untested-source"),
+        ("src/price.ts", 1, "untested-source"),
+    ]
+
+
+@needs_node
+@pytest.mark.slow
+def test_a_scripts_chores_and_redirections_do_not_become_filters(repo):
+    scripts = {"test": "vitest typecheck && vitest run > out.log 2>&1"}
+    install(repo).commit({".gitignore": "node_modules\n", "package.json": manifest(scripts=scripts)})
+    repo.write({"a.test.js": 'import { it } from "vitest";\nit("fails", () => missing());\n'})
+
+    assert repo.check("--only", "test").located == [("a.test.js", 2, "test-failed")]
+
+
+def test_mangled_files_hide_no_disabled_test(repo):
+    chance = random.Random(8)
+    names = [f"{number}.test.{chance.choice(['ts', 'tsx', 'js'])}" for number in range(40)]
+    chain = f'it("is long", () => {{ expect(query{".where()" * 600}).toBe(1) }});\n'
+    repo.commit({"package.json": manifest(), "long.test.ts": chain, **dict.fromkeys(names, TEST)})
+    repo.write({name: mangled(TEST, chance) for name in names})
+    repo.write(
+        {
+            "long.test.ts": chain.replace("it(", "it.skip("),
+            "tsconfig.json": as_json({"extends": [1], "references": [None], "compilerOptions": {"paths": 1}}),
+        }
+    )
+    checked = repo.check("--fast", "--only", "test-discipline")
+
+    assert ("long.test.ts", 1, "test-disabled") in checked.located
+    assert "error" not in [result["status"] for result in checked.results("test-discipline")]
