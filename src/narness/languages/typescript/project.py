@@ -14,7 +14,7 @@ from narness.languages.typescript.installation import NODE_MODULES
 from narness.languages.typescript.manifests import MANIFEST
 from narness.languages.typescript.suite import Suite
 from narness.model.change import Change
-from narness.model.project import AUXILIARY_FOLDERS, Project, Selection, folders_above, within
+from narness.model.project import AUXILIARY_FOLDERS, DATA_FOLDERS, Project, Selection, folders_above, within
 from narness.model.tree import Tree
 from narness.system.files import stamp
 from narness.system.process import Environment
@@ -105,9 +105,7 @@ class TypeScriptProject(Project):
     def _is_compiled(self, config: str, sources: Collection[str]) -> bool:
         folders = self.folders_of(config)
         is_wanted = any(within(path, posixpath.dirname(config)) for path in sources)
-        return manifests.DATA_FOLDERS.isdisjoint(folders) and (
-            is_wanted or AUXILIARY_FOLDERS.isdisjoint(folders)
-        )
+        return DATA_FOLDERS.isdisjoint(folders) and (is_wanted or AUXILIARY_FOLDERS.isdisjoint(folders))
 
     def references(self, config: str) -> list[str]:
         """The configs that one refers to, directly or not."""
@@ -121,7 +119,7 @@ class TypeScriptProject(Project):
     def holds_tests(self, path: str) -> bool:
         """Whether vitest or jest would look for tests in a file, going by its name."""
         folders = self.folders_of(path)
-        if not self.speaks(path) or not manifests.DATA_FOLDERS.isdisjoint(folders):
+        if not self.speaks(path) or not DATA_FOLDERS.isdisjoint(folders):
             return False
         return bool(TEST_FILE.search(path)) or ("__tests__" in folders and not UNTESTED.search(path))
 
