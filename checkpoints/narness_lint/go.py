@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any, NoReturn
 from narness.api import Error, Finding, Go, GoBuild, GoProject, Job, Output, Skip
 
 SETTINGS = tuple(f".golangci.{suffix}" for suffix in ("yml", "yaml", "toml", "json"))
+SAYS_VERSION_2 = re.compile(r"""\bversion"?\s*[:=]\s*["']?2""")
+INSTALL = "go install github.com/golangci/golangci-lint{}/cmd/golangci-lint@latest"
 UNUSED_CODE = frozenset({"deadcode", "ineffassign", "SA4006", "unparam", "unused", "wastedassign"})
 STATICCHECK_CODE = re.compile(r"(?:SA|S|ST|QF)\d{4}(?=: )")
 # Whatever the settings say: every issue is reported, and nothing is rewritten. The gate tells new from old.
@@ -25,6 +28,7 @@ ALWAYS = (
     "--path-prefix=",
     "--timeout=24h",
 )
+JSON_PATH = "--output.json.path"
 WHERE_KNOWN = ("--new-from-merge-base=", "--path-mode=abs")
 
 
@@ -49,7 +53,7 @@ class GoLinter(GoBuild):
 
 class GolangciLint(GoLinter):
     tool = "golangci-lint"
-    install = "go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@latest"
+    install = f"{INSTALL.format('/v2')} (without /v2 for settings of version 1)"
     default = False
     settings = SETTINGS
 
@@ -60,6 +64,8 @@ class GolangciLint(GoLinter):
         return project.find_tool(self.tool)
 
     def version(self, job: Job[GoProject]) -> str:
+        if (output := job.run(job.tool, "linters", ok=None)).code:  # it reads the settings
+            raise self._trouble(job, output)
         return job.run(job.tool, "--version").stdout.partition(" built ")[0]  # Go's own version follows
 
     def lint(self, go: Go) -> Iterator[Finding]:
@@ -69,11 +75,33 @@ class GolangciLint(GoLinter):
         options = [*_options(go, report), *go.arguments]
         output = job.run(job.tool, "run", *options, env={"GOLANGCI_LINT_CACHE": str(cache)}, ok=None)
         if output.code:
-            self.give_up(go, output.failure())
+            self.give_up(go, self._trouble(job, output))
         for issue in json.loads(job.read_report(report, output))["Issues"] or ():
             if issue["FromLinter"] == "typecheck":
                 self.give_up(go, Error(f"{self.tool} cannot load the code: {issue['Text']}"))
-            yield _from_issue(job, issue)
+            yield _from_issue(self._path(go, issue["Pos"]["Filename"]), issue)
+
+    def _path(self, go: Go, reported: str) -> str:
+        """Version 1 starts from where `run.relative-path-mode` says, and no flag overrides that."""
+        project, own = go.job.project, go.job.path(reported)
+        starts = (posixpath.dirname(self.named(project) or ""), "")
+        paths = (own, *(posixpath.normpath(posixpath.join(start, reported)) for start in starts))
+        return next((path for path in paths if project.owns(path) and project.tree.exists(path)), own)
+
+    def _trouble(self, job: Job[GoProject], failed: Output) -> Error:
+        """Each major version refuses the other's settings, often in words that do not say so."""
+        settings, is_version_2 = self.named(job.project), JSON_PATH in _help(job)
+        if not settings or is_version_2 == bool(SAYS_VERSION_2.search(job.tree.text(settings))):
+            return failed.failure()
+        if is_version_2:
+            return Error(
+                f"{settings} is for golangci-lint 1, but {job.tool} is version 2:"
+                f" run `golangci-lint migrate`, or put version 1 first on PATH (`{INSTALL.format('')}`)"
+            )
+        return Error(
+            f"{settings} is for golangci-lint 2, but {job.tool} is version 1:"
+            f" put version 2 first on PATH (`{INSTALL.format('/v2')}`)"
+        )
 
 
 class GoVet(GoLinter):
@@ -90,12 +118,16 @@ class GoVet(GoLinter):
             yield Finding(go.job.path(file), int(line), analyzer, said["message"], fix, int(column or 1))
 
 
-def _options(go: Go, report: Path) -> list[str]:
+def _help(job: Job[GoProject]) -> str:
     """Version 2 renamed the output flags. Its help tells, where a build from source has no version."""
-    known = go.job.run(go.job.tool, "run", "--help").stdout
+    return job.run(job.tool, "run", "--help").stdout
+
+
+def _options(go: Go, report: Path) -> list[str]:
+    known = _help(go.job)
     return [
         *(f"{flag}=" for flag in re.findall(r"--output\.[\w-]+\.path", known)),  # settings may name files
-        f"--output.json.path={report}" if "--output.json.path" in known else f"--out-format=json:{report}",
+        f"{JSON_PATH}={report}" if JSON_PATH in known else f"--out-format=json:{report}",
         f"--modules-download-mode={go.module_mode}",
         *ALWAYS,
         *(flag for flag in WHERE_KNOWN if flag.partition("=")[0] in known),
@@ -103,7 +135,7 @@ def _options(go: Go, report: Path) -> list[str]:
     ]
 
 
-def _from_issue(job: Job[GoProject], issue: dict[str, Any]) -> Finding:
+def _from_issue(path: str, issue: dict[str, Any]) -> Finding:
     linter, text, place = issue["FromLinter"], issue["Text"], issue["Pos"]
     code = STATICCHECK_CODE.match(text)
     advice = {
@@ -118,7 +150,7 @@ def _from_issue(job: Job[GoProject], issue: dict[str, Any]) -> Finding:
     )
     fix = advice.get(linter) or _suggested(issue.get("SuggestedFixes"), "Message")
     return Finding(
-        job.path(place["Filename"]),
+        path,
         place["Line"] or 1,
         code[0] if code else linter,
         why=text.removeprefix(f"{code[0]}: ") if code else text,

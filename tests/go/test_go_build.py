@@ -115,3 +115,20 @@ def test_golangci_lint_reports_everything_new_and_writes_nothing(repo):
     assert checked.located == [("m/new.go", 3, "misspell"), ("m/new.go", 6, "misspell")]
     assert checked.result("lint")["existing"] == 1
     assert (repo.read("m/new.go"), repo.git("status", "--porcelain")) == (new, "?? m/new.go")
+
+
+@pytest.mark.needs("golangci-lint")
+def test_settings_for_the_other_golangci_lint_get_a_way_out(shop):
+    shop.write({".golangci.yml": "output: {formats: [{format: tab}]}\n"})
+    assert "run `golangci-lint migrate`" in shop.check("--all", "--only", "lint").result("lint")["reason"]
+    done = shop.narness("doctor")
+    assert done.returncode == 1
+    assert ".golangci.yml is for golangci-lint 1" in done.stdout + done.stderr
+
+
+def test_the_workflow_installs_the_linter_that_a_nested_module_names(repo):
+    repo.commit(
+        {"m/go.mod": "module a.com/a\n", "m/a.go": "package a\n", "m/.golangci.yml": 'version: "2"\n'}
+    )
+    assert repo.narness("init", "--yes", "--agent", "claude", "--no-git-hooks").returncode == 0
+    assert "go install github.com/golangci/golangci-lint/v2/" in repo.read(".github/workflows/narness.yml")

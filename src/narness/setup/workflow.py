@@ -19,6 +19,7 @@ OTHER_SYSTEMS = (
     "Jenkinsfile",
 )
 CALL = re.compile(r"^[^#\n]*\bnarness(@| check| action)", re.MULTILINE)
+GOLANGCI_SETTINGS = re.compile(r"((?!vendor/|testdata/)[^/]+/)*\.golangci\.(ya?ml|toml|json)")
 SOURCE_VARIABLE = "${{ vars.NARNESS_SOURCE }}"
 FILL_IN = "set the Actions variable NARNESS_SOURCE to git+https://HOST/OWNER/narness@COMMIT"
 GO_SETUP = """\
@@ -71,7 +72,7 @@ def install(repository: Repository, languages: Collection[str], source: Source |
         branches=", ".join(_main_branches(repository)),
         source=source.requirement if source else SOURCE_VARIABLE,
         fill_in=FILL_IN,
-        preparation=_preparation(root, languages),
+        preparation=_preparation(repository, languages),
     )
     if steps := list(stamp.keep(root / FILE, text, root)):
         yield from steps
@@ -87,7 +88,8 @@ def _main_branches(repository: Repository) -> list[str]:
     return list(dict.fromkeys(["main", "master", *re.findall(r"^\w[\w./-]*$", name)]))
 
 
-def _preparation(root: Path, languages: Collection[str]) -> str:
+def _preparation(repository: Repository, languages: Collection[str]) -> str:
+    root = repository.root
     commands = [*(_python(root) if "python" in languages else ())]
     if "rust" in languages:
         commands += [
@@ -97,19 +99,21 @@ def _preparation(root: Path, languages: Collection[str]) -> str:
     if "typescript" in languages:
         commands.append(_node(root))
     setup = GO_SETUP if "go" in languages else ""
-    if setup and any(root.glob(".golangci.*")):
-        commands.append(_golangci_lint(root))
+    if setup:
+        commands += _golangci_lint(repository)
     if not commands:
         return setup
     lines = "".join(f"          {command}\n" for command in commands)
     return f"{setup}      - name: Install the project and its tools\n        run: |\n{lines}"
 
 
-def _golangci_lint(root: Path) -> str:
+def _golangci_lint(repository: Repository) -> list[str]:
     """Each major version reads only its own settings, and only those of version 2 say which they are."""
-    settings = "\n".join(files.decode(files.read_bytes(file)) for file in root.glob(".golangci.*"))
+    listed = repository.git("ls-files", "-zco", "--exclude-standard").stdout.split("\0")
+    found = [repository.root / path for path in listed if GOLANGCI_SETTINGS.fullmatch(path)]
+    settings = "\n".join(files.decode(files.read_bytes(file)) for file in found if file.is_file())
     major = "/v2" if re.search(r"""\bversion"?\s*[:=]\s*["']?2""", settings) else ""
-    return f"go install github.com/golangci/golangci-lint{major}/cmd/golangci-lint@latest"
+    return [f"go install github.com/golangci/golangci-lint{major}/cmd/golangci-lint@latest"] if found else []
 
 
 def _node(root: Path) -> str:
