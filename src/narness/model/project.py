@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 TEST_FOLDERS = frozenset({"test", "tests", "testing", "__tests__", "testdata", "fixtures", "e2e"})
+DATA_FOLDERS = frozenset({"fixture", "fixtures", "__fixtures__", "__mocks__", "testdata", "node_modules"})
 AUXILIARY_FOLDERS = frozenset(
     {"bench", "benches", "benchmarks", "doc", "docs", "example", "examples", "fuzz", "scripts", "vendor"}
 )
@@ -45,6 +46,15 @@ def within(path: str, folder: str) -> bool:
     return folder in (".", path) or path.startswith(folder + "/")
 
 
+def is_fixture(tree: Tree, folder: str, signs_of_use: Iterable[str]) -> bool:
+    """Whether a folder with a manifest is only a test's data."""
+    names = folder.split("/")
+    if not DATA_FOLDERS.isdisjoint(names):
+        return True
+    among_tests = not TEST_FOLDERS.isdisjoint(names[:-1])
+    return among_tests and not any((tree.home / folder / sign).exists() for sign in signs_of_use)
+
+
 class Project:
     """One project in a tree. A subclass is a language; this class is the whole repository, in none."""
 
@@ -52,6 +62,8 @@ class Project:
     suffixes: ClassVar[tuple[str, ...]] = ()
     manifests: ClassVar[tuple[str, ...]] = ()
     lock_files: ClassVar[tuple[str, ...]] = ()
+    signs_of_use: ClassVar[tuple[str, ...]] = ()
+    """Files or folders beside a manifest that tell a project among the tests from a test's data."""
     litter: ClassVar[tuple[str, ...]] = ()
     """Folders that its tools leave behind. They are no part of a change, ignored by git or not."""
     comment_kinds: ClassVar[tuple[str, ...]] = ("comment",)
@@ -73,7 +85,8 @@ class Project:
         if cls.language is None:
             return "."
         for above in folders_above(join(folder, "_")):
-            if any(tree.exists(join(above, name)) for name in cls.manifests):
+            has_manifest = any(tree.exists(join(above, name)) for name in cls.manifests)
+            if has_manifest and not is_fixture(tree, above, cls.signs_of_use):
                 return above
         return None
 

@@ -13,7 +13,6 @@ from narness.languages.go import impact, manifest
 from narness.languages.go.manifest import MANIFEST, WORKSPACE
 from narness.model.change import Change
 from narness.model.project import Project, Selection, folders_above, join
-from narness.model.tree import Tree
 from narness.system import syntax
 from narness.system.files import digest, stamp
 from narness.system.process import Environment
@@ -34,6 +33,7 @@ class GoProject(Project):
     suffixes = (".go",)
     manifests = (MANIFEST,)
     lock_files = ("go.sum",)
+    signs_of_use = (MANIFEST,)  # a module of tests needs no go.sum
 
     @dataclass(frozen=True)
     class Settings(Project.Settings):
@@ -41,10 +41,6 @@ class GoProject(Project):
         test_args: tuple[str, ...] = ()  # for `go test`, such as "-race"
 
     settings: Settings
-
-    @classmethod
-    def root_of(cls, tree: Tree, folder: str) -> str | None:
-        return super().root_of(tree, f"/{folder}/".partition("/testdata/")[0].strip("/") or ".")
 
     # Its module
 
@@ -114,8 +110,10 @@ class GoProject(Project):
     # Its files
 
     def is_hidden(self, path: str) -> bool:
-        """Whether `./...` passes over a file for its name or its folder's."""
+        """Whether `./...` passes over a file for its name or its folder's, or for a fixture's go.mod."""
         names = [*self.folders_of(path), posixpath.basename(path)]
+        if any(self.tree.exists(join(folder, MANIFEST)) for folder in folders_above(path)[: len(names) - 1]):
+            return True
         return any(name in ("testdata", "vendor") or name.startswith((".", "_")) for name in names)
 
     def is_test(self, path: str) -> bool:

@@ -27,6 +27,7 @@ class RustProject(Project):
     suffixes = (".rs",)
     manifests = (MANIFEST,)
     lock_files = ("Cargo.lock",)
+    signs_of_use = ("Cargo.lock", "target")
     comment_kinds = ("line_comment", "block_comment")
 
     @dataclass(frozen=True)
