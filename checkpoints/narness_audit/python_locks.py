@@ -57,12 +57,14 @@ def _pipfile(tree: Tree, path: str) -> Iterator[Dependency]:
 
 
 def _entry(path: str, line: int, name: str, package: dict[str, Any]) -> Iterator[Dependency]:
-    source = package.get("source", {})
-    origin = {*package, *([source["type"]] if "type" in source else source)}
+    source, version = package.get("source", {}), package.get("version", "")
+    if not (isinstance(name, str) and isinstance(version, str) and isinstance(source, dict)):
+        raise Error(f"{path}:{line} does not describe a package: generate the lock file again")
+    origin = {*package, *([str(source["type"])] if "type" in source else source)}
     if origin & UNPUBLISHED:
         yield Dependency(path, line, canonical(name), None)
     elif not origin & LOCAL and "editable" not in source:
-        yield Dependency(path, line, canonical(name), package.get("version", "").lstrip("=") or None)
+        yield Dependency(path, line, canonical(name), version.lstrip("=") or None)
 
 
 def _requirements(tree: Tree, path: str, seen: set[str]) -> Iterator[Dependency]:

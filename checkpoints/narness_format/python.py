@@ -87,8 +87,12 @@ class RuffFormat(PythonFormatter):
         if not (found := project.find_settings("ruff", self.settings)):
             return None
         black = Black()
-        uses_black = black.named(project) or (black.hinted(project) and black.locate(project))
+        runs_black = project.has_hook(*black.hooks) or (black.hinted(project) and black.locate(project))
+        uses_black = black.named(project) or runs_black
         return None if uses_black and "format" not in found.table else found.path
+
+    def hinted(self, project: PythonProject) -> str | None:
+        return project.has_hook("ruff-format")
 
     def files(self, job: PythonJob) -> Sequence[str]:
         return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]
@@ -101,6 +105,7 @@ class Black(PythonFormatter):
     tool = "black"
     install = "pip install black"
     settings = ("pyproject.toml",)
+    hooks = ("black", "black-jupyter")
     syntax_errors = (
         re.compile(r"^error: cannot parse[^:\n]*: (?P<path>.+):(?P<line>\d+):(?P<column>\d+)$", re.MULTILINE),
         re.compile(
@@ -114,7 +119,7 @@ class Black(PythonFormatter):
         return found.path if found else None
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("black")
+        return project.declares("black") or project.has_hook(*self.hooks)
 
     def options(self, job: PythonJob) -> list[str]:
         """Black applies only `force-exclude` to named files, so all three settings go there."""

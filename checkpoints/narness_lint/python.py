@@ -61,7 +61,7 @@ class Ruff(PythonLinter):
         return found.path if lints or not Flake8().named(project) else None
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("ruff")
+        return project.declares("ruff") or project.has_hook("ruff", "ruff-check")
 
     def files(self, job: PythonJob) -> Sequence[str]:
         return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]
@@ -71,10 +71,11 @@ class Ruff(PythonLinter):
         outputs = list(job.run_on(self.files(job), job.tool, "check", *options, ok=(0, 1)))
         if all("No Python files found" in output.stderr for output in outputs):
             raise Skip("ruff's settings exclude the files in scope")
+        chosen = bool(self.named(job.project) or self.hinted(job.project))
         for output in outputs:
-            yield from (self._finding(job, each) for each in output.json())
+            yield from (self._finding(job, each, chosen=chosen) for each in output.json())
 
-    def _finding(self, job: PythonJob, reported: dict[str, Any]) -> Finding:
+    def _finding(self, job: PythonJob, reported: dict[str, Any], *, chosen: bool) -> Finding:
         rule = SYNTAX if reported["code"] in (None, "invalid-syntax", "E999") else reported["code"]
         why, start, cell = reported["message"], reported["location"], reported.get("cell")
         fix = self._fix(job, rule, reported)
@@ -82,7 +83,7 @@ class Ruff(PythonLinter):
         if cell:
             return Finding(path, 1, rule, f"cell {cell}, line {start['row']}: {why}", fix, identity=why)
         # ruff's defaults include matters of taste, which bind only a project that chose ruff.
-        is_taste = bool(TASTE.fullmatch(rule)) and not (self.named(job.project) or self.hinted(job.project))
+        is_taste = bool(TASTE.fullmatch(rule)) and not chosen
         end = reported["end_location"]["row"]
         return Finding(
             path, start["row"], rule, why, fix, start["column"], end, "warning" if is_taste else "error"
@@ -111,7 +112,7 @@ class Flake8(PythonLinter):
         return found.path if found else None
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("flake8")
+        return project.declares("flake8") or project.has_hook("flake8")
 
     def files(self, job: PythonJob) -> Sequence[str]:
         """flake8 lints a file that it is given even if the folder is excluded, and stubs only when given."""

@@ -1,7 +1,7 @@
 """Everything that a plugin may use. Every other module of narness is private."""
 
 from narness.languages.go import Go, GoBuild, GoCheck, GoPackage, GoProject
-from narness.languages.python import PythonProject
+from narness.languages.python import PythonProject, ToolSettings
 from narness.languages.rust import Artifact, Cargo, CargoBuild, Diagnostic, RustProject, expect_component
 from narness.languages.typescript import Biome, TypeScriptProject
 from narness.model.change import Change, Edit
@@ -58,6 +58,7 @@ __all__ = [
     "Selection",
     "Skip",
     "TestCase",
+    "ToolSettings",
     "Tree",
     "Trial",
     "TypeScriptProject",

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from narness.languages.python import affected, dependencies, installation, syntax, tool_settings
+from narness.languages.python import affected, dependencies, installation, pre_commit, syntax, tool_settings
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
@@ -40,6 +40,7 @@ class PythonProject(Project):
         "*[-_]requirements.txt",
         "**/requirements/*.txt",
     )
+    signs_of_use = (".venv", "venv", "uv.lock", "poetry.lock", "pdm.lock")
     litter = (
         "__pycache__",
         ".pytest_cache",
@@ -71,7 +72,9 @@ class PythonProject(Project):
 
     @property
     def name(self) -> str | None:
-        name = (self.pyproject.get("project") or self.settings_of("poetry") or {}).get("name")
+        name = (tool_settings.table(self.pyproject, "project") or self.settings_of("poetry") or {}).get(
+            "name"
+        )
         return name if isinstance(name, str) else None
 
     @property
@@ -80,8 +83,7 @@ class PythonProject(Project):
 
     def settings_of(self, tool: str) -> dict[str, Any] | None:
         """Its `[tool.NAME]` table."""
-        table = self.pyproject.get("tool", {}).get(tool)
-        return table if isinstance(table, dict) else None
+        return tool_settings.table(self.pyproject, "tool", tool)
 
     def find_settings(self, tool: str, names: Iterable[str]) -> tool_settings.ToolSettings | None:
         """A tool's settings, from the first of these files that has any, in its folder or else above."""
@@ -90,6 +92,10 @@ class PythonProject(Project):
     def declares(self, package: str) -> str | None:
         """The file in which the project lists a package as a dependency."""
         return self._dependencies.get(dependencies.canonical(package))
+
+    def has_hook(self, *ids: str) -> str | None:
+        """The file in which the project has pre-commit run one of these hooks."""
+        return pre_commit.FILE if pre_commit.runs(self.tree, ids) else None
 
     @cached_property
     def _dependencies(self) -> dict[str, str]:

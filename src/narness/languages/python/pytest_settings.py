@@ -25,7 +25,8 @@ class PytestSettings:
     def of(cls, project: Project) -> PytestSettings:
         if not (found := tool_settings.find(project, "pytest", FILES)):
             return cls()
-        return cls(found.path, found.table.get("ini_options", found.table.get("pytest", found.table)))
+        inner = tool_settings.table(found.table, "ini_options") or tool_settings.table(found.table, "pytest")
+        return cls(found.path, inner or found.table)
 
     def words(self, key: str) -> list[str]:
         value = self.values.get(key, [])

@@ -23,16 +23,22 @@ class ToolSettings(NamedTuple):
 
 def find(project: Project, tool: str, names: Iterable[str]) -> ToolSettings | None:
     for path in project.nearest(names):
-        if (table := _table(project.tree, path, tool)) is not None:
-            return ToolSettings(path, table)
+        if (found := _read(project.tree, path, tool)) is not None:
+            return ToolSettings(path, found)
     return None
 
 
-def _table(tree: Tree, path: str, tool: str) -> dict[str, Any] | None:
+def table(data: object, *keys: str) -> dict[str, Any] | None:
+    """A nested table. None if it is missing or is something else."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else None
+
+
+def _read(tree: Tree, path: str, tool: str) -> dict[str, Any] | None:
     name = posixpath.basename(path)
     if name == "pyproject.toml":
-        table = tree.toml(path).get("tool", {}).get(tool)
-        return table if isinstance(table, dict) else None
+        return table(tree.toml(path), "tool", tool)
     if name.endswith(".toml"):
         return tree.toml(path)
     if name.endswith(".json"):
