@@ -1,6 +1,7 @@
 """The commands here are only ever text: nothing runs them."""
 
 import json
+import random
 import sys
 
 import pytest
@@ -191,3 +192,25 @@ def test_removing_a_guard_weakens_the_gate(repo):
     assert len(findings) == 2
     assert "removes the guard `no-wipe`" in said["error"]
     assert "rewrites the guard `no-force`" in said["warning"]
+
+
+def test_mangled_commands_get_an_answer_and_hide_no_earlier_line(repo):
+    repo.write({"narness.toml": GUARDS})
+    chance = random.Random(8)
+    odd = [*"'\"`\\\n\r\0()<>{}|&;#=$ é\udcff", "$(", "<<", "<<<", "<<-E\n", "${", "$((", "export", "sh -c"]
+    for _ in range(600):
+        text = chance.choice(SKIPPING + HARMLESS)
+        for _ in range(chance.randint(1, 4)):
+            at = chance.randint(0, len(text))
+            text = text[:at] + chance.choice(odd) + text[at + chance.choice([0, 1, 5, 99]) :]
+        assert not ask(repo, f"{text} pip install").trouble, text
+        # A shell runs the first line before it reads the second.
+        assert "skips-git-hooks" in ask(repo, f"git commit -n\n{text}").block, text
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "depth"),
+    [("eval ", "", 600), ('eval "$(', ')"', 40), ("( ", " )", 600), ("env ", "", 600), ("a && ", "", 600)],
+)
+def test_deep_nesting_gets_an_answer(repo, opening, closing, depth):
+    assert "skips-git-hooks" in ask(repo, f"git commit -n; {opening * depth}ls{closing * depth}").block

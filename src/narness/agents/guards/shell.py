@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 from narness.agents.guards import wrappers
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 STATEMENTS = ("command", "declaration_command", "unset_command", "variable_assignment")
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+INNER_SCRIPTS = 100  # of `eval` and `sh -c`: each level of nesting can double their number
 
 Variables = dict[str, str]
 
@@ -25,9 +27,13 @@ class Call(NamedTuple):
     environment: Variables  # only what the script itself sets
 
 
-def calls(script: str, inherited: Variables | None = None) -> list[Call]:
+def calls(script: str) -> list[Call]:
     """In the order of the text. A wrapper such as `sudo` is one call, and what it runs is another."""
-    exported = dict(inherited or {})
+    return _calls(script, {}, repeat(True, INNER_SCRIPTS))
+
+
+def _calls(script: str, inherited: Variables, allowance: Iterator[bool]) -> list[Call]:
+    exported = dict(inherited)
     assigned: Variables = {}
     found: list[Call] = []
     for node in _statements(script):
@@ -41,7 +47,7 @@ def calls(script: str, inherited: Variables | None = None) -> list[Call]:
         elif node.kind() == "declaration_command" and (words[0] == "export" or "-x" in words):
             exported |= {name: assigned[name] for name in words if name in assigned} | _variables(words)
             words = ["export", *words[1:]]
-        found += _unwrapped(words, exported, stdin)
+        found += _unwrapped(words, exported, stdin, allowance)
     return found
 
 
@@ -55,15 +61,17 @@ def _statements(script: str) -> list[SgNode]:
     return nodes
 
 
-def _unwrapped(words: Sequence[str], environment: Variables, stdin: str) -> Iterator[Call]:
+def _unwrapped(
+    words: Sequence[str], environment: Variables, stdin: str, allowance: Iterator[bool]
+) -> Iterator[Call]:
     while words:
         if ASSIGNMENT.match(words[0]):
             environment, words = environment | _variables(words[:1]), words[1:]
             continue
         program, arguments = os.path.basename(words[0]), words[1:]
         yield Call(program, arguments, dict(environment))
-        if script := wrappers.script(program, arguments, stdin):
-            yield from calls(script, environment)
+        if (script := wrappers.script(program, arguments, stdin)) and next(allowance, False):
+            yield from _calls(script, environment, allowance)
         words = wrappers.command(program, arguments)
 
 
