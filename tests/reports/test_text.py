@@ -120,3 +120,13 @@ def test_progress():
 
 def test_ordinary_text_is_left_alone():
     assert text.printable("naïve\t日本語 a::b ## [x]\r\n") == "naïve\t日本語 a::b ## [x]\n"
+
+
+def test_two_tools_that_ask_for_one_fix_in_one_place_share_a_finding():
+    compiled = result("compile", "failed", finding(rule="name-defined"), finding(rule="misc"))
+    report = Report("abc", (compiled, result("lint", "failed", finding(), finding(column=9))))
+    assert [line for line in text.render(report).splitlines() if line.startswith("a.py")] == [
+        "a.py:1:1 compile name-defined (also lint F821)",
+        "a.py:1:1 compile misc",
+        "a.py:1:9 lint F821",
+    ]

@@ -17,6 +17,7 @@ class Diagnosis:
     why: str
     fix: str | None = None
     version: str | None = None
+    project: str | None = None  # the root of the project that `where` ends with
 
 
 Probe = Callable[[], Iterable[Diagnosis]]

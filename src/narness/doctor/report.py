@@ -1,14 +1,15 @@
 """The diagnoses, for a person or for a program."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 
 from narness.doctor.diagnosis import Diagnosis
 from narness.model.check import count
 from narness.reports.text import printable
 
 VERSION = 1
+PROJECTS_SHOWN = 3
 
 
 def healthy(found: Sequence[Diagnosis]) -> bool:
@@ -22,6 +23,7 @@ def as_json(found: Sequence[Diagnosis]) -> str:
 
 def as_text(found: Sequence[Diagnosis]) -> str:
     """What needs attention comes last, where a terminal leaves it in view."""
+    found = list(_folded(found))
     fine = [each for each in found if each.status in ("ok", "note")]
     warnings = [each for each in found if each.status == "warning"]
     problems = [each for each in found if each.status == "problem"]
@@ -31,6 +33,27 @@ def as_text(found: Sequence[Diagnosis]) -> str:
         lines += [f"  why: {_inset(each.why)}", f"  fix: {_inset(each.fix or '')}"]
     tally = f"{count(len(problems), 'problem')}, {count(len(warnings), 'warning')}"
     return "\n".join([*lines, f"{'failed' if problems else 'passed'}: {tally}", ""])
+
+
+def _folded(found: Sequence[Diagnosis]) -> Iterator[Diagnosis]:
+    """One row for all the projects of which the same is true."""
+    alike: dict[Diagnosis, list[Diagnosis]] = {}
+    for each in found:
+        alike.setdefault(_of_any_project(each), []).append(each)
+    for common, group in alike.items():
+        roots = [each.project for each in group if each.project]
+        if len(roots) < 2:
+            yield from group
+        else:
+            more = f" and {len(roots) - PROJECTS_SHOWN:,} more" if len(roots) > PROJECTS_SHOWN else ""
+            yield replace(common, where=f"{common.where}{', '.join(roots[:PROJECTS_SHOWN])}{more})")
+
+
+def _of_any_project(diagnosis: Diagnosis) -> Diagnosis:
+    if not (root := diagnosis.project):
+        return diagnosis
+    why = diagnosis.why.replace(f" {root}/", " its ")
+    return replace(diagnosis, where=diagnosis.where.removesuffix(f"{root})"), why=why, project=None)
 
 
 def _inset(text: str) -> str:

@@ -12,6 +12,7 @@ from narness.gate.commands import CommandCheck
 from narness.gate.plan import setback
 from narness.gate.projects import Share, shares
 from narness.model.check import AnyCheck, BuiltIn
+from narness.model.suite import Runner
 from narness.system.errors import Skip, Unavailable
 from narness.system.process import Leash
 
@@ -43,26 +44,31 @@ def _examine(
 ) -> Iterator[Diagnosis]:
     project, checkpoint = share.project, rivals[0].checkpoint
     where = f"{checkpoint} ({project.language} in {project.root})" if project.language else checkpoint
+    diagnosis = partial(Diagnosis, project=project.root if project.language else None)
     fix = f"correct `tools` under [checkpoints.{checkpoint}], or the settings that the reason names"
     try:
         choice = tools.choose(rivals, project, configured)
         check = choice.check
         fix = check.install or f"install {check.tool}, or correct its entry in the configuration"
+        if choice.lack and check.locate(project):
+            fix = f"give {check.tool} settings, or name it in `tools` under [checkpoints.{checkpoint}]"
         job = replace(bench.job(choice, project, "full", share.files, None, leash), leash=patience(leash))
         try:
             check.plan(job)
         except Skip as idle:
             if isinstance(idle, Unavailable):
+                if isinstance(check, Runner) and not choice.lack:
+                    fix = "add tests that it can run, or leave the project out with `exclude`"
                 raise
             if choice.lack:  # as in the gate, a tool with no work is not missed
-                yield Diagnosis("note", where, "tool-unneeded", str(idle))
+                yield diagnosis("note", where, "tool-unneeded", str(idle))
                 return
         if choice.lack:
             raise choice.lack
         version = versions.find(check.version(job))
         label = " ".join(filter(None, [check.tool, version]))
-        yield Diagnosis("ok", where, "tool", f"{label}, {choice.why}: {choice.program}", version=version)
+        yield diagnosis("ok", where, "tool", f"{label}, {choice.why}: {choice.program}", version=version)
     except Exception as error:
         status, why = setback(error, bench.case.config.checkpoints[checkpoint])
         why = why.replace(f"; install {rivals[0].tool}: {fix}", "")
-        yield Diagnosis("problem" if status == "error" else "warning", where, "tool", why, fix)
+        yield diagnosis("problem" if status == "error" else "warning", where, "tool", why, fix)

@@ -1,7 +1,8 @@
 """The report for a terminal, a log or an agent."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -134,13 +135,11 @@ def _checked_anything(report: Report) -> bool:
 
 
 def _findings(report: Report, known: Container[str] = ()) -> Iterator[Block]:
-    """One fault can fail a test for each of its parameters, all on one line: the first speaks for them."""
-    alike: dict[object, list[tuple[Result, Finding]]] = {}
-    for number, (result, finding) in enumerate(wording.errors_first(report)):
-        key = (finding.path, finding.line, finding.rule) if finding.about == "test" else number
-        alike.setdefault(key, []).append((result, finding))
-    for (result, finding), *others in alike.values():
-        more = f" (and {len(others):,} more on this line)" if others else ""
+    for (result, finding), *others in _by_fault(report):
+        if finding.about == "test":
+            more = f" (and {len(others):,} more on this line)" if others else ""
+        else:
+            more = "".join(f" (also {other.checkpoint} {echo.rule})" for other, echo in others)
         head = f"{wording.place(finding)} {result.checkpoint} {finding.rule}{more}"
         body: tuple[str, ...] = (f"why: {finding.why}", f"fix: {finding.fix}")
         if name(finding) in known:
@@ -150,6 +149,20 @@ def _findings(report: Report, known: Container[str] = ()) -> Iterator[Block]:
             if finding.severity == "error"
             else Block(f"{head} (warning)", body, YELLOW)
         )
+
+
+def _by_fault(report: Report) -> Iterable[list[tuple[Result, Finding]]]:
+    """A fault can fail a test for each of its parameters, or have two tools ask for one fix in one place."""
+    alike: dict[object, list[tuple[Result, Finding]]] = {}
+    repeats: Counter[object] = Counter()
+    for result, finding in wording.errors_first(report):
+        key: object = (finding.path, finding.line, finding.rule)
+        if finding.about != "test":
+            remedy = (wording.place(finding), finding.fix)
+            repeats[remedy, result.checkpoint] += 1  # one checkpoint's findings are each a fault of their own
+            key = (remedy, repeats[remedy, result.checkpoint])
+        alike.setdefault(key, []).append((result, finding))
+    return alike.values()
 
 
 def _errors(report: Report) -> Iterator[Block]:
