@@ -11,7 +11,17 @@ from narness_coverage.thresholds import LineMeter, Lines, Measurement
 PROFILE = "cover.out"
 RECORD = re.compile(r"^(.+):(\d+)\.(\d+),(\d+)\.(\d+) \d+ (\d+)$", re.M)
 STATEMENT = "(_statement|_declaration)$"
-HOLDERS = ("statement_list", "block", "expression_case", "type_case", "default_case", "communication_case")
+HOLDERS = (
+    "statement_list",
+    "block",
+    "expression_case",
+    "type_case",
+    "default_case",
+    "communication_case",
+    "labeled_statement",
+)
+# Go counts neither a label nor the send or receive that heads a case of `select`.
+UNCOUNTED = ("empty_statement", "labeled_statement")
 
 Position = tuple[int, int]  # line, and column in bytes
 
@@ -63,9 +73,12 @@ def _recorded(job: Job[GoProject]) -> dict[str, set[Block]]:
 
 def _statements(job: Job[GoProject], path: str) -> list[Position]:
     holders = job.project.parse(path).find_all(any=[{"kind": kind} for kind in HOLDERS])
+    heads = {head.range() for each in holders if (head := each.field("communication"))}
     nodes = (child for each in holders for child in each.children() if re.search(STATEMENT, child.kind()))
     lines = job.tree.text(path).split("\n")
-    starts = (node.range().start for node in nodes if node.kind() != "empty_statement")
+    starts = (
+        node.range().start for node in nodes if node.kind() not in UNCOUNTED and node.range() not in heads
+    )
     return [(at.line + 1, len(lines[at.line][: at.column].encode()) + 1) for at in starts]
 
 

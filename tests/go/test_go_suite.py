@@ -50,8 +50,9 @@ def test_tiers_follow_build_tags(shop):
 
 @pytest.mark.parametrize("form", [(), ("--fast",)])
 def test_coverage_counts_the_tests_of_other_packages(shop, form):
-    shop.commit({"narness.toml": "[checkpoints.coverage]\nchanged = 90\n"})
-    branch = "\tif gross < 0 {\n\t\treturn 0\n\t}\n\treturn"
+    shop.commit({"narness.toml": "[checkpoints.coverage]\nchanged = 100\n"})
+    select = "\tc := make(chan int, 1)\n\tselect {\n\tcase c <- 1:\n\t\tgoto end\n\t}\nend:\n"
+    branch = f"\tif gross < 0 {{\n\t\treturn 0\n\t}}\n{select}\treturn"
     shop.write(
         {
             "price/price.go": shop.read("price/price.go").replace("\treturn", branch).encode(),
