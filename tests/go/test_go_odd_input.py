@@ -1,6 +1,8 @@
 """Mangled sources and manifests give findings or an error, never a crash or a pass."""
 
+import os
 import random
+import shutil
 
 import pytest
 
@@ -75,3 +77,15 @@ def test_a_mangled_manifest_hides_no_source(repo):
     checked = repo.check("--only", "invariants")
     assert errors(checked) == []
     assert len(checked.findings) == len(modules)
+
+
+@pytest.mark.needs("go")
+def test_a_report_that_is_cut_short_is_no_pass(shop, tmp_path, monkeypatch):
+    go = tmp_path / "bin/go"
+    go.parent.mkdir()
+    go.write_text(
+        f"""#!/bin/sh\n[ "$1" = vet ] && exec printf '{{\\n\\t"a": {{'\nexec {shutil.which("go")} "$@"\n"""
+    )
+    go.chmod(0o755)
+    monkeypatch.setenv("PATH", str(go.parent), prepend=os.pathsep)
+    assert "cut short" in shop.check("--only", "lint").result("lint")["reason"]

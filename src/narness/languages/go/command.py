@@ -18,7 +18,7 @@ from narness.model.project import Selection, join
 from narness.system.errors import Error
 from narness.system.process import Argument, Environment, Output
 
-RECORD = re.compile(r"^\{$.*?^\}$", re.M | re.S)
+RECORD_START = re.compile(r"^\{", re.M)
 LISTED = "Dir,ImportPath,Name,GoFiles,CgoFiles,InvalidGoFiles,TestGoFiles,XTestGoFiles"
 
 
@@ -111,7 +111,9 @@ class Go:
         output = self.run("list", *options, *self.arguments)
         if output.code:
             return self.faults(output)
-        failed = [record for record in self.records(output.stdout) if "Error" in record]
+        if not (records := list(self.records(output.stdout))):
+            raise output.failure("reported on no package")
+        failed = [record for record in records if "Error" in record]
         if not flags and any("too many errors" in record["Error"]["Err"] for record in failed):
             return self.compile("-gcflags=-e")  # not at first: other flags than the person's share no cache
         found = [each for record in failed for each in self._explain(record)]
@@ -120,7 +122,11 @@ class Go:
     @staticmethod
     def records(text: str) -> Iterator[Any]:
         """The JSON values that go prints one after another."""
-        return map(json.loads, RECORD.findall(text))
+        for start in RECORD_START.finditer(text):
+            try:
+                yield json.JSONDecoder().raw_decode(text, start.start())[0]
+            except ValueError as error:
+                raise Error(f"go's report is unreadable or cut short: {error}") from None
 
     @cached_property
     def _listing(self) -> Output:
