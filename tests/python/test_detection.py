@@ -63,8 +63,9 @@ def test_pyrights_settings_may_be_meant_for_its_fork(repo, manifest, tool):
 def test_doctor_says_once_what_holds_for_many_projects(repo):
     for name in "abcde":
         repo.write({f"{name}/pyproject.toml": "[tool.ty]", f"{name}/m.py": ""})
-    lines = repo.narness("doctor").stdout.splitlines()
+    lines = repo.narness("doctor").stderr.splitlines()
     (row,) = [line for line in lines if " compile " in line]
     assert row.startswith("ok   compile (python in a, b, c and 2 more): ty ")
     assert "named in its pyproject.toml" in row
     assert "  fix: give ruff settings, or name it in `tools` under [checkpoints.format]" in lines
+    assert "  fix: add tests that it can run, or leave the project out with `exclude`" in lines
