@@ -4,6 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+
 from doctor_support import doctor, problems, script
 
 PROJECT = '[project]\nname = "shop"\nversion = "1"\n'

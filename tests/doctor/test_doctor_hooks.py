@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import tomli_w
+
 from doctor_support import doctor, problems, script
 
 pytestmark = pytest.mark.slow

@@ -2,7 +2,6 @@
 
 import pytest
 
-
 TEST = "import shop\n\n\ndef test_total():\n    assert shop.TOTAL == 1\n"
 
 
