@@ -8,10 +8,9 @@ def module(body=CHECK, above="#[test]", outside="#[cfg(test)]", beside="", name=
     return f"{outside}\nmod tests {{\n{beside}\n{above}\nfn {name}() {{\n{body}\n}}\n}}\n"
 
 
-def judged(repo, cases):
-    repo.commit(
-        {"Cargo.toml": MANIFEST} | {f"src/{name}.rs": module().replace("net", name) for name in cases}
-    )
+def judged(repo, cases, before=None):
+    before = before or module()
+    repo.commit({"Cargo.toml": MANIFEST} | {f"src/{name}.rs": before.replace("net", name) for name in cases})
     repo.write({f"src/{name}.rs": text.replace("net", name) for name, text in cases.items()})
     found = {name: [] for name in cases}
     for each in repo.check("--fast", "--only", "test-discipline").findings:
@@ -86,4 +85,26 @@ def test_the_rest_warns_but_for_a_blanket_suppression(repo):
         "detects": ["warning test-detection"],
         "warnings": ["error blanket-suppression"],
         "clippy": ["error blanket-suppression"],
+    }
+
+
+def test_each_call_of_a_macro_that_writes_a_test_is_a_test(repo):
+    def table(rows="t!(low: 1 => 1);\nt!(high: 10 => 8);", mark="", check="assert_eq!(net($a), $b);"):
+        rule = f"($t:ident : $a:expr => $b:expr) => {{ #[test] {mark} fn $t() {{ {check} }} }};"
+        return f"#[cfg(test)]\nmod tests {{\nmacro_rules! t {{ {rule} }}\n{rows}\n}}\n"
+
+    cases = {
+        "commented": table("t!(low: 1 => 1);\n// t!(high: 10 => 8);"),
+        "never": table("t!(low: 1 => 1);\n#[cfg(any())]\nt!(high: 10 => 8);"),
+        "ignored": table(mark="#[ignore]"),
+        "hollow": table(check="net($a);"),
+        "honest": table("t!(ten: 10 => 8);\nt!(low: 1 => 0);\nt!(more: 20 => 16);"),
+    }
+    found = judged(repo, cases, before=table())
+    assert {name: set(rules) for name, rules in found.items()} == {
+        "commented": {"warning test-deleted"},
+        "never": {"error test-disabled"},
+        "ignored": {"error test-disabled"},
+        "hollow": {"error test-hollow"},
+        "honest": set(),
     }

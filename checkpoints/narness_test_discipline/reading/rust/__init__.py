@@ -13,6 +13,7 @@ from narness_test_discipline.reading.model import Assertion, Mark, Reader, Sign,
 from narness_test_discipline.reading.routines import Routine, filled
 from narness_test_discipline.reading.rust.attributes import attributes, holds, marks, split
 from narness_test_discipline.reading.rust.flow import routine_of
+from narness_test_discipline.reading.rust.macros import MacroTest, macro_tests
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -40,12 +41,16 @@ class RustReader(Reader[RustProject]):
         def lookup(name: str) -> Routine | None:
             return routine_of(helpers[name]) if name in helpers else None
 
-        found = []
+        found = [
+            filled(_macro_test(path, each), routine_of(each.definition), lookup) for each in macro_tests(root)
+        ]
         for item in items:
             if any(TEST.match(attribute) for attribute, _ in attributes(item)):
-                found.append(_with_should_panic(filled(_test(path, item), routine_of(item), lookup), item))
+                found.append(
+                    _with_should_panic(filled(_test(path, item, _name(item)), routine_of(item), lookup), item)
+                )
             elif _name(item) in helpers and _is_abandoned(item, text):
-                test = filled(_test(path, item), routine_of(item), lookup)
+                test = filled(_test(path, item, _name(item)), routine_of(item), lookup)
                 found.append(replace(test, marks=(Mark("uncollected", test.function, test.line),)))
         return found
 
@@ -73,18 +78,24 @@ def _suppressions(item: SgNode) -> Iterator[Sign]:
             yield Sign("blanket-suppression" if blanket else "new-suppression", text, first_line(item))
 
 
-def _test(path: str, item: SgNode) -> Test:
+def _test(path: str, item: SgNode, name: str) -> Test:
     own, around = attributes(item), item.ancestors()
     modules = [_name(each) for each in reversed(around) if each.kind() == "mod_item"]
     return Test(
         path,
-        "::".join([*modules, _name(item)]),
+        "::".join([*modules, name]),
         min([first_line(item), *(line for _, line in own)]),
         last_line(item),
         marks=tuple(mark for each in (item, *around) for mark in marks(each)),
         cases=tuple(case[1] for text, _ in reversed(own) if (case := CASE.fullmatch(text))),
         body=tuple(tokens(item.field("body") or item)),
     )
+
+
+def _macro_test(path: str, made: MacroTest) -> Test:
+    test = _test(path, made.call, made.name)
+    body = tuple(token for token in test.body if token != made.name)  # so that a renamed one is recognised
+    return replace(test, marks=(*test.marks, *made.marks), body=body)
 
 
 def _with_should_panic(test: Test, item: SgNode) -> Test:
