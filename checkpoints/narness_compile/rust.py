@@ -1,8 +1,12 @@
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from narness.api import Cargo, CargoBuild, Diagnostic, RustProject
+from narness.api import Artifact, Cargo, CargoBuild, Diagnostic, Job, RustProject
+
+CONDITION = re.compile(r"\bcfg\(([^\]]*)")
+NEEDED_FEATURE = re.compile(r'(?<!not\()feature\s*=\s*"([^"]+)"')
 
 
 class CargoCheck(CargoBuild):
@@ -19,9 +23,24 @@ class CargoCheck(CargoBuild):
 
     def diagnose(self, cargo: Cargo) -> Iterator[Diagnostic]:
         """Whatever stops the build, a denied lint included. Warnings are for lint."""
-        for each in cargo.build("check", "--all-targets", "--keep-going").diagnostics:
+        build = cargo.build("check", "--all-targets", "--keep-going")
+        if off := ", ".join(sorted(set(_features_left_off(cargo.job, build.artifacts)))):
+            advice = "name them in `cargo-args` under [languages.rust]"
+            cargo.job.notes.append(f"code for features that are off was not checked ({off}); {advice}")
+        for each in build.diagnostics:
             if each.stops_build:
                 yield replace(each, finding=replace(each.finding, fatal=True))
+
+
+def _features_left_off(job: Job[RustProject], built: Sequence[Artifact]) -> Iterator[str]:
+    """Those that code in scope waits for."""
+    enabled = {each.package: each.features for each in built}
+    for path in job.sources:
+        package = job.project.package_of(path)
+        if package.name in enabled:
+            inherited = job.project.attributes(path) if job.change else []  # else its parents are in scope
+            conditions = CONDITION.findall("]".join([job.tree.text(path), *inherited]))
+            yield from set(NEEDED_FEATURE.findall(" ".join(conditions))).difference(enabled[package.name])
 
 
 CHECKS = [CargoCheck()]

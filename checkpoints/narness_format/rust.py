@@ -25,7 +25,11 @@ class Rustfmt(FileFormatter[RustProject]):
         return next(iter(project.nearest(SETTINGS)), None)
 
     def inputs(self, job: Job[RustProject]) -> object:
-        return [(job.project.package_of(path).edition, _is_exempt(job.project, path)) for path in job.sources]
+        project = job.project
+        return [
+            (project.package_of(path).edition, _is_exempt(project, path), _is_module(project, path))
+            for path in job.sources
+        ]
 
     def differences(self, job: Job[RustProject]) -> Iterator[tuple[str, int] | Finding]:
         from concurrent.futures import ThreadPoolExecutor
@@ -55,6 +59,9 @@ def _difference(job: Job[RustProject], path: str) -> tuple[str, int] | Finding |
     output = _rustfmt(job, path, job.tree.read(path))
     if output.code:
         if error := PARSE_ERROR.search(output.stderr):
+            if not _is_module(job.project, path):  # a template, or an expression for `include!`
+                job.notes.append(f"{path} is no module and does not parse as one, so it was left alone")
+                return None
             fix = "complete or remove the construct that ends here"
             return Finding(path, int(error[2]), SYNTAX, error[1], fix, column=int(error[3]))
         raise Error(f"{path}: {output.failure()}")
@@ -74,8 +81,11 @@ def _is_exempt(project: RustProject, path: str) -> bool:
         ignored = project.tree.toml(settings).get("ignore", ())
         if matches(ignored, path.removeprefix(f"{posixpath.dirname(settings)}/")):
             return True
-    is_data = not (project.is_crate_root(path) or project.declarations(path))
-    return is_data and project.is_test(path)
+    return not _is_module(project, path) and project.is_test(path)
+
+
+def _is_module(project: RustProject, path: str) -> bool:
+    return project.is_crate_root(path) or bool(project.declarations(path))
 
 
 CHECKS = [Rustfmt()]

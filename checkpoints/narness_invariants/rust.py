@@ -106,7 +106,7 @@ def _starts_statement(node: SgNode) -> bool:
 
 def _clippy_lints(project: RustProject, path: str) -> set[str]:
     """Those that the project turns on for a file, in its manifest or in attributes."""
-    levels = project.package_of(path).lints.get("clippy", {})
+    levels = project.package_of(path).clippy_levels
     lints = {
         name.replace("-", "_")
         for name, level in levels.items()

@@ -16,7 +16,7 @@ class Clippy(CargoBuild):
 
     def named(self, project: RustProject) -> str | None:
         packages = project.packages.values()
-        manifests = (project.path("Cargo.toml") for package in packages if "clippy" in package.lints)
+        manifests = (project.path("Cargo.toml") for package in packages if package.clippy_levels)
         return next(iter(project.nearest(SETTINGS)), None) or next(manifests, None)
 
     def locate(self, project: RustProject) -> Path | None:

@@ -57,13 +57,13 @@ def _test_code(project: RustProject, path: str) -> list[SgNode]:
 
 
 def _reached(project: RustProject, paths: list[str]) -> Iterator[str]:
-    """The files whose module or items a test names, then those that they name in turn."""
+    """The files that a test or a file with its own tests names, then those that they name in turn."""
     tests = set(filter(project.is_test, paths))
     waiting = {path: _offered(project, path) for path in paths if path not in tests}
-    code = [project.parse(path) for path in tests] + [
-        node for path in waiting for node in _test_code(project, path)
-    ]
-    named = {token for node in code for token in tokens(node)}
+    named = {token for path in tests for token in tokens(project.parse(path))}
+    named.update(
+        token for path in waiting if _has_own_tests(project, path) for token in _used(project.parse(path))
+    )
     if any("CARGO_BIN_EXE_" in token or token.startswith("cargo_bin") for token in named):
         named.add("main")  # the tests start the package's programs
     else:

@@ -110,3 +110,11 @@ def test_a_failing_build_script_is_a_finding(crate):
     (finding,) = crate.check("--only", "compile").findings
     assert finding["rule"] == "build-script"
     assert "no protoc" in finding["why"]
+
+
+def test_code_for_a_feature_that_is_off_is_said_to_be_unchecked(crate):
+    features = '[features]\ndefault = ["std"]\nstd = []\ntax = []\n'
+    root = '#[cfg(all(feature = "std", feature = "tax"))]\nmod tax;\n'
+    crate.commit({"Cargo.toml": crate.read("Cargo.toml") + features, "src/lib.rs": root, "src/tax.rs": ""})
+    crate.write({"src/tax.rs": "pub const RATE: u8 = missing();\n"})
+    assert "not checked (tax)" in crate.check("--only", "compile").result("compile")["reason"]

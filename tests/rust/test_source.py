@@ -23,6 +23,7 @@ def test_format_passes_over_what_cargo_fmt_would(crate):
             "src/lib.rs": "mod broken;\n#[rustfmt::skip]\nmod table;\n\nfn f() {\n  f();\n}\n",
             "src/table.rs": UGLY,
             "src/broken.rs": "fn f() {\n  let = 1;\n}\n",
+            "src/rates.rs": "[1, 2, 3]\n",
             "tests/ui/bad.rs": "fn (",
             "tests/all.rs": "mod util;\n",
             "tests/util/mod.rs": UGLY,
@@ -94,16 +95,17 @@ def test_invariants_leave_to_clippy_what_it_enforces(crate):
 
 def test_a_new_file_needs_a_test_that_reaches_it(crate):
     crate.commit({"src/lib.rs": ""})
-    names = ("inline", "called", "helper", "named", "documented", "data", "alone")
+    names = ("inline", "called", "helper", "named", "documented", "data", "shared", "alone")
     crate.write(
         {
             "src/lib.rs": "".join(f"pub mod {name};\n" for name in names),
-            "src/inline.rs": "fn a() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() { a() }\n}\n",
+            "src/inline.rs": "fn a() { shared::e() }\n#[cfg(test)]\nmod tests { #[test] fn t() { a() } }\n",
             "src/called.rs": "pub fn total() { crate::helper::round() }\n",
             "src/helper.rs": "pub fn round() {}\n",
             "src/named.rs": "pub fn b() {}\n",
             "src/documented.rs": "/// ```\n/// shop::documented::c();\n/// ```\npub fn c() {}\n",
             "src/data.rs": "pub const RATE: u8 = 1;\n",
+            "src/shared.rs": "pub fn e() {}\n",
             "src/alone.rs": "pub fn d() {}\n",
             "tests/named.rs": "#[test]\nfn t() { shop::called::total() }\n",
         }

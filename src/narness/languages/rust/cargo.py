@@ -35,6 +35,7 @@ class Artifact:
     executable: str | None
     is_test: bool
     has_doctests: bool
+    features: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ class Cargo:
             executable=record["executable"],
             is_test=record["profile"]["test"],
             has_doctests=target["doctest"],
+            features=tuple(record["features"]),
         )
 
     @contextmanager

@@ -41,9 +41,9 @@ class Package:
         return str(table(self.workspace, "package").get("edition", "2015") if inherited else edition)
 
     @property
-    def lints(self) -> Table:
-        own = table(self.manifest, "lints")
-        return table(self.workspace, "lints") if own.get("workspace") else own
+    def clippy_levels(self) -> Table:
+        inherited = table(self.manifest, "lints").get("workspace")
+        return table(self.workspace if inherited else self.manifest, "lints", "clippy")
 
     @cached_property
     def dependencies(self) -> set[str]:
