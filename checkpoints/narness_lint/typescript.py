@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,9 +14,12 @@ ESLINT_SETTINGS = (
     *(f"eslint.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts", "mts", "cts")),
     *(f".eslintrc{suffix}" for suffix in ("", ".js", ".cjs", ".json", ".yaml", ".yml")),
 )
+SUPPRESSIONS = "eslint-suppressions.json"
+UNPRUNED = "There are suppressions left"
 # The agent's next edit may put the name to use, or assign to it.
 UNUSED = re.compile(
-    r"unused-(vars|imports|private|directive)|prefer-const|noUnused(?!Expressions)|useConst$|suppressions/unused"
+    r"unused-(vars|imports|private|directive|suppression)|prefer-const"
+    r"|noUnused(?!Expressions)|useConst$|suppressions/unused"
 )
 
 
@@ -36,17 +40,21 @@ class ESLint(Check[TypeScriptProject]):
     def run(self, job: TypeScriptJob) -> Iterator[Finding]:
         report, linted = job.temp / "eslint.json", False  # a file, since plugins print to stdout
         options = ["--format=json-with-metadata", f"--output-file={report}"]
-        for output in job.run_on(job.sources, job.tool, *options, ok=(0, 1)):
+        options.append(f"--cache-location={job.temp / 'cache'}")  # or it deletes the project's .eslintcache
+        for output in job.run_on(job.sources, job.tool, *options, ok=(0, 1, 2)):
+            if output.code == 2 and UNPRUNED not in output.stderr:
+                raise output.failure()
             said = json.loads(job.read_report(report, output))
             report.unlink()
             for file in said["results"]:
                 if any(map(_says_ignored, file["messages"])):
                     continue
                 linted = True
-                for message in file["messages"]:
-                    finding = _finding(job.path(file["filePath"]), message, said["metadata"]["rulesMeta"])
-                    if not _waits(job, finding):
-                        yield finding
+                path, rules = job.path(file["filePath"]), said["metadata"]["rulesMeta"]
+                found = [_finding(path, message, rules) for message in file["messages"]]
+                if output.code == 2:
+                    found += _unpruned(job, path, file)
+                yield from (finding for finding in found if not _waits(job, finding))
         if not linted:
             raise Skip("eslint's settings exclude the files in scope")
 
@@ -65,6 +73,22 @@ def _waits(job: TypeScriptJob, finding: Finding) -> bool:
 
 def _says_ignored(message: dict[str, Any]) -> bool:
     return not message.get("ruleId") and message["message"].startswith("File ignored")
+
+
+def _unpruned(job: TypeScriptJob, path: str, file: dict[str, Any]) -> Iterator[Finding]:
+    """eslint fails when a file has fewer findings than are suppressed for it, but does not say which file."""
+    project = job.project
+    if "--pass-on-unpruned-suppressions" in str(project.manifest.get("scripts")):
+        return
+    left = Counter(
+        message["ruleId"]
+        for message in (*file["messages"], *file["suppressedMessages"])
+        if all(each["kind"] == "file" for each in message.get("suppressions", ()))
+    )
+    for rule, listed in project.json(project.path(SUPPRESSIONS)).get(job.argument(path), {}).items():
+        if left[rule] < listed["count"]:
+            why = f"{SUPPRESSIONS} lists more findings of `{rule}` than this file has"
+            yield Finding(path, 1, "unused-suppression", why, "run `eslint --prune-suppressions`")
 
 
 def _finding(path: str, message: dict[str, Any], rules: dict[str, Any]) -> Finding:

@@ -130,6 +130,21 @@ def test_eslint_fails_on_new_warnings_and_passes_over_ignored_files(shop):
     assert shop.check("--only", "lint", "src/made").result("lint")["status"] == "skipped"
 
 
+def test_eslint_keeps_its_cache_and_names_a_suppression_that_is_no_longer_needed(shop):
+    loose = "export const old = 1 == 1;\n"
+    suppressed = {path: {"eqeqeq": {"count": 1}} for path in ("src/a.js", "src/b.js")}
+    settings = 'export default [{ rules: { eqeqeq: "error" } }];\n'
+    shop.commit({"eslint.config.js": settings, "eslint-suppressions.json": as_json(suppressed)})
+    shop.commit({".eslintcache": "[]", "src/a.js": loose, "src/b.js": loose})
+    shop.write({"src/a.js": "export {};\n", "src/b.js": f"\n{loose}", "src/c.js": loose})
+
+    assert shop.check("--only", "lint").located == [
+        ("src/a.js", 1, "unused-suppression"),
+        ("src/c.js", 1, "eqeqeq"),
+    ]
+    assert shop.read(".eslintcache") == "[]"
+
+
 def test_biome_lints_and_formats_without_harming_text(shop):
     shop.commit({"biome.json": as_json({"files": {"includes": ["**", "!src/made"]}})})
     invisible = 'export const gap =   "a\u200bb";\n'
