@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from narness.api import (
+    Finding,
     Instrument,
     Job,
     Output,
@@ -50,6 +51,10 @@ class NodeRunner(Runner[TypeScriptProject]):
         if not job.project.suite.files:
             raise Unavailable("the project has no tests")
         return super().plan(job)
+
+    def run(self, job: Job[TypeScriptProject]) -> Iterator[Finding]:
+        yield from super().run(job)
+        job.notes += job.project.suite.left_out(self.tool)
 
     def execute(
         self, job: Job[TypeScriptProject], selected: Selection, instrument: Instrument

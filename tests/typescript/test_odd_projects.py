@@ -52,6 +52,18 @@ def test_a_scripts_chores_and_redirections_do_not_become_filters(repo):
     assert repo.check("--only", "test").located == [("a.test.js", 2, "test-failed")]
 
 
+@needs_node
+@pytest.mark.slow
+def test_of_a_scripts_several_calls_the_one_for_the_whole_suite_is_made(repo):
+    scripts = {"test": "TZ=Asia/Tokyo npm run zones && jest --env node", "zones": "jest zones.test"}
+    install(repo).commit({".gitignore": "node_modules\n", "package.json": manifest(scripts=scripts)})
+    repo.write({"zones.test.js": 'it("holds", () => {});\n', "a.test.js": 'it("fails", () => missing());\n'})
+    said = repo.narness("check", "--only", "test").stderr
+
+    assert "a.test.js:1:1 test test-failed" in said
+    assert "only `jest --env node` was made" in said
+
+
 def test_mangled_files_hide_no_disabled_test(repo):
     chance = random.Random(8)
     names = [f"{number}.test.{chance.choice(['ts', 'tsx', 'js'])}" for number in range(40)]

@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from narness.languages.typescript.manifests import MANIFEST
@@ -51,6 +52,12 @@ class Call:
 
     args: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_filtered(self) -> bool:
+        """Whether it names test files. A word after an option may be that option's value."""
+        pairs = pairwise(word for word in ("", *self.args) if word != "run")
+        return any(word[:1] != "-" and (before[:1] != "-" or "=" in before) for before, word in pairs)
 
 
 class Suite:
@@ -110,12 +117,23 @@ class Suite:
 
     def call(self, runner: str) -> Call:
         """The script's own variables and options, as far as they suit one whole, read-only run."""
-        once = ("run",) if runner == "vitest" else ()
+        calls = list(self._calls(runner)) or [Call(_once(runner))]
+        return min(calls, key=lambda call: call.is_filtered)
+
+    def left_out(self, runner: str) -> Iterator[str]:
+        """What the script does with the runner, and `call` does not."""
+        call = self.call(runner)
+        if any(other != call for other in self._calls(runner)):
+            yield f"of the script's calls of {runner}, only `{shlex.join([runner, *call.args])}` was made"
+        if any(word.startswith("--typecheck") for words in self.host.suite._commands for word in words):
+            yield "the test script's `--typecheck` was left out, so no type test was run"
+
+    def _calls(self, runner: str) -> Iterator[Call]:
         for words in self.host.suite._commands:
             for at, word in enumerate(words):
                 if (found := RUNNER.fullmatch(word)) and found[1] == runner and _runs_tests(words[at + 1 :]):
-                    return Call((*once, *_kept(words[at + 1 :])), _variables(words[:at]))
-        return Call(once)
+                    yield Call((*_once(runner), *_kept(words[at + 1 :])), _variables(words[:at]))
+                    break
 
     def coverage_providers(self) -> list[str]:
         """Those of vitest's that are installed."""
@@ -151,6 +169,10 @@ def _commands(unread: dict[str, object], name: str) -> Iterator[list[str]]:
         for script in called:
             for inner in _commands(unread, script):
                 yield [*filter(VARIABLE.fullmatch, words), *inner]
+
+
+def _once(runner: str) -> tuple[str, ...]:
+    return ("run",) if runner == "vitest" else ()
 
 
 def _runs_tests(args: list[str]) -> bool:
