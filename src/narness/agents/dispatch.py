@@ -1,21 +1,32 @@
-"""From an event to its handler, which is imported only then."""
+"""From an event to its handlers, which are imported only then."""
 
 from importlib import import_module
 
-from narness.agents.events import Answer, Event
+from narness.agents.events import Answer, Event, Kind
 
-HANDLERS = {
-    "start": "session_start",
-    "edit": "after_edit",
-    "command": "before_command",
-    "stop": "before_stop",
+# Each handler of an opt-in feature first decides, with hardly an import, whether it has anything to do.
+HANDLERS: dict[Kind, tuple[str, ...]] = {
+    "start": ("session_start",),
+    "subagent": (),
+    "prompt": (),
+    "read": (),
+    "edit": ("after_edit",),
+    "command": ("before_command",),
+    "stop": ("before_stop",),
 }
 
 
 def answer(event: Event) -> Answer:
     """Never raises: narness's own trouble tells the person, and blocks nothing."""
+    joined = Answer()
+    for handler in HANDLERS[event.kind]:
+        joined = joined.followed_by(_answer(handler, event))
+    return joined
+
+
+def _answer(handler: str, event: Event) -> Answer:
     try:
-        given: Answer = import_module(f"narness.agents.{HANDLERS[event.kind]}").answer(event)
+        given: Answer = import_module(f"narness.agents.{handler}").answer(event)
     except Exception as error:
         from narness.reports.text import printable
         from narness.system.errors import Error

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Kind = Literal["start", "edit", "command", "stop"]
+Kind = Literal["start", "subagent", "prompt", "read", "edit", "command", "stop"]
 
 
 class Event(NamedTuple):
@@ -10,8 +10,11 @@ class Event(NamedTuple):
     folder: str  # where the agent is
     session: str = ""  # empty if the host does not say: nothing is then remembered
     agent: str = ""  # a subagent's id
-    files: tuple[tuple[str, str | None], ...] = ()  # each edited path, with its earlier text if that is known
+    files: tuple[tuple[str, str | None], ...] = ()  # read or edited, each with its earlier text if known
     command: str = ""
+    prompt: str = ""
+    model: str = ""
+    resumed: bool = False  # a start at which the agent still has all that it was told
     final: bool = False  # a stop that the host cannot hold back
 
 
@@ -23,6 +26,18 @@ class Answer(NamedTuple):
     notice: str = ""  # for the person
     trouble: str = ""  # for the person: narness could not check
     formatted: tuple[str, ...] = ()  # files that narness rewrote behind the agent
+
+    def followed_by(self, other: "Answer") -> "Answer":
+        def lines(first: str, second: str) -> str:
+            return f"{first.rstrip()}\n{second}" if first and second else first or second
+
+        return Answer(
+            lines(self.block, other.block),
+            lines(self.context, other.context),
+            lines(self.notice, other.notice),
+            lines(self.trouble, other.trouble),
+            self.formatted + other.formatted,
+        )
 
 
 class Reply(NamedTuple):

@@ -5,7 +5,7 @@ from pathlib import Path
 from narness.gate.report import Report
 from narness.reports import text
 from narness.system import files
-from narness.system.store import cache_home
+from narness.system.places import cache_home
 
 CHARACTERS = 4000
 FRAME_CHARACTERS = 50  # what a host's adapter may put before it
@@ -31,7 +31,7 @@ def joined(reports: list[Report]) -> Report:
 
 
 def _save(report: str) -> Path | None:
-    file = cache_home() / "reports" / f"{files.digest(report)[:12]}.txt"
+    file = Path(cache_home(), "reports", f"{files.digest(report)[:12]}.txt")
     try:
         files.write(file, report.encode(), mode=0o600)
         for old in sorted(file.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-KEPT_REPORTS]:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from narness.system import files
 from narness.system.git import Repository
-from narness.system.store import KEPT_SECONDS, state_home
+from narness.system.state import of_session
+from narness.system.store import KEPT_SECONDS
 
 VERSION = 1
 
@@ -37,7 +38,7 @@ class State:
 
 class Session:
     def __init__(self, name: str) -> None:
-        self.folder = state_home() / "sessions" / files.digest(name)
+        self.folder = of_session(name)
         self.lasting = bool(name)  # false if nothing can be remembered
 
     def objects_for(self, repository: Repository) -> Path:
@@ -75,6 +76,6 @@ def _load(file: Path) -> State:
 
 def forget_old_sessions() -> None:
     with suppress(OSError):
-        for folder in (state_home() / "sessions").iterdir():
+        for folder in of_session("").parent.iterdir():
             if time.time() - folder.stat().st_mtime > KEPT_SECONDS:
                 shutil.rmtree(folder, ignore_errors=True)

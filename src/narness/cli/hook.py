@@ -13,7 +13,7 @@ def main(argv: list[str]) -> int:
     host = hosts.named("cursor" if "cursor_version" in sent else name)
     if not (event := host.read(sent)):
         return 0
-    if event.kind == "command":  # cheaper to answer twice than to remember
+    if event.kind not in ("start", "edit", "stop"):  # cheaper to answer twice than to remember
         return send(host.reply(event, dispatch.answer(event)))
     if event.kind == "edit" and (code := forward(event, ["hook", *argv])) is not None:
         return code

@@ -7,6 +7,7 @@ from typing import Any
 
 from narness.cli.parser import Parser
 from narness.reports.text import printable
+from narness.system import places
 from narness.system.errors import Error
 from narness.warm import wire
 from narness.warm.client import SILENCE_SECONDS
@@ -33,7 +34,7 @@ def main(argv: list[str]) -> int:
 
 
 def _ask(action: str) -> dict[str, Any]:
-    if not (root := wire.work_tree(os.getcwd())):
+    if not (root := places.work_tree(os.getcwd())):
         return {}
     try:
         with closing(wire.connect(wire.address(root))) as connection:

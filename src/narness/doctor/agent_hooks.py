@@ -94,14 +94,14 @@ def _gaps(host: Host, ours: Sequence[Entry], config: Config) -> Iterator[Diagnos
     by_init = any(registration.is_ours(entry.handler) for entry in ours)
     status: Literal["problem", "warning"] = "problem" if by_init else "warning"
     where, fix = host.settings, f"run `narness init --agent {host.name}`"
-    tools = {hook.event: hook.tools for hook in host.hooks.values()}
     wanted = {event: [item] for event, item in registration.entries(host, config).items()}
     edited = []
     for model in entries.parse(host, {"hooks": wanted}):
         assert isinstance(model, Entry)
         event = model.event
         present = [entry for entry in ours if entry.event == event]
-        missed = [tool for tool in tools[event] if not any(entry.covers(host, tool) for entry in present)]
+        tools = model.matcher.split("|") if model.matcher else []
+        missed = [tool for tool in tools if not any(entry.covers(host, tool) for entry in present)]
         if not present:
             yield Diagnosis(status, where, "missing-event", f"nothing calls narness on {event}", fix)
         elif missed:

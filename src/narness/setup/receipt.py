@@ -11,7 +11,7 @@ from pathlib import Path
 
 from narness.setup.changes import Change, Run, Write
 from narness.system import files
-from narness.system.store import state_home
+from narness.system.places import state_home
 
 
 @dataclass
@@ -54,4 +54,4 @@ def discard(root: Path) -> None:
 
 
 def _file(root: Path) -> Path:
-    return state_home() / "receipts" / f"{files.digest(str(root))}.json"
+    return Path(state_home(), "receipts", f"{files.digest(str(root))}.json")

@@ -10,7 +10,8 @@ from narness.model.config import Config
 from narness.setup import launcher
 
 # A host that gives up on a hook lets the agent go on unchecked, so narness's own timeouts come first.
-SECONDS: dict[Kind, int] = {"start": 60, "command": 30, "edit": 900, "stop": 3600}
+SECONDS: dict[Kind, int] = {"start": 60, "edit": 900, "stop": 3600}
+QUICK_SECONDS = 30
 
 Entry = dict[str, Any]
 
@@ -70,16 +71,21 @@ def entries(host: Host, settings: Config, script: str | None = None) -> dict[str
     """By the host's name for each event that the enabled features need: the item for that event's list."""
     dialect, kinds = DIALECTS[host.name], needed_kinds(settings)
     command = launcher.hook_command(script or dialect.root + launcher.PATH, host.name)
-    found: dict[str, Entry] = {}
+    by_event: dict[str, list[Kind]] = {}
     for kind, hook in host.hooks.items():
         if kind in kinds:
-            matcher: Entry = {"matcher": "|".join(hook.tools)} if hook.tools else {}
-            call: Entry = {"command": command, "timeout": SECONDS[kind] * dialect.ticks}
-            if not dialect.flat:
-                found[hook.event] = {**matcher, "hooks": [{"type": "command", **call}]}
-            else:  # the turn after the last block must still reach narness, which then tells the person
-                limit = {"loop_limit": settings.agents.stop_blocks + 1} if kind == "stop" else {}
-                found[hook.event] = {**call, **matcher, **limit}
+            by_event.setdefault(hook.event, []).append(kind)
+    found: dict[str, Entry] = {}
+    for event, served in by_event.items():
+        tools = [tool for kind in served for tool in host.hooks[kind].tools]
+        matcher: Entry = {"matcher": "|".join(tools)} if tools else {}
+        seconds = max(SECONDS.get(kind, QUICK_SECONDS) for kind in served)
+        call: Entry = {"command": command, "timeout": seconds * dialect.ticks}
+        if not dialect.flat:
+            found[event] = {**matcher, "hooks": [{"type": "command", **call}]}
+        else:  # the turn after the last block must still reach narness, which then tells the person
+            limit = {"loop_limit": settings.agents.stop_blocks + 1} if "stop" in served else {}
+            found[event] = {**call, **matcher, **limit}
     return found
 
 

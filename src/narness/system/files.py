@@ -3,7 +3,6 @@
 import fcntl
 import hashlib
 import os
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -31,6 +30,8 @@ def read_bytes(file: Path) -> bytes:
 @lru_cache(maxsize=16)
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     """The table is shared: do not change it."""
+    import tomllib
+
     try:
         return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

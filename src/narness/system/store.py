@@ -8,31 +8,18 @@ from pathlib import Path
 
 from narness.system.files import digest
 from narness.system.limits import MB
+from narness.system.places import cache_home
 
 DAY = 24 * 60 * 60
 KEPT_SECONDS = 30 * DAY
 ROOM_BYTES = 64 * MB
 
 
-def cache_home() -> Path:
-    return _xdg("XDG_CACHE_HOME", "~/.cache")
-
-
-def state_home() -> Path:
-    """For what cannot be made again, such as a session's base."""
-    return _xdg("XDG_STATE_HOME", "~/.local/state")
-
-
-def _xdg(variable: str, default: str) -> Path:
-    given = os.environ.get(variable, "")
-    return Path(given if os.path.isabs(given) else os.path.expanduser(default), "narness")
-
-
 def open_store(root: Path) -> Path | None:
     """A work tree's own folder, or None if the cache is read-only, nearly full or inside that work tree."""
     try:
-        cache_home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        store = cache_home().resolve() / digest(str(root))
+        os.makedirs(cache_home(), mode=0o700, exist_ok=True)
+        store = Path(cache_home()).resolve() / digest(str(root))
         if store.is_relative_to(root) or shutil.disk_usage(store.parent).free < ROOM_BYTES:
             return None
         store.mkdir(exist_ok=True)

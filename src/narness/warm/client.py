@@ -4,7 +4,7 @@ import _socket
 import os
 import sys
 
-from narness.system import stdin
+from narness.system import places, stdin
 from narness.warm import wire
 
 SILENCE_SECONDS = 5  # a live process speaks every second
@@ -18,7 +18,7 @@ def forward(argv: list[str], *, start_in: str | None = None) -> int | None:
         return None
     path = None
     try:
-        if not (root := wire.work_tree(os.path.realpath(start_in or "."))):
+        if not (root := places.work_tree(os.path.realpath(start_in or "."))):
             return None
         path = wire.address(root)
         try:

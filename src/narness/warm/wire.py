@@ -14,13 +14,6 @@ if TYPE_CHECKING:
 ADDRESS_BYTES = 100  # of a socket's path, on the least generous system
 
 
-def work_tree(folder: str) -> str | None:
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
-            return None
-    return folder
-
-
 def address(root: str) -> str:
     """Raises OSError unless its folder is this user's alone: whoever can connect can run programs."""
     name = f"narness-{os.getuid()}/{zlib.crc32(os.fsencode(root)):08x}"

@@ -6,6 +6,8 @@ This runs before every shell command, so it imports nothing that the hook has no
 import os
 import re
 
+from narness.system import places
+
 CONFIGURATION = ("narness.toml", "pyproject.toml")
 HINTS = ("--no-v", "SKIP", "HUSKY", "LEFTHOOK")
 
@@ -16,7 +18,7 @@ def unquoted(command: str) -> str:
 
 def configuration(folder: str) -> dict[str, bytes]:
     """The content of each file that can configure the work tree, by name."""
-    root = _root(os.path.realpath(folder))
+    root = places.project_root(folder)
     found = {}
     for name in CONFIGURATION:
         path = os.path.join(root, name)
@@ -38,11 +40,3 @@ def may_be_guarded(text: str, toml: bytes) -> bool:
         return False
     openings = re.findall(rb"""command["']?\s*=\s*["']*([\w .+-]*)""", toml)
     return any(all(word.lstrip("-") in text for word in each.decode().split()) for each in openings)
-
-
-def _root(start: str) -> str:
-    folder = start
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
-            return start
-    return folder

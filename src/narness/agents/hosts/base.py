@@ -32,40 +32,53 @@ class Host:
         name, tool = text(payload, "hook_event_name"), payload.get("tool_name")
         for kind, hook in self.hooks.items():
             if hook.event == name and (not hook.tools or tool in hook.tools):
-                event = self.common(kind, payload)
-                if kind == "edit":
-                    files = self.edited(payload)
-                    return event._replace(
-                        files=tuple((os.path.join(event.folder, p), old) for p, old in files)
-                    )
-                return event._replace(command=self.command(payload)) if kind == "command" else event
+                return self._detailed(self.common(kind, payload), payload)
         return None
+
+    def _detailed(self, event: Event, payload: Payload) -> Event:
+        match event.kind:
+            case "start":
+                return event._replace(resumed=payload.get("source") == "resume")
+            case "prompt":
+                return event._replace(prompt=text(payload, "prompt", default=""))
+            case "command":
+                return event._replace(command=self.command(payload))
+            case "read" | "edit":
+                files = self.edited(payload) if event.kind == "edit" else self.opened(payload)
+                return event._replace(files=tuple((os.path.join(event.folder, p), old) for p, old in files))
+        return event
 
     def common(self, kind: Kind, payload: Payload) -> Event:
         folder = os.path.abspath(text(payload, "cwd", default="."))
-        return Event(
-            kind, folder, text(payload, "session_id", default=""), text(payload, "agent_id", default="")
+        session, agent, model = (
+            text(payload, key, default="") for key in ("session_id", "agent_id", "model")
         )
+        return Event(kind, folder, session, agent, model=model)
 
     def edited(self, payload: Payload) -> Files:
         raise NotImplementedError
+
+    def opened(self, payload: Payload) -> Files:
+        path = optional(payload, "tool_input", "file_path") or optional(payload, "tool_input", "path")
+        return ((path, None),) if path else ()
 
     def command(self, payload: Payload) -> str:
         return text(payload, "tool_input", "command")
 
     def reply(self, event: Event, answer: Answer) -> Reply:
         said: Payload = {"systemMessage": answer.notice} if answer.notice else {}
-        if context := answer.context or self.about_formatting(answer):
+        if context := "\n".join(filter(None, [self.about_formatting(answer), answer.context])):
             said["hookSpecificOutput"] = {
                 "hookEventName": self.hooks[event.kind].event,
                 "additionalContext": context,
             }
         if answer.block:
             applied = APPLIED if self.replaces_result and event.kind == "edit" else ""
-            return Reply(BLOCK, stderr=applied + answer.block)
+            return Reply(BLOCK, stderr=applied + answer.block + answer.context)
+        stdout = json.dumps(said) + "\n" if said else ""
         if answer.trouble:
-            return Reply(1, stderr=answer.trouble + answer.notice)
-        return Reply(stdout=json.dumps(said) + "\n" if said else "")
+            return Reply(1, stdout if answer.context else "", answer.trouble + answer.notice)
+        return Reply(stdout=stdout)
 
     def about_formatting(self, answer: Answer) -> str:
         """An agent that is not told would aim its next edit at text that is gone."""

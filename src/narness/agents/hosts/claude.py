@@ -10,8 +10,11 @@ class Claude(Host):
     settings = ".claude/settings.json"
     hooks: Mapping[Kind, Hook] = {
         "start": Hook("SessionStart"),
+        "subagent": Hook("SubagentStart"),
+        "prompt": Hook("UserPromptSubmit"),
         "command": Hook("PreToolUse", ("Bash",)),
         "edit": Hook("PostToolUse", ("Edit", "Write", "MultiEdit", "NotebookEdit")),
+        "read": Hook("PostToolUse", ("Read",)),
         "stop": Hook("Stop"),
     }
 

@@ -13,6 +13,8 @@ class Codex(Host):
     settings = ".codex/hooks.json"
     hooks: Mapping[Kind, Hook] = {
         "start": Hook("SessionStart"),
+        "subagent": Hook("SubagentStart"),
+        "prompt": Hook("UserPromptSubmit"),
         "command": Hook("PreToolUse", ("Bash",)),
         "edit": Hook("PostToolUse", ("apply_patch",)),
         "stop": Hook("Stop"),

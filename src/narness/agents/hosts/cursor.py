@@ -14,8 +14,10 @@ class Cursor(Host):
     settings = ".cursor/hooks.json"
     hooks: Mapping[Kind, Hook] = {
         "start": Hook("sessionStart"),
+        "prompt": Hook("beforeSubmitPrompt"),
         "command": Hook("preToolUse", ("Shell",)),
         "edit": Hook("postToolUse", ("Write", "Edit", "StrReplace", "Delete")),
+        "read": Hook("postToolUse", ("Read",)),
         "stop": Hook("stop"),
     }
 
@@ -31,7 +33,8 @@ class Cursor(Host):
         roots = payload.get("workspace_roots")
         root = str(roots[0]) if isinstance(roots, list) and roots else "."
         folder = os.path.abspath(os.path.join(root, text(payload, "cwd", default="")))
-        return Event(kind, folder, text(payload, "conversation_id", default=""))
+        session, model = (text(payload, key, default="") for key in ("conversation_id", "model"))
+        return Event(kind, folder, session, model=model)
 
     def edited(self, payload: Payload) -> Files:
         return ((optional(payload, "tool_input", "path") or text(payload, "tool_input", "file_path"), None),)
@@ -42,7 +45,9 @@ class Cursor(Host):
             said = {"permission": "deny", "user_message": answer.block, "agent_message": answer.block}
         elif answer.block and event.kind == "stop":
             said = {"followup_message": answer.block}
-        elif context := answer.block or answer.context or self.about_formatting(answer):
+        elif context := "\n".join(
+            filter(None, [answer.block or self.about_formatting(answer), answer.context])
+        ):
             said = {"additional_context": context}
         code = 1 if answer.trouble and not said else 0
         return Reply(code, json.dumps(said) + "\n" if said else "", answer.trouble + answer.notice)

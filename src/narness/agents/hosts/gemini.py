@@ -10,8 +10,10 @@ class Gemini(Host):
     settings = ".gemini/settings.json"
     hooks: Mapping[Kind, Hook] = {
         "start": Hook("SessionStart"),
+        "prompt": Hook("BeforeAgent"),
         "command": Hook("BeforeTool", ("run_shell_command",)),
         "edit": Hook("AfterTool", ("write_file", "replace")),
+        "read": Hook("AfterTool", ("read_file",)),
         "stop": Hook("AfterAgent"),
     }
     replaces_result = True

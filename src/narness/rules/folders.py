@@ -1,0 +1,16 @@
+"""Where rules are kept. A hook asks this before it imports anything else of rules."""
+
+import os
+
+from narness.system import places
+
+SHARED = ".narness/rules"  # in the repository
+
+
+def might_hold_rules(root: str) -> bool:
+    """False for nearly everyone who does not use rules or memory. A wrong yes only costs time."""
+    return os.path.isdir(os.path.join(root, SHARED)) or os.path.isdir(personal())
+
+
+def personal() -> str:
+    return os.path.join(places.state_home(), "projects")

@@ -1,0 +1,119 @@
+"""A rule, and a proposal to add, edit or retire one. docs/rules.md gives the stored form."""
+
+import re
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, Literal, Self
+
+from narness.model.config import Guard, Invariant
+from narness.system import globs, schema
+from narness.system.errors import Error
+
+FORMAT = 1
+TEXT_CHARACTERS = 140
+REASON_CHARACTERS = 500
+ID = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
+
+# A draft is the proposer's alone. Sending it for review makes it pending.
+Status = Literal["draft", "pending", "approved", "rejected", "retired"]
+
+
+@dataclass(frozen=True)
+class RuleCheck:
+    """With a `command` it is a guard, which `regex` narrows; otherwise an invariant. It runs nothing."""
+
+    bad: str  # must fire
+    good: str  # must not
+    language: str | None = None
+    pattern: str | None = None
+    regex: str | None = None
+    command: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.pattern and (self.regex or self.command):
+            raise ValueError("`pattern` goes with neither `regex` nor `command`")
+        if not (self.pattern or self.regex or (self.command or "").strip()):
+            raise ValueError("a check needs a `pattern`, a `regex` or a `command`")
+        if self.pattern and not self.language:
+            raise ValueError("a `pattern` needs a `language`")
+        if not (self.bad.strip() and self.good.strip()):
+            raise ValueError("a check needs a `bad` and a `good` example")
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """What a proposal would do to a rule that exists."""
+
+    action: Literal["edit", "retire"]
+    rule: str
+    version: int  # the one that the proposer saw
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    text: str
+    version: int = 1  # rises with every change
+    status: Status = "draft"
+    reason: str = ""
+    applies_to: tuple[str, ...] = ()
+    pinned: bool = False
+    topic: str = ""  # of the corrections that led to it
+    evidence: tuple[str, ...] = ()  # redacted quotes
+    proposed_by: str = ""
+    decided_by: str = ""
+    decision: str = ""  # why it was rejected or retired
+    anyway: bool = False  # approved although it was flagged
+    amends: Amendment | None = None
+    check: RuleCheck | None = None
+
+    def __post_init__(self) -> None:
+        if not ID.fullmatch(self.id):
+            raise ValueError(f"the id `{self.id}` must be at most 64 small letters, digits and hyphens")
+        if not self.text.strip() or len(self.text.splitlines()) != 1 or self.text.endswith("\n"):
+            raise ValueError("a rule's text must be one line")
+        for noun, text, most in (
+            ("text", self.text, TEXT_CHARACTERS),
+            ("reason", self.reason, REASON_CHARACTERS),
+        ):
+            if len(text) > most:
+                raise ValueError(f"a rule's {noun} has at most {most} characters, and this has {len(text)}")
+        if self.version < 1:
+            raise ValueError("`version` must be 1 or more")
+        globs.matches(self.applies_to, "any")  # refuses a bad glob
+
+    @classmethod
+    def from_table(cls, table: object) -> Self:
+        """From a file's TOML, or from JSON. Raises Error."""
+        given = {key.replace("_", "-"): value for key, value in schema.expect_table(table, "rule").items()}
+        if (found := given.pop("format", FORMAT)) != FORMAT:
+            raise Error(f"`format` is {found!r}, and this narness reads format {FORMAT}: upgrade narness")
+        return schema.load(cls, given)
+
+    def table(self) -> dict[str, Any]:
+        """What `from_table` reads. Defaults are left out, so that a file is short to review."""
+        head = {"format": FORMAT, "id": self.id, "version": self.version, "status": self.status}
+        return head | _without_defaults(self)
+
+    def invariant(self) -> Invariant | None:
+        if not (check := self.check) or check.command:
+            return None
+        why, fix = self._why_and_fix(check)
+        return Invariant(self.id, why, fix, check.language, check.pattern, check.regex, self.applies_to)
+
+    def guard(self) -> Guard | None:
+        if not ((check := self.check) and check.command):
+            return None
+        return Guard(self.id, check.command, *self._why_and_fix(check), check.regex)
+
+    def _why_and_fix(self, check: RuleCheck) -> tuple[str, str]:
+        example = f"for example: {check.good.strip()}"
+        return (self.reason, f"{self.text.rstrip('.')}; {example}") if self.reason else (self.text, example)
+
+
+def _without_defaults(record: Any) -> dict[str, Any]:
+    table = {}
+    for field in fields(record):
+        if (value := getattr(record, field.name)) != field.default:
+            plain = list(value) if isinstance(value, tuple) else value
+            table[field.name] = _without_defaults(value) if is_dataclass(value) else plain
+    return table

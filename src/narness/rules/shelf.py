@@ -1,0 +1,88 @@
+"""A folder of rules, one file each."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from narness.rules import folders
+from narness.rules.model import ID, Rule
+from narness.system import files, state
+from narness.system.errors import Error
+
+RULE_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Shelf:
+    folder: Path
+
+    def load(self) -> tuple[list[Rule], list[str]]:
+        """The rules by id, and why any file had to be skipped."""
+        rules, troubles = [], []
+        for file in sorted(self.folder.glob("*.toml")):
+            try:
+                rules.append(read(file))
+            except Error as error:
+                troubles.append(str(error))
+        return rules, troubles
+
+    def get(self, id: str) -> Rule | None:
+        return read(self.file(id)) if ID.fullmatch(id) and self.file(id).exists() else None
+
+    def save(self, rule: Rule) -> None:
+        import tomli_w
+
+        try:
+            content = tomli_w.dumps(rule.table()).encode()
+            parse(content, self.file(rule.id))  # what is written can be read again
+            files.write(self.file(rule.id), content)
+        except (OSError, UnicodeEncodeError) as error:
+            raise Error(f"cannot write {self.file(rule.id)}: {error}") from None
+
+    def remove(self, id: str) -> None:
+        self.file(id).unlink(missing_ok=True)
+
+    def file(self, id: str) -> Path:
+        return self.folder / f"{id}.toml"
+
+
+def shared(root: Path) -> Shelf:
+    """The team's, through git."""
+    return Shelf(root / folders.SHARED)
+
+
+def drafts(root: Path) -> Shelf:
+    """This person's proposals, until they are sent for review."""
+    return Shelf(state.of_project(root) / "drafts")
+
+
+@contextmanager
+def locked(root: Path) -> Iterator[None]:
+    """Hold it from reading a project's rules to writing them."""
+    with files.locked(state.of_project(root) / "rules.lock"):
+        yield
+
+
+def read(file: Path) -> Rule:
+    if not file.is_file():
+        raise Error(f"{_name(file)} is not a regular file")
+    return parse(files.read_bytes(file), file)
+
+
+def parse(content: bytes, file: Path) -> Rule:
+    name = _name(file)
+    if len(content) > RULE_BYTES:
+        raise Error(f"{name} is over the limit of {RULE_BYTES // 1024} KB for a rule")
+    table = files.parse_toml(content, name)
+    try:
+        rule = Rule.from_table({"id": file.stem, **table})
+    except Error as error:
+        raise Error(f"{name}: {error}") from None
+    if rule.id != file.stem:
+        raise Error(f"{name}: `id` is `{rule.id}`, which must be the file's name too")
+    return rule
+
+
+def _name(file: Path) -> str:
+    return f"{folders.SHARED}/{file.name}" if file.parent.match(folders.SHARED) else str(file)

@@ -1,0 +1,80 @@
+"""A person's own state: small JSON files outside the repository, for their owner alone."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from narness.system import files, places
+from narness.system.errors import Error
+from narness.system.limits import MB, STATE_BYTES
+
+Data = dict[str, Any]
+
+
+def of_session(session: str) -> Path:
+    """A folder that goes when the session has long been unused."""
+    return Path(places.state_home(), "sessions", files.digest(session))
+
+
+def of_project(root: Path) -> Path:
+    """A folder that all the work trees of one clone share."""
+    link = root / ".git"
+    git_dir = root / link.read_text().removeprefix("gitdir:").strip() if link.is_file() else link
+    shared = git_dir.parent.parent if git_dir.parent.name == "worktrees" else git_dir
+    return Path(places.state_home(), "projects", files.digest(str(shared.resolve())))
+
+
+class State:
+    """A damaged file counts as empty, unless it is `precious`: then it is an Error, and is left as it is."""
+
+    def __init__(self, file: Path, *, version: int = 1, precious: bool = False) -> None:
+        self.file = file
+        self.version = version
+        self.precious = precious
+
+    def read(self) -> Data:
+        try:
+            return self._load()
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError, RecursionError) as error:
+            if self.precious:
+                raise Error(f"cannot read {self.file}: {getattr(error, 'strerror', error)}") from None
+            return {}
+
+    @contextmanager
+    def updating(self) -> Iterator[Data]:
+        """Change the data in place. Other processes wait meanwhile, so be brief."""
+        try:
+            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with files.locked(self.file.with_suffix(".lock")):
+                data = self.read()
+                before = json.dumps(data)
+                yield data
+                if json.dumps(data) != before:
+                    self._save(data)
+        except OSError as error:
+            raise Error(f"cannot write {error.filename or self.file}: {error.strerror}") from None
+
+    def _load(self) -> Data:
+        with open(os.open(self.file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
+            data = json.loads(self._within_limit(stream.read(STATE_BYTES + 1) or b""))
+        if not isinstance(data, dict) or data.pop("version", None) != self.version:
+            raise ValueError(f"it is not in version {self.version} of its format: upgrade narness")
+        return data
+
+    def _save(self, data: Data) -> None:
+        try:
+            content = self._within_limit(json.dumps({"version": self.version, **data}).encode())
+        except ValueError as error:
+            raise Error(f"cannot write {self.file}: {error}") from None
+        files.write(self.file, content, mode=0o600)
+
+    @staticmethod
+    def _within_limit(content: bytes) -> bytes:
+        if len(content) > STATE_BYTES:
+            raise ValueError(f"it is over the limit of {STATE_BYTES // MB} MB")
+        return content
