@@ -35,12 +35,17 @@ class CargoCheck(CargoBuild):
 def _features_left_off(job: Job[RustProject], built: Sequence[Artifact]) -> Iterator[str]:
     """Those that code in scope waits for."""
     enabled = {each.package: each.features for each in built}
+    roots = {each.path for each in built}
     for path in job.sources:
         package = job.project.package_of(path)
+        parents = job.project.declarations(path) if job.change else []  # else they are in scope too
+        root = parents[-1][0] if parents else path
+        needed = set() if root in roots else set(package.required_features(root))
         if package.name in enabled:
-            inherited = job.project.attributes(path) if job.change else []  # else its parents are in scope
+            inherited = job.project.attributes(path) if parents else []
             conditions = CONDITION.findall("]".join([job.tree.text(path), *inherited]))
-            yield from set(NEEDED_FEATURE.findall(" ".join(conditions))).difference(enabled[package.name])
+            needed.update(NEEDED_FEATURE.findall(" ".join(conditions)))
+        yield from needed.difference(enabled.get(package.name, ()))
 
 
 CHECKS = [CargoCheck()]

@@ -10,6 +10,8 @@ from narness_format.formatter import FileFormatter
 
 SETTINGS = ("rustfmt.toml", ".rustfmt.toml")
 PARSE_ERROR = re.compile(r"^error(?:\[\w+\])?: (.*)\n\s*--> <stdin>:(\d+):(\d+)", re.M)
+# After these it fails, but has written all that it could format.
+GAVE_UP = re.compile(r"^error\[internal\]: (.*)\n\s*--> <stdin>:(\d+)", re.M)
 
 
 class Rustfmt(FileFormatter[RustProject]):
@@ -42,7 +44,7 @@ class Rustfmt(FileFormatter[RustProject]):
         if _is_exempt(job.project, path):
             return content
         output = _rustfmt(job, path, content)
-        if output.code:
+        if output.code and not GAVE_UP.search(output.stderr):
             raise output.failure()
         return output.raw or content
 
@@ -57,7 +59,8 @@ def _rustfmt(job: Job[RustProject], path: str, content: bytes) -> Output:
 
 def _difference(job: Job[RustProject], path: str) -> tuple[str, int] | Finding | None:
     output = _rustfmt(job, path, job.tree.read(path))
-    if output.code:
+    gave_up = GAVE_UP.search(output.stderr)
+    if output.code and not gave_up:
         if error := PARSE_ERROR.search(output.stderr):
             if not _is_module(job.project, path):  # a template, or an expression for `include!`
                 job.notes.append(f"{path} is no module and does not parse as one, so it was left alone")
@@ -67,10 +70,16 @@ def _difference(job: Job[RustProject], path: str) -> tuple[str, int] | Finding |
         raise Error(f"{path}: {output.failure()}")
     before, after = job.tree.text(path), decode(output.raw)
     if not after or before == after:  # some versions print nothing for a file that they are told to skip
-        return None
+        return _left_to_mend(path, gave_up) if gave_up else None
     pairs = zip_longest(before.split("\n"), after.split("\n"))
     line = next(number for number, (old, new) in enumerate(pairs, 1) if old != new)
     return path, min(line, before.count("\n") + 1)
+
+
+def _left_to_mend(path: str, gave_up: re.Match[str]) -> Finding:
+    why = f"rustfmt cannot format this line: {gave_up[1]}"
+    fix = "delete the white space at its end" if "whitespace" in gave_up[1] else "shorten it by hand"
+    return Finding(path, int(gave_up[2]), "unformatted", why, fix, identity="layout")
 
 
 def _is_exempt(project: RustProject, path: str) -> bool:

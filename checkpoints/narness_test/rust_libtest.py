@@ -10,6 +10,7 @@ from narness_test.rust_cases import Outcome, message, rerun, test_case
 
 HEADER = re.compile(r"^ +(?:Running .*\((.+)\)|Doc-tests (\S+))$", re.M)
 STARTED = re.compile(r"^running \d+ tests?$", re.M)
+NEXT_ROUND = re.compile(r"(?<=; finished in )[\d.]+s\n\s*(?=^running \d+ tests?$)", re.M)
 RESULT = re.compile(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ignored)?", re.M)
 FAILURES = re.compile(r"^failures:\n((?: {4}.+\n)+)\ntest result: FAILED", re.M)
 CAPTURED = re.compile(r"^---- (.+) stdout ----\n", re.M)
@@ -34,15 +35,24 @@ def read(job: Job[RustProject], targets: Sequence[Artifact], log: str) -> Iterat
     ends = [header.start() for header, _ in headers[1:]] + [len(log)]
     for (header, target), end in zip(headers, ends, strict=False):
         section = log[header.end() : end]
+        # From edition 2024, the doctests that can share a program run first, and the rest after them.
+        rounds = NEXT_ROUND.split(section) if header[2] else [section]
         seen: Counter[str] = Counter()
-        for name, outcome, said in _results(section):
+        for name, outcome, said in _results(rounds):
             if doctest := DOCTEST.fullmatch(name):
                 yield _doctest(job, target, doctest, outcome, said, seen)
             else:
                 yield test_case(job, target, name, outcome, said)
 
 
-def _results(section: str) -> Iterator[tuple[str, Outcome, str]]:
+def _results(rounds: Sequence[str]) -> list[tuple[str, Outcome, str]]:
+    results = [result for each in rounds for result in _round(each)]
+    if TARGET_FAILED.search(rounds[-1]) and all(outcome != "failed" for _, outcome, _ in results):
+        results.append(("", "failed", rounds[-1]))
+    return sorted(results, key=lambda each: (len(each[0]), each[0]))  # a doctest at line 9 before one at 10
+
+
+def _round(section: str) -> Iterator[tuple[str, Outcome, str]]:
     failed, started = TARGET_FAILED.search(section), STARTED.search(section)
     if not (started and "test result: " in section):
         # A harness of its own, a crash, or an exit in the middle of the tests.
@@ -59,10 +69,8 @@ def _results(section: str) -> Iterator[tuple[str, Outcome, str]]:
         name: "skipped" if ignored else "passed" for name, ignored in RESULT.findall(listing)
     }
     outcomes |= dict.fromkeys(failures, "failed")
-    for name in sorted(outcomes, key=lambda name: (len(name), name)):  # a doctest at line 9 before one at 10
-        yield name, outcomes[name], said_by.get(name, "")
-    if failed and not failures:
-        yield "", "failed", section
+    for name, outcome in outcomes.items():
+        yield name, outcome, said_by.get(name, "")
 
 
 def _doctest(

@@ -118,3 +118,21 @@ def test_code_for_a_feature_that_is_off_is_said_to_be_unchecked(crate):
     crate.commit({"Cargo.toml": crate.read("Cargo.toml") + features, "src/lib.rs": root, "src/tax.rs": ""})
     crate.write({"src/tax.rs": "pub const RATE: u8 = missing();\n"})
     assert "not checked (tax)" in crate.check("--only", "compile").result("compile")["reason"]
+
+
+def test_a_target_that_needs_a_feature_is_said_to_be_unchecked(crate):
+    target = '[features]\ntax = []\n[[test]]\nname = "rates"\nrequired-features = ["tax"]\n'
+    crate.commit({"Cargo.toml": crate.read("Cargo.toml") + target, "src/lib.rs": "", "tests/rates.rs": ""})
+    crate.write({"tests/rates.rs": "const RATE: u8 = missing();\n"})
+    assert "not checked (tax)" in crate.check("--only", "compile").result("compile")["reason"]
+
+
+@pytest.mark.parametrize("args", [["--features", "tax"], ["-Flabel/tax"], ["--exclude", "label"]])
+def test_cargo_args_about_another_package_hold_in_the_fast_form(workspace, args):
+    path = "crates/label/Cargo.toml"
+    settings = f"[languages.rust]\ncargo-args = {args}\n"
+    workspace.commit({path: workspace.read(path) + "[features]\ntax = []\n", "narness.toml": settings})
+    workspace.write({PRICE: "pub fn net(gross: u64) -> u32 {\n    gross\n}\n"})
+    checked = workspace.check("--fast", "--only", "compile")
+    assert checked.located == [(PRICE, 2, "E0308")]
+    assert checked.findings[0]["fix"].endswith("handle the failure instead)")

@@ -35,6 +35,16 @@ def test_format_passes_over_what_cargo_fmt_would(crate):
     ]
 
 
+@pytest.mark.needs("rustfmt")
+def test_a_line_that_rustfmt_gives_up_on_is_no_syntax_error(crate):
+    crate.commit({"src/lib.rs": ""})
+    crate.write({"src/lib.rs": UGLY + f'fn f() {{\n    let x = \n    // why\n    g("{"a" * 120}");\n}}\n'})
+    assert crate.check("--only", "format").located == [("src/lib.rs", 1, "unformatted")]
+    checked = crate.check("--only", "format", "--fix")
+    assert checked.located == [("src/lib.rs", 3, "unformatted")]
+    assert "white space" in checked.findings[0]["fix"]
+
+
 def test_invariants_match_syntax_outside_test_code(crate):
     source = """
         pub fn faults(x: Option<u8>, p: *const u8) {

@@ -132,3 +132,20 @@ def test_doctests_that_are_off_stay_off_and_no_tests_is_a_skip(workspace, tool, 
     workspace.write({"crates/label/src/lib.rs": broken + "pub fn f() {}\n"})
     result = workspace.check("--fast", "--only", "test").result("test")
     assert (result["status"], result["reason"]) == ("skipped", "no tests")
+
+
+def test_both_rounds_of_doctests_are_read_in_edition_2024(crate):
+    source = """
+        /// ```
+        /// assert_eq!(1, 2);
+        /// ```
+        /// ```compile_fail
+        /// let a: u8 = "";
+        /// ```
+        pub fn net() {}
+    """
+    crate.commit({"Cargo.toml": crate.read("Cargo.toml").replace("2021", "2024"), "src/lib.rs": source})
+    checked = crate.check("--all", "--only", "test")
+    (finding,) = checked.findings
+    assert finding["why"].endswith("right: 2")
+    assert "2 tests run" in checked.result("test")["reason"]

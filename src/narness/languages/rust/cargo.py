@@ -57,13 +57,8 @@ class Cargo:
 
     def flags(self) -> list[str]:
         project = self.job.project
-        # A bare name is ambiguous when a dependency has it too.
-        specs = [
-            f"--package={(project.tree.root / each.folder).as_uri()}#{each.name}" for each in self.packages
-        ]
-        scope = ["--workspace"] if len(specs) == len(project.packages) else specs
         locked = self.lock.exists() and project.tracks_lock
-        return [*scope, *(["--locked"] if locked else []), *project.settings.cargo_args]
+        return [*self._scope(), *(["--locked"] if locked else []), *project.settings.cargo_args]
 
     def run(self, *args: Argument, merge: bool = False) -> Output:
         """The caller judges the exit code."""
@@ -95,6 +90,17 @@ class Cargo:
                 raise output.failure()
         built = [self._artifact(each) for each in records if each["reason"] == "compiler-artifact"]
         return Build(found, built)
+
+    def _scope(self) -> list[str]:
+        project = self.job.project
+        # Cargo takes `--exclude` only beside `--workspace`.
+        if project.settings.excludes_packages or len(self.packages) == len(project.packages):
+            others = (each for each in project.packages.values() if each not in self.packages)
+            return ["--workspace", *(f"--exclude={each.name}" for each in others)]
+        # A bare name is ambiguous when a dependency has it too.
+        return [
+            f"--package={(project.tree.root / each.folder).as_uri()}#{each.name}" for each in self.packages
+        ]
 
     def _seed(self, program: Path) -> None:
         project, tree = self.job.project, self.job.tree

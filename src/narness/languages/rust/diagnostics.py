@@ -22,6 +22,7 @@ MANIFEST_FAULT = re.compile(
 )
 NETWORK_FAULT = re.compile(r"offline mode|failed to (download|fetch|query)")
 NOISE = re.compile(r"^ *(process didn't exit|cargo:|note: ).*| \(/.*\)(?=`)|stack backtrace:(?s:.*)", re.M)
+PANICS = re.compile(r'\.unwrap\(\)|\.expect\("REASON"\)')
 LONGEST = 800
 
 
@@ -99,7 +100,9 @@ def _expansions(span: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def _help(child: dict[str, Any]) -> str:
     written = (span["suggested_replacement"] or "" for span in child["spans"])
     code = [f"`{text.strip()}`" for text in written if text.strip()]
-    return f"{child['message']}: {', '.join(code[:3])}" if code else str(child["message"])
+    advice = f"{child['message']}: {', '.join(code[:3])}" if code else str(child["message"])
+    # Taken as it stands, such advice would break the rule `no-unwrap`.
+    return f"{advice} (outside tests, handle the failure instead)" if PANICS.search(advice) else advice
 
 
 def _advice(job: Job[Project], rule: str, text: str, spans: list[dict[str, Any]]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 WORKSPACE_FILES = ("Cargo.lock", "rust-toolchain", "rust-toolchain.toml", "clippy.toml", ".clippy.toml")
 LEAF_FOLDERS = ("tests/", "benches/", "examples/")  # no other package can depend on these
+FEATURES = re.compile(r"^(?:--features|-F)[=\n]?(.+)", re.M)  # among arguments, one to a line
 
 
 def of_build(project: RustProject, paths: Collection[str], *, dependents: bool) -> Selection:
@@ -33,6 +35,8 @@ def of_build(project: RustProject, paths: Collection[str], *, dependents: bool) 
             if folder in package.dependencies and package.folder not in exporting:
                 chosen.setdefault(package.folder, f"depends on {project.packages[folder].name}")
                 exporting.append(package.folder)
+    if chosen and (argument := _workspace_argument(project, chosen)):
+        return Selection(everything=f"`{argument}` in cargo-args concerns other packages")
     return Selection(chosen=tuple((project.packages[folder].name, why) for folder, why in chosen.items()))
 
 
@@ -51,6 +55,17 @@ def _widening(project: RustProject, paths: Collection[str]) -> str | None:
             return f"{path} concerns every package"
         if name == MANIFEST and not project.tree.exists(path):
             return f"{path} is gone"
+    return None
+
+
+def _workspace_argument(project: RustProject, folders: Collection[str]) -> str | None:
+    """One that cargo may refuse for these packages alone: an exclusion, or a feature that they lack."""
+    if project.settings.excludes_packages:
+        return "--exclude"
+    lists = FEATURES.findall("\n".join(project.settings.cargo_args))
+    for name in " ".join(lists).replace(",", " ").split():
+        if not any(project.packages[folder].has_feature(name) for folder in folders):
+            return name
     return None
 
 

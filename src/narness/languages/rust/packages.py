@@ -12,6 +12,7 @@ from narness.model.tree import Tree
 from narness.system.errors import Error
 
 MANIFEST = "Cargo.toml"
+TARGET_FOLDERS = {"bin": "src/bin", "test": "tests", "bench": "benches", "example": "examples"}
 Table = Mapping[str, Any]
 
 
@@ -45,6 +46,9 @@ class Package:
         inherited = table(self.manifest, "lints").get("workspace")
         return table(self.workspace if inherited else self.manifest, "lints", "clippy")
 
+    def has_feature(self, name: str) -> bool:
+        return name.removeprefix(f"{self.name}/") in table(self.manifest, "features")
+
     @cached_property
     def dependencies(self) -> set[str]:
         """The folders of the packages that it depends on by path."""
@@ -59,13 +63,21 @@ class Package:
 
     def declared_targets(self, *kinds: str) -> set[str]:
         """The root files that the manifest names for targets of these kinds."""
-        found = set()
-        for kind in kinds:
-            entries = self.manifest.get(kind, [])
-            for entry in entries if isinstance(entries, list) else [entries]:
-                if isinstance(entry, dict) and "path" in entry:
-                    found.add(join(self.folder, str(entry["path"])))
-        return found
+        entries = (entry for kind in kinds for entry in self._targets(kind))
+        return {join(self.folder, str(entry["path"])) for entry in entries if "path" in entry}
+
+    def required_features(self, root: str) -> Iterator[str]:
+        """Those without which cargo leaves out the target that has this root file."""
+        for kind, folder in TARGET_FOLDERS.items():
+            for entry in self._targets(kind):
+                stem = f"{folder}/{entry.get('name')}"
+                usual = [f"{stem}.rs", f"{stem}/main.rs"]
+                if kind == "bin" and entry.get("name") == self.name:
+                    usual.append("src/main.rs")
+                files = [str(entry["path"])] if "path" in entry else usual
+                features = entry.get("required-features")
+                if isinstance(features, list) and any(join(self.folder, file) == root for file in files):
+                    yield from map(str, features)
 
     @property
     def build_script(self) -> str:
@@ -74,6 +86,10 @@ class Package:
 
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.folder}/")
+
+    def _targets(self, kind: str) -> list[Table]:
+        entries = self.manifest.get(kind, [])
+        return [table(entry) for entry in (entries if isinstance(entries, list) else [entries])]
 
     def _requirements(self) -> Iterator[tuple[str, Table]]:
         for platform in (self.manifest, *table(self.manifest, "target").values()):

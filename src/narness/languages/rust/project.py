@@ -34,6 +34,10 @@ class RustProject(Project):
     class Settings(Project.Settings):
         cargo_args: tuple[str, ...] = ()  # for every build, such as "--all-features"
 
+        @property
+        def excludes_packages(self) -> bool:
+            return any(arg.startswith("--exclude") for arg in self.cargo_args)
+
     settings: Settings
 
     @classmethod
