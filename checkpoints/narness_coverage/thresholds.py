@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self, TypeVar
 
 from narness.api import Error, Finding, Job, Meter, Options, Project, Skip, selection
+from narness_coverage.restyling import restyled_lines
 
 P = TypeVar("P", bound=Project)
 
@@ -82,7 +83,7 @@ def _changed_sources(job: Job[Project]) -> dict[str, frozenset[int]]:
     """The lines written in each file that needs tests. A change of comments or layout writes none."""
     project = job.project
     return {
-        path: edit.lines
+        path: edit.lines - restyled_lines(project, edit)
         for path, edit in (job.change or {}).items()
         if not edit.deleted
         and project.needs_tests(path)

@@ -92,7 +92,7 @@ class RuffFormat(PythonFormatter):
         return None if uses_black and "format" not in found.table else found.path
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.has_hook("ruff-format")
+        return project.has_hook("ruff-format") or project.has_task("ruff format")
 
     def files(self, job: PythonJob) -> Sequence[str]:
         return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]

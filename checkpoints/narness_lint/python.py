@@ -9,11 +9,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from narness.api import SYNTAX, Check, Finding, Job, PythonProject, Skip, count
-from narness_lint.python_rules import UNUSED, known_fix
+from narness_lint.python_rules import TASTE, UNUSED, known_fix
 
 PythonJob = Job[PythonProject]
-
-TASTE = re.compile(r"(I|UP|SIM|C4|FURB|PIE|RET|FA|TC)\d+")
 
 
 class PythonLinter(Check[PythonProject]):

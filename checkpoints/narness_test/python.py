@@ -53,7 +53,12 @@ class Pytest(Runner[PythonProject]):
     def plan(self, job: Job[PythonProject]) -> str:
         project = job.project
         if not project.pytest.path and not any(map(project.is_test, project.sources)):
-            raise Unavailable("the project has no tests")
+            # A workspace's root may have no code of its own, and so lacks nothing.
+            raise (
+                Unavailable("the project has no tests")
+                if project.sources
+                else Skip("no python file in scope")
+            )
         return super().plan(job)
 
     def execute(

@@ -76,11 +76,10 @@ def test_cursor_is_answered_in_json_and_once_though_it_runs_claudes_hooks_too(pr
 def test_a_finding_that_was_just_shown_gets_one_line(session):
     assert "why:" in send(session.write({"a.py": BAD}), "claude-edit").stderr
     again = send(session.write({"a.py": f"y = 1\n{BAD}"}), "claude-edit")
-    assert (again.returncode, "a.py:2:5 lint F821 (still there)" in again.stderr, "why:" in again.stderr) == (
-        2,
-        True,
-        False,
-    )
+    line = again.stderr.splitlines()[0]
+    assert (again.returncode, "why:" in again.stderr) == (2, False)
+    assert line.startswith("a.py:2:5 ")
+    assert line.endswith("(also lint F821) (still there)")
     assert "why:" in send(session, "claude-edit", agent_id="sub").stderr
     send(session, "claude-start", source="compact")
     assert "why:" in send(session, "claude-edit", tool_use_id="later").stderr

@@ -75,3 +75,11 @@ def test_having_no_tests_does_not_meet_a_threshold(repo):
     repo.commit({"narness.toml": "[checkpoints.coverage]\nchanged = 80\n"})
     checked = repo.write({"price.py": "# Prices.\nRATE = 1\n"}).check("--only", "coverage")
     assert spans(checked) == [("price.py", "no test runs line 2", "error")]
+
+
+def test_a_line_that_was_only_restyled_is_not_a_changed_line(repo):
+    before = "A = 'a'\nB = 1\nC = f(1, 2)\nD = 2\nE = 1 + 2\nF = 3\nG = g()\n"
+    after = 'A = "a"\nB = 1\nC = f(\n    1,\n    2,\n)\nD = 2\nE = 1 - 2\nF = 3\nG = g()  # noqa: F821\n'
+    repo.commit({"narness.toml": "[checkpoints.coverage]\nchanged = 80\n", "price.py": before})
+    checked = repo.write({"price.py": after}).check("--only", "coverage")
+    assert spans(checked) == [("price.py", "no test runs line 8", "error")]

@@ -69,3 +69,23 @@ def test_doctor_says_once_what_holds_for_many_projects(repo):
     assert "named in its pyproject.toml" in row
     assert "  fix: give ruff settings, or name it in `tools` under [checkpoints.format]" in lines
     assert "  fix: add tests that it can run, or leave the project out with `exclude`" in lines
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "status"),
+    [
+        ("pyproject.toml", '[tool.poe.tasks]\nfmt = "ruff format --check ${PWD}"  # -x\n', "failed"),
+        ("Makefile", "fmt:\r\n\tuv run ruff format . && ruff check --select I\r\n", "failed"),
+        ("Makefile", "fmt:\n\truff format .\n\truff format --line-length 70 docs\n", "skipped"),
+        ("tox.ini", "# ruff format, one day\n", "skipped"),
+    ],
+)
+def test_a_task_suggests_ruffs_formatter_unless_it_has_settings_of_its_own(repo, name, text, status):
+    repo.write({name: text, "member/pyproject.toml": "", "member/a.py": "x=1\n"})
+    assert repo.check("--only", "format", "member").result("format")["status"] == status
+
+
+def test_a_workspaces_root_without_code_needs_no_tests(repo):
+    repo.commit({"narness.toml": "[checkpoints.test]\nenabled = true\n"})
+    checked = repo.write({"pyproject.toml": "[tool.uv.workspace]\n"}).check("--only", "test")
+    assert (checked.code, checked.result("test")["status"]) == (0, "skipped")

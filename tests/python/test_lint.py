@@ -83,3 +83,13 @@ def test_settings_that_the_tool_rejects_are_an_error(repo, settings, cause):
     result = repo.write({**settings, "a.py": "x = 1\n"}).check("--only", "lint").result("lint")
     assert result["status"] == "error"
     assert cause in result["reason"]
+
+
+def test_taste_binds_only_a_project_that_chose_ruff(repo):
+    def severities():
+        return {each["rule"]: each["severity"] for each in repo.check("--only", "lint").findings}
+
+    repo.write({"a.py": "exit(missing)\n"})
+    assert severities() == {"PLR1722": "warning", "F821": "error"}
+    repo.write({"ruff.toml": ""})
+    assert severities() == {"PLR1722": "error", "F821": "error"}

@@ -10,7 +10,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from narness.languages.python import affected, dependencies, installation, pre_commit, syntax, tool_settings
+from narness.languages.python import (
+    affected,
+    dependencies,
+    installation,
+    pre_commit,
+    syntax,
+    tasks,
+    tool_settings,
+)
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
@@ -96,6 +104,10 @@ class PythonProject(Project):
     def has_hook(self, *ids: str) -> str | None:
         """The file in which the project has pre-commit run one of these hooks."""
         return pre_commit.FILE if pre_commit.runs(self.tree, ids) else None
+
+    def has_task(self, command: str) -> str | None:
+        """The file in which a task of the project runs this command."""
+        return tasks.running(self, command)
 
     @cached_property
     def _dependencies(self) -> dict[str, str]:
