@@ -5,9 +5,11 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any, Literal
 
 from narness.api import Finding, Go, GoPackage, Output, TestCase
+from narness_test.messages import MESSAGE_LINES, shortened
 
 Outcome = Literal["passed", "failed", "skipped"]
 
@@ -72,6 +74,16 @@ def _rerun(go: Go, *args: str) -> str:
     return shlex.join(["go", "test", *folder, *go.tag_flags, *args, *project.settings.test_args])
 
 
+def _abridged(said: str) -> str:
+    """A Go test goes on after a complaint, often in a loop. The first tells most, and the last ended it."""
+    end = crash.start() if (crash := CRASH.search(said)) else len(said)
+    lines = [shortened(line) for line, _ in groupby(said[:end].split("\n")) if line.strip()]
+    if (surplus := len(lines) - MESSAGE_LINES) > 1:
+        half = MESSAGE_LINES // 2
+        lines[half:-half] = [f"... {surplus:,} more lines"]
+    return "\n".join([*lines, shortened(said[end:])]).strip()
+
+
 class _Log:
     """What one package's test program said. The empty name stands for the program itself."""
 
@@ -127,13 +139,12 @@ class _Log:
         frames = [frame for frame in frames if not posixpath.isabs(frame[0]) and job.tree.exists(frame[0])]
         here = [line for file, line in frames if file == path][:1]
         logged = [int(line) for file, line in LOGGED.findall(said) if file == posixpath.basename(path)]
-        why = re.sub(r"^ {4}", "", STACKS.sub("", said), flags=re.M).strip().replace(f"{job.tree.root}/", "")
+        why = re.sub(r"^ {4}", "", STACKS.sub("", said), flags=re.M).replace(f"{job.tree.root}/", "")
+        why = _abridged(why)
         if frames and frames[0][0] != path:
             why += f"\nat {frames[0][0]}:{frames[0][1]}"
         if self.outcomes[name] is None and not CRASH.search(said):
             why = f"the program ended before this test had finished\n{why}".strip()
         only = ["-run", "/".join(f"^{re.escape(part)}$" for part in name.split("/"))] if name else []
         rerun = _rerun(self.go, self.go.argument(self.package.folder), *only)
-        return self._case(
-            name, "failed", (here or logged or [0])[-1], why[-LONGEST:] or "it gave no message", rerun
-        )
+        return self._case(name, "failed", (here or logged or [0])[-1], why or "it gave no message", rerun)

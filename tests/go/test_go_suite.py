@@ -32,6 +32,17 @@ def test_failures_panics_exits_and_build_errors_are_each_located(shop):
     assert "got 1, want 2" in shop.run(*shlex.split(cart["fix"].partition("with: ")[2])).stdout
 
 
+def test_a_long_complaint_keeps_its_first_and_last_lines_whole(shop):
+    loop = 'for i := 0; i < 400; i++ {\n\t\tt.Errorf("case %d is wrong", i/2)\n\t}\n\tpanic("gave up")'
+    shop.write({"tax/tax_test.go": TEST.format("tax", loop)})
+    (finding,) = shop.check("--fast", "--only", "test").findings
+    lines = finding["why"].split("\n")
+    assert lines[0].endswith("failed: tax_test.go:7: case 0 is wrong")
+    assert lines[6] == "... 188 more lines"
+    assert lines[12] == "tax_test.go:7: case 199 is wrong"
+    assert lines[13].startswith("panic: gave up")
+
+
 def test_a_timeout_names_the_test_that_hung(shop):
     shop.commit({"narness.toml": '[languages.go]\ntest-args = ["-timeout=200ms"]\n'})
     shop.write({"tax/tax_test.go": TEST.format("tax", "select {}")})
