@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from narness.api import Instrument, Job, PythonProject
+from narness.api import Instrument, Job, PythonProject, Skip
 from narness_coverage.thresholds import LineMeter, Lines, Measurement
 
 INJECTED = Path(__file__).parent / "injected"
@@ -30,6 +30,14 @@ class CoveragePy(LineMeter[PythonProject]):
 
     def version(self, job: Job[PythonProject]) -> str:
         return job.run(job.tool, "-c", "import coverage; print(coverage.__version__)").stdout
+
+    def plan(self, job: Job[PythonProject]) -> str:
+        planned, project = super().plan(job), job.project
+        if not any(map(project.holds_tests, project.sources)) and project.tested_from_above(project.sources):
+            raise Skip(
+                "its tests belong to the project above it, and only a project's own tests are measured"
+            )
+        return planned
 
     def instrument(self, job: Job[PythonProject]) -> Instrument:
         return Instrument(("-p", PLUGIN), {**_prepare(job), "PYTHONPATH": str(job.temp)})

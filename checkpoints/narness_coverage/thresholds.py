@@ -86,6 +86,7 @@ def _changed_sources(job: Job[Project]) -> dict[str, frozenset[int]]:
         path: edit.lines - restyled_lines(project, edit)
         for path, edit in (job.change or {}).items()
         if not edit.deleted
+        and project.owns(path)  # a file that moved to another project is measured there
         and project.needs_tests(path)
         and project.behaviour(path, edit.before) != project.behaviour(path, edit.after)
     }
@@ -119,6 +120,8 @@ def _judge_changed(
 
 
 def _judge_total(job: Job[Project], measurement: Measurement) -> Iterator[Finding]:
+    if not measurement.files and not any(map(job.project.needs_tests, job.project.sources)):
+        return  # such as the top of a workspace: there is nothing to cover
     job.notes.append(f"{_shown(measurement.total)} in total")
     needed = measurement.own_threshold if job.options.total is None else job.options.total
     if needed is not None and measurement.total < needed:

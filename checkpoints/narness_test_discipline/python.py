@@ -35,9 +35,11 @@ class PythonTests(TestFinder[PythonProject]):
             if any(map(project.is_test, frontier)):
                 return True
             seen |= frontier
-        return False
+        return project.tested_from_above([path]) is not None
 
     def advice(self, project: PythonProject, path: str) -> str:
+        if not any(map(project.holds_tests, project.sources)):
+            project = project.tested_from_above(project.sources) or project
         folder = next((name for name in ("test", "testing") if (project.folder / name).is_dir()), "tests")
         test = project.path(f"{folder}/test_{_subject(path)}.py")
         return f"add {test}, with a test that imports this module and asserts on what it does"

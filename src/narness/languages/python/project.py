@@ -18,13 +18,14 @@ from narness.languages.python import (
     syntax,
     tasks,
     tool_settings,
+    workspace,
 )
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
 from narness.languages.python.relocation import relocation
 from narness.model.change import Change
-from narness.model.project import AUXILIARY_FOLDERS, Project, Selection, folders_above
+from narness.model.project import AUXILIARY_FOLDERS, TEST_FOLDERS, Project, Selection, folders_above, within
 from narness.model.tree import Tree
 from narness.system.files import stamp
 from narness.system.process import Environment
@@ -75,6 +76,9 @@ class PythonProject(Project):
         # An example that requires its parent by name means the release.
         if AUXILIARY_FOLDERS.isdisjoint(self.root.split("/")):
             yield from (other.root for other in others if other.name and self.declares(other.name))
+        # The tests at a workspace's top can import every member, declared or not.
+        if self._is_workspace and any((self.folder / name).is_dir() for name in TEST_FOLDERS):
+            yield from (other.root for other in others if within(other.root, self.root))
 
     # Its settings
 
@@ -88,6 +92,10 @@ class PythonProject(Project):
     @property
     def pyproject(self) -> dict[str, Any]:
         return self.tree.toml(self.path("pyproject.toml"))
+
+    @property
+    def _is_workspace(self) -> bool:
+        return "workspace" in (self.settings_of("uv") or {})
 
     def settings_of(self, tool: str) -> dict[str, Any] | None:
         """Its `[tool.NAME]` table."""
@@ -144,6 +152,13 @@ class PythonProject(Project):
     def importers(self, paths: Iterable[str], *, transitive: bool) -> set[str]:
         """The project's files that import these, which may be deleted ones."""
         return set(self._graph.dependants(paths) if transitive else self._graph.importers(list(paths)))
+
+    def tested_from_above(self, paths: Collection[str]) -> Self | None:
+        """The project around this one, if it has tests that reach any of these files."""
+        if self.root == ".":
+            return None
+        top = type(self)(self.tree, self.root_of(self.tree, folders_above(self.root)[0]), self.settings)
+        return top if workspace.tests_reach(top, paths) else None
 
     def affected_tests(self, paths: Collection[str], change: Change | None) -> Selection:
         return affected.select(self, self._graph, paths, change)
