@@ -113,8 +113,8 @@ class GoVet(GoLinter):
             self.give_up(go, output.failure())
         for analyzer, said in _vet_results(output):
             file, line, column = re.findall(r"(.*?):(\d+)(?::(\d+))?$", said["posn"])[0]
-            fix = _suggested(said.get("suggested_fixes"), "message")
-            fix = fix or f"rewrite it as `go tool vet help {analyzer}` explains"
+            remedy = _suggested(said.get("suggested_fixes"), "message") or "rewrite it"
+            fix = f"{remedy}; `go tool vet help {analyzer}` explains the rule"  # a remedy may be one word
             yield Finding(go.job.path(file), int(line), analyzer, said["message"], fix, int(column or 1))
 
 
@@ -160,7 +160,8 @@ def _from_issue(path: str, issue: dict[str, Any]) -> Finding:
 
 
 def _suggested(fixes: list[dict[str, Any]] | None, key: str) -> str:
-    return "; or ".join(fix[key] for fix in fixes or () if fix.get(key))
+    said = (fix[key] for fix in fixes or () if fix.get(key))
+    return "; or ".join(text[0].lower() + text[1:] for text in said)
 
 
 def _vet_results(output: Output) -> Iterator[tuple[str, dict[str, Any]]]:

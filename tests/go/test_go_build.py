@@ -96,6 +96,8 @@ def test_go_vet_reports_only_the_new_finding(shop):
     shop.write({"tax/new.go": "package tax\n\nfunc new(y int) {\n\ty = y\n}\n"})
     checked = shop.check("--only", "lint")
     assert checked.located == [("tax/new.go", 4, "assign")]
+    assert checked.findings[0]["fix"].startswith("remove")
+    assert "`go tool vet help assign`" in checked.findings[0]["fix"]
     assert (checked.result("lint")["tool"], checked.result("lint")["existing"]) == ("go-vet", 1)
 
 
