@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from narness.api import SYNTAX, Check, Finding, Job, PythonProject, Skip, count
-from narness_lint.python_rules import TASTE, UNUSED, known_fix
+from narness_lint.python_rules import TASTE, UNUSED, USUAL_IN_TESTS, known_fix
 
 PythonJob = Job[PythonProject]
 
@@ -81,7 +81,9 @@ class Ruff(PythonLinter):
         if cell:
             return Finding(path, 1, rule, f"cell {cell}, line {start['row']}: {why}", fix, identity=why)
         # ruff's defaults include matters of taste, which bind only a project that chose ruff.
-        is_taste = bool(TASTE.fullmatch(rule)) and not chosen
+        is_taste = not chosen and (
+            TASTE.fullmatch(rule) or (rule in USUAL_IN_TESTS and job.project.is_test(path))
+        )
         end = reported["end_location"]["row"]
         return Finding(
             path, start["row"], rule, why, fix, start["column"], end, "warning" if is_taste else "error"

@@ -11,6 +11,9 @@ TASTE = re.compile(
     r"|RUF0(07|10|15|19|22|23|41|46|51|58)"
 )
 
+# Mistakes elsewhere, but the way to test an operator, or that an expression raises.
+USUAL_IN_TESTS = frozenset({"B015", "B018", "PLR0124", "PLR0133"})
+
 # The agent's next edit may put the name to use.
 UNUSED = frozenset(
     {

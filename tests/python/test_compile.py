@@ -170,3 +170,20 @@ def test_a_mypy_that_cannot_start_is_an_error(repo):
     result = repo.check("--only", "compile").result("compile")
     assert result["status"] == "error"
     assert "absent_plugin" in result["reason"]
+
+
+def test_a_guessed_type_binds_only_a_project_that_chose_ty(repo):
+    def severities():
+        found = repo.check("--only", "compile").findings
+        return {(each["path"], each["line"]): each["severity"] for each in found}
+
+    repo.write({"a.py": f"def shout(text=None):\n    return text.upper()\n\n\n{WRONG}"})
+    repo.write({"b.py": "from a import absent\nfrom c import made\n", "c.py": 'globals()["made"] = 1\n'})
+    assert severities() == {
+        ("a.py", 2): "warning",
+        ("a.py", 5): "error",
+        ("b.py", 1): "error",
+        ("b.py", 2): "warning",
+    }
+    repo.write({"ty.toml": ""})
+    assert list(severities().values()) == ["error"] * 4

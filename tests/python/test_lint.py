@@ -93,3 +93,9 @@ def test_taste_binds_only_a_project_that_chose_ruff(repo):
     assert severities() == {"PLR1722": "warning", "F821": "error"}
     repo.write({"ruff.toml": ""})
     assert severities() == {"PLR1722": "error", "F821": "error"}
+
+
+def test_a_test_may_compare_a_value_with_itself(repo):
+    repo.write(dict.fromkeys(["a.py", "test_a.py"], "def f(x):\n    assert x <= x\n"))
+    found = {each["path"]: each["severity"] for each in repo.check("--only", "lint").findings}
+    assert found == {"a.py": "error", "test_a.py": "warning"}

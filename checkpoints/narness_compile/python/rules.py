@@ -65,6 +65,7 @@ RULES_BY_FIX = {
         "reportOptionalSubscript",
         "reportOptionalCall",
         "possibly-missing-attribute",
+        "missing-union-attribute",
     ),
     "pass a value of the expected type, or widen the parameter's annotation": (
         "arg-type",

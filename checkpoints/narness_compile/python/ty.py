@@ -1,5 +1,6 @@
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from narness.api import SYNTAX, Finding, Skip
@@ -9,6 +10,9 @@ from narness_compile.python.language_server import ERROR, WARNING
 from narness_compile.python.rules import fix_for
 
 NOTES = re.compile(r"\n\n(?:info|help|warning|error): ")  # which the command's report leaves out
+GUESS = re.compile(r"`Unknown \| |\| Unknown`")  # a type that ty pieced together from unannotated code
+NO_MEMBER = re.compile(r"Module `([\w.]+)` has no member")
+SETS_GLOBALS = re.compile(r"globals\(\)(\[.*\] *=[^=]|\.update\()")
 
 
 class Ty(TypeChecker):
@@ -17,9 +21,21 @@ class Ty(TypeChecker):
     default = True
     settings = ("ty.toml", "pyproject.toml")
 
-    def diagnose(self, job: PythonJob, targets: Targets) -> Iterable[Finding]:
+    def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
         found = _ask_server(job, targets) if targets else None
-        return _run_command(job, targets) if found is None else found
+        chosen = self.named(job.project) or self.hinted(job.project) or job.options.tools.get(self.language)
+        for finding in _run_command(job, targets) if found is None else found:
+            yield finding if chosen or _is_certain(job, finding) else replace(finding, severity="warning")
+
+
+def _is_certain(job: PythonJob, finding: Finding) -> bool:
+    """False where ty may be wrong about code that was not written for a type checker."""
+    if module := NO_MEMBER.match(finding.why):
+        place = module[1].replace(".", "/")
+        endings = (f"/{place}.py", f"/{place}/__init__.py")
+        files = (path for path in job.project.sources if f"/{path}".endswith(endings))
+        return not any(SETS_GLOBALS.search(job.tree.text(path)) for path in files)
+    return not GUESS.search(finding.why)
 
 
 def _ask_server(job: PythonJob, targets: Sequence[str]) -> list[Finding] | None:

@@ -68,13 +68,16 @@ class Runs(Generic[P]):
 
     @cached_property
     def on_old_source(self) -> Sequence[TestCase]:
-        """The changed tests on the base's source."""
-        with self._job.trial(self._versions.base_source()) as trial:
-            try:
+        """The changed tests on the base's source, where the test of a mended endless loop never ends."""
+        try:
+            if not self.replayed:
+                _ = self.now  # the measure of how long they may take
+            with self._job.trial(self._versions.base_source(), may_hang=True) as trial:
                 return self._run_concerned(trial)
-            except Error as error:
-                self._job.notes.append(f"the changed tests could not be run on the old source: {error}")
-                return ()
+        except Error as error:
+            cause = str(error).partition("\n")[0].removesuffix(":")
+            self._job.notes.append(f"the changed tests could not be run on the old source: {cause}")
+            return ()
 
     def failed_at_base(self, case: TestCase) -> bool:
         return case.id in self._red_at_base

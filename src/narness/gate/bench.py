@@ -1,7 +1,9 @@
 """One tree made ready for checks: its projects, their jobs, and the services that the jobs get."""
 
+import math
 import tempfile
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -27,6 +29,8 @@ from narness.system.process import Leash
 W = TypeVar("W")
 
 SCRATCH_COPIES = 4
+# A trial that may hang gets this many times the job's longest so far, and these seconds more.
+PATIENCE, SLACK = 3, 5
 
 
 class Bench:
@@ -46,6 +50,8 @@ class Bench:
         self._suites: dict[Project, Sequence[TestCase] | Exception] = {}
         self._suite_locks: dict[Project, threading.Lock] = {}
         self._uninstrumented: dict[Job[Project], Exception] = {}
+        self._longest_run = 0.0  # of the tests on this tree, without the wait for their turn
+        self._longest_trial: dict[Job[Project], float] = {}
 
     def project(self, language: type[Project], root: str) -> Project:
         settings = self.case.config.languages.get(language.language or "")
@@ -150,9 +156,13 @@ class Bench:
         return self.case.base.edits if self.case.base else {}
 
     @contextmanager
-    def trial(self, job: Job[P], replaced: Mapping[str, bytes | None]) -> Iterator[Trial[P]]:
+    def trial(
+        self, job: Job[P], replaced: Mapping[str, bytes | None], *, may_hang: bool
+    ) -> Iterator[Trial[P]]:
         self.ran_tests.add(job)
         slot = f"trial-{files.digest(job.project.language, job.project.root)[:12]}"
+        longest = self._longest_trial.get(job, 0)
+        limit = round(PATIENCE * longest + SLACK) if may_hang and longest else math.inf
         with job.leash.paused(), ExitStack() as held:
             tree = held.enter_context(self.case.snapshot(self.case.altered(replaced), slot))
             bench = Bench(self.case, tree, slot, held)
@@ -163,10 +173,11 @@ class Bench:
             def run(selected: Selection) -> Sequence[TestCase]:
                 runner, its_job = bench.runner(asker)
                 with suppress(Skip):  # it found no tests
-                    return bench._execute(runner, its_job, selected, Instrument())
+                    return bench._execute(runner, its_job, selected, Instrument(), limit)
                 return ()
 
             yield Trial(project, run)
+            self._longest_trial[job] = max(longest, bench._longest_run)
 
     def runner(self, asker: Job[Project]) -> tuple[Runner[Project], Job[Project]]:
         """The project's test runner with a job for it, whether or not its checkpoint is part of this run."""
@@ -199,9 +210,18 @@ class Bench:
         return self._execute(runner, job, selected, instrument)
 
     def _execute(
-        self, runner: Runner[Project], job: Job[Project], selected: Selection, instrument: Instrument
+        self,
+        runner: Runner[Project],
+        job: Job[Project],
+        selected: Selection,
+        instrument: Instrument,
+        limit: float = math.inf,
     ) -> Sequence[TestCase]:
-        job = replace(job, leash=Leash(job.leash.seconds, job.leash.parent))
+        job = replace(job, leash=Leash(min(job.leash.seconds, limit), job.leash.parent))
         with self.case.turn_to_test(job.project.root):
             job.leash.start()
-            return runner.execute(job, selected, instrument)
+            started = time.monotonic()
+            try:
+                return runner.execute(job, selected, instrument)
+            finally:
+                self._longest_run = max(self._longest_run, time.monotonic() - started)

@@ -36,7 +36,9 @@ class Services(Protocol):
 
     def whole_change(self) -> Change: ...
 
-    def trial(self, job: Job[P], files: Mapping[str, bytes | None]) -> AbstractContextManager[Trial[P]]: ...
+    def trial(
+        self, job: Job[P], files: Mapping[str, bytes | None], *, may_hang: bool
+    ) -> AbstractContextManager[Trial[P]]: ...
 
 
 @dataclass(eq=False)
@@ -101,12 +103,15 @@ class Job(Generic[P]):
         """Every edit since the base: other projects' too, and those out of scope."""
         return self.services.whole_change()
 
-    def trial(self, files: Mapping[str, bytes | None]) -> AbstractContextManager[Trial[P]]:
+    def trial(
+        self, files: Mapping[str, bytes | None], *, may_hang: bool = False
+    ) -> AbstractContextManager[Trial[P]]:
         """A copy of the tree to run tests in, with these files replaced, or for None deleted.
 
-        A project's trials share one folder, so end each before starting the next.
+        A project's trials share one folder, so end each before starting the next. With `may_hang`, a run
+        that takes several times as long as the job's earlier trials is ended, and raises Error.
         """
-        return self.services.trial(self, files)
+        return self.services.trial(self, files, may_hang=may_hang)
 
     def run(
         self,
