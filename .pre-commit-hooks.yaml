@@ -121,3 +121,13 @@
   verbose: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
+
+- id: narness-rules-export
+  name: narness-rules-export
+  description: Are the exported rules and skills up to date?
+  entry: narness rules export --check
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0

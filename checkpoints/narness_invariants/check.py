@@ -6,6 +6,7 @@ from narness.api import BuiltIn, Config, Finding, Invariant, Job, Options, Proje
 from narness_invariants import matching, rust
 
 CONFIG_FILES = ("narness.toml", "pyproject.toml")
+RULES_FOLDER = ".narness/rules/"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Invariants(BuiltIn[Project]):
             raise Skip("the project has no [[invariants]] of its own")
         files = {path for rule in self.rules for path in self._files(job, rule)}
         # An edit to the rules is the moment to say that one of them is broken.
-        if not files and set(CONFIG_FILES).isdisjoint(job.files):
+        if not (files or any(path in CONFIG_FILES or path.startswith(RULES_FOLDER) for path in job.files)):
             raise Skip("no rule applies to a file in scope")
         return f"{count(len(self.rules), 'rule')} on {count(len(files), 'file')}"
 
@@ -80,6 +81,6 @@ class RustInvariants(Invariants):
 
 def _holds_rules(job: Job[Project], path: str) -> bool:
     """A regex would match its own definition."""
-    return path == "narness.toml" or (
-        path == "pyproject.toml" and "narness" in job.tree.toml(path).get("tool", {})
-    )
+    if path == "pyproject.toml":
+        return "narness" in job.tree.toml(path).get("tool", {})
+    return path == "narness.toml" or path.startswith(RULES_FOLDER)

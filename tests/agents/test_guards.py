@@ -180,7 +180,7 @@ def test_an_ordinary_command_gets_no_answer_and_loads_nothing_heavy(repo):
     done = repo.run(*hook, stdin=payload("git commit -m x && git push"))
     assert (done.returncode, done.stdout) == (0, "")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "narness.agents.guards.sieve" in imported
+    assert "narness.guards.sieve" in imported
     assert not imported & {"ast_grep_py", "tomllib", "dataclasses", "pluggy", "subprocess"}
 
 

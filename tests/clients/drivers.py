@@ -60,7 +60,7 @@ class Client:
         self.repo = repo
         self.home = Path.home()  # the test's own
         temporary = self.home.parent / "tmp"
-        temporary.mkdir()
+        temporary.mkdir(exist_ok=True)
         proxies = ("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
         self.env = {
             **dict.fromkeys(proxies, CLOSED_PORT),
@@ -82,11 +82,11 @@ class Client:
     def prepare(self):
         """Writes the settings that a person would have in HOME."""
 
-    def play(self, *turns, flags=(), subagents=None):
+    def play(self, *turns, flags=(), subagents=None, saying=""):
         self.prepare()
         run = {
             "scripts": {PROMPT: turns, **(subagents or {})},
-            "command": [*self.program, *flags, *self.arguments, PROMPT],
+            "command": [*self.program, *flags, *self.arguments, saying + PROMPT],
             "env": self.env,
         }
         model = HERE / "scripted_model.py"

@@ -1,10 +1,13 @@
 """What reaches the model, and the person, through each published client."""
 
 import os
+import shlex
 
 import pytest
 
 from clients.drivers import Claude, Codex, Gemini
+from hook_support import answer
+from rule_support import NO_PRINT, clone
 from support import CHECKOUT
 
 pytestmark = pytest.mark.slow
@@ -118,3 +121,30 @@ def test_the_plugin_and_the_settings_give_one_feedback_and_one_count(client):
     assert edit.count("cart.py:1:9 lint F821") == 1
     assert [stop.count(NOT_DONE) for stop in stops] == [1, 1, 1]
     assert played.output.count(GAVE_UP) == 1
+
+
+@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+def test_a_correction_in_one_clone_sends_back_an_edit_in_another(client, repo):
+    repo.write({"narness.toml": "[rules]\nlearning = true\n"})
+    client.init()
+    teammate = Claude(clone(repo, "teammate"))
+
+    played = client.play(
+        client.shell(shlex.join(["narness", "rules", "propose", *NO_PRINT, "--id", "no-print"])),
+        client.shell("narness rules approve no-print"),
+        saying="No, log it and never print. Remember this as a rule.\n\n",
+    )
+    opening, proposed, denied = played.heard()
+    assert "kept as a team rule" in opening
+    assert "proposed: no-print" in proposed
+    assert "narness denied" in denied
+    assert answer(repo, "rules", "approve", "no-print")["evidence"] == ["log it and never print"]
+    repo.commit()
+    teammate.repo.git("pull", "-q")
+
+    opening, edit, *_ = teammate.play(
+        teammate.create("cart.py", "print(1)\n"), teammate.shell("rm cart.py")
+    ).heard()
+    assert "never print" not in opening
+    assert "cart.py:1:1 invariants no-print" in edit
+    assert "why: stdout carries the protocol" in edit

@@ -101,3 +101,11 @@ def test_a_programs_output_stays_text(repo):
     assert "\033" not in done.stderr
     assert "\npassed" not in done.stderr
     assert done.stderr.splitlines()[-1].startswith("failed: 1 problem")
+
+
+@pytest.mark.slow
+def test_a_package_without_tests_is_not_told_to_install_a_runner(repo):
+    repo.write({"package.json": '{"name": "demo"}', "index.js": "export const one = 1;\n"})
+    (found,) = (each for each in doctor(repo) if each["where"] == "test (typescript in .)")
+    assert found["why"] == "the project has no tests"
+    assert found["fix"].startswith("add tests")

@@ -6,6 +6,7 @@ from textwrap import dedent
 
 import pytest
 
+from narness.system import configuration
 from narness.gate import config
 from narness.gate.registry import registry
 from support import CHECKOUT
@@ -25,6 +26,6 @@ def test_the_example_loads(text):
     assert table
     named = re.match(r"# (\S+\.toml)\b", text)
     name = (
-        named[1] if named else config.SHARED_FILE if table.keys() & {"tool", "project"} else config.OWN_FILE
+        named[1] if named else configuration.SHARED_FILE if table.keys() & {"tool", "project"} else configuration.OWN_FILE
     )
     assert config.load({name: text.encode()}.get, registry()).version == config.VERSION

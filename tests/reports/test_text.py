@@ -1,5 +1,6 @@
 import pytest
 
+from narness.system.display import printable
 from narness.gate.report import Report, Result, Waiver
 from narness.model.finding import SYNTAX, Finding
 from narness.reports import text
@@ -56,7 +57,7 @@ def test_the_whole_report():
 def test_colour_adds_nothing_but_colour():
     coloured = text.render(MIXED, colour=True)
     assert "\x1b[" in coloured
-    assert text.printable(coloured) == text.render(MIXED)
+    assert printable(coloured) == text.render(MIXED)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ def test_progress():
 
 
 def test_ordinary_text_is_left_alone():
-    assert text.printable("naïve\t日本語 a::b ## [x]\r\n") == "naïve\t日本語 a::b ## [x]\n"
+    assert printable("naïve\t日本語 a::b ## [x]\r\n") == "naïve\t日本語 a::b ## [x]\n"
 
 
 def test_two_tools_that_ask_for_one_fix_in_one_place_share_a_finding():

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from narness import __version__
+from narness import __version__, skills
 from narness.agents import hosts
 from narness.gate import config
 from narness.gate.registry import registry
@@ -16,12 +16,19 @@ PLUGIN = CHECKOUT / "plugins/narness"
 
 def test_the_plugin_is_what_init_writes():
     defaults = config.load(lambda path: None, registry())
-    wanted = registration.entries(hosts.named("claude"), defaults, '"${CLAUDE_PLUGIN_ROOT}"/scripts/narness')
+    wanted = registration.entries(
+        hosts.named("claude"), defaults, None, '"${CLAUDE_PLUGIN_ROOT}"/scripts/narness'
+    )
     hooks = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
     assert hooks == {event: [entry] for event, entry in wanted.items()}
     assert (PLUGIN / "scripts/narness").read_text() == launcher.script(None, "${CLAUDE_PROJECT_DIR:-.}")
     assert os.access(PLUGIN / "scripts/narness", os.X_OK)
     assert json.loads((PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__
+
+
+def test_the_plugins_skills_are_copies_of_their_source():
+    copies = {file.parent.name: file.read_text() for file in PLUGIN.glob("skills/*/SKILL.md")}
+    assert copies == {name: skills.source(name) for name in skills.names()}
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from narness.agents import feedback, footing
+from narness.agents import catches, feedback, footing
 from narness.agents.events import Answer, Event
 from narness.agents.session import Session
 from narness.gate import run
@@ -54,6 +54,7 @@ def _check(where: Repository | Path, edited: list[Path], session: Session, reque
         standing = state.footings.get(str(root))
         if standing and standing.paths is not None:
             standing.paths = sorted({*standing.paths, *map(str, edited)})
-    return run.check(
-        replace(request, folder=root, scope=footing.scope(repository, standing, session, tuple(edited)))
-    )
+    scope = footing.scope(repository, standing, session, tuple(edited))
+    report = run.check(replace(request, folder=root, scope=scope))
+    catches.count(root, session.name, report)
+    return report

@@ -6,11 +6,11 @@ from narness.agents.events import Answer, Event, Kind
 
 # Each handler of an opt-in feature first decides, with hardly an import, whether it has anything to do.
 HANDLERS: dict[Kind, tuple[str, ...]] = {
-    "start": ("session_start",),
-    "subagent": (),
-    "prompt": (),
-    "read": (),
-    "edit": ("after_edit",),
+    "start": ("session_start", "team_rules"),
+    "subagent": ("team_rules",),
+    "prompt": ("listening", "team_rules"),
+    "read": ("team_rules",),
+    "edit": ("after_edit", "team_rules"),
     "command": ("before_command",),
     "stop": ("before_stop",),
 }
@@ -28,7 +28,7 @@ def _answer(handler: str, event: Event) -> Answer:
     try:
         given: Answer = import_module(f"narness.agents.{handler}").answer(event)
     except Exception as error:
-        from narness.reports.text import printable
+        from narness.system.display import printable
         from narness.system.errors import Error
 
         cause = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"

@@ -38,6 +38,7 @@ class State:
 
 class Session:
     def __init__(self, name: str) -> None:
+        self.name = name
         self.folder = of_session(name)
         self.lasting = bool(name)  # false if nothing can be remembered
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from narness.agents import feedback, footing
+from narness.agents import catches, feedback, footing
 from narness.agents.events import Answer
 from narness.agents.session import Footing, Session, State
 from narness.gate import config, run
@@ -12,7 +12,8 @@ from narness.gate.report import Report
 from narness.gate.request import Request
 from narness.model.check import count
 from narness.model.tree import Tree
-from narness.reports import text, wording
+from narness.reports import wording
+from narness.system.display import printable
 from narness.system.git import Repository
 
 WAYS_OUT = (
@@ -49,7 +50,9 @@ def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, 
 
 def _check(root: Path, standing: Footing, session: Session) -> Report:
     scope = footing.scope(Repository.find(root), standing, session, tuple(map(Path, standing.paths or ())))
-    return run.check(Request(root, scope, moment="commit", skip=("audit",), agent=True))
+    report = run.check(Request(root, scope, moment="commit", skip=("audit",), agent=True))
+    catches.count(root, session.name, report)
+    return report
 
 
 def _patience(root: Path) -> int:
@@ -60,4 +63,4 @@ def _unannounced(report: Report, state: State) -> Iterator[str]:
     for waiver in report.waivers:
         if (name := repr((waiver.path, waiver.rule, waiver.reason))) not in state.announced:
             state.announced.append(name)
-            yield text.printable(f"{waiver.path}:{waiver.line} {wording.waived(waiver)}\n")
+            yield printable(f"{waiver.path}:{waiver.line} {wording.waived(waiver)}\n")

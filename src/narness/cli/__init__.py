@@ -13,6 +13,7 @@ COMMANDS = {
     "hook": "answer one event of an agent's host, read from stdin",
     "init": "set up the configuration, the hooks and a workflow",
     "merge": "give one verdict for the reports of `check --shard`",
+    "rules": "propose, review and export the team's rules",
     "warm": "show or stop the process that keeps the checkers ready",
     "pre-commit": "`check`, as a hook of pre-commit",
     "pre-push": "`check`, as git's pre-push hook",
@@ -54,7 +55,7 @@ def run(argv: list[str]) -> int:
             expect_known(name, COMMANDS, "command")
         return int(import_module(f"narness.cli.{name.replace('-', '_')}").main(rest))
     except Error as error:
-        from narness.reports.text import printable
+        from narness.system.display import printable
 
         print(f"narness: {printable(str(error))}", file=sys.stderr)
         return 1

@@ -1,12 +1,11 @@
 """`narness init`."""
 
-import sys
 from argparse import Namespace
 from pathlib import Path
 
 from narness.agents import hosts
-from narness.cli.parser import Parser
-from narness.reports.text import printable
+from narness.cli import terminal
+from narness.cli.parser import Parser, names
 from narness.setup import plan, receipt
 from narness.setup.plan import Plan
 from narness.system import schema
@@ -31,8 +30,7 @@ def main(argv: list[str]) -> int:
         _say(f"{change.show(root)}\n")
     for note in planned.notes:
         _say(f"note: {note}")
-    for problem in planned.problems:
-        _complain(f"left alone: {problem}")
+    terminal.warn(f"left alone: {problem}" for problem in planned.problems)
     return 0 if _carry_out(planned, root, args) and not planned.problems else 1
 
 
@@ -44,7 +42,7 @@ def _parser() -> Parser:
     )
     add = parser.add_argument
     agents = f"among {', '.join(hosts.NAMES)} (default: those detected)"
-    add("--agent", type=_names, action="extend", metavar="A,B", help=agents)
+    add("--agent", type=names, action="extend", metavar="A,B", help=agents)
     add("-y", "--yes", action="store_true", help="do not ask")
     add("--dry-run", action="store_true", help="show the changes, and write nothing")
     add("--uninstall", action="store_true", help="take out what init wrote; with --agent, only those hooks")
@@ -75,22 +73,13 @@ def _carry_out(planned: Plan, root: Path, args: Namespace) -> bool:
 
 
 def _agrees() -> bool:
-    if not (sys.stdin and sys.stdin.isatty()):
-        _complain("nothing was written, since there is no terminal to ask in: pass --yes")
+    if not terminal.is_attended():
+        terminal.warn(["nothing was written, since there is no terminal to ask in: pass --yes"])
         return False
-    print("Go ahead? [y/N] ", end="", flush=True)
-    if not (agrees := sys.stdin.readline().strip().lower() in ("y", "yes")):
+    if not (agrees := terminal.agrees("Go ahead?")):
         _say("Nothing was written.")
     return agrees
 
 
-def _names(listed: str) -> list[str]:
-    return listed.replace(",", " ").split()
-
-
 def _say(text: str) -> None:
-    print(printable(text), flush=True)
-
-
-def _complain(text: str) -> None:
-    print(f"narness: {printable(text)}", file=sys.stderr)
+    terminal.show([text])

@@ -1,6 +1,10 @@
 import argparse
+import json
 import sys
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from narness.cli import terminal
 
 
 class Parser(argparse.ArgumentParser):
@@ -9,3 +13,52 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.print_usage(sys.stderr)
         self.exit(1, f"{self.prog}: {message}\n")
+
+
+class Said(NamedTuple):
+    """What a command has to say, to a program and to a person."""
+
+    data: dict[str, Any]
+    lines: Sequence[str]
+    failed: bool = False
+
+    def deliver(self, format: str) -> int:
+        if format == "json":
+            print(json.dumps({"version": 1, **self.data}))
+        else:
+            terminal.show(self.lines)
+        return int(self.failed)
+
+
+class Actions:
+    """A command with actions of its own, each of which takes `--format`."""
+
+    def __init__(self, command: str, description: str) -> None:
+        self._parser = Parser(prog=command, description=description)
+        self._actions = self._parser.add_subparsers(metavar="ACTION", required=True)
+
+    def add(self, name: str, act: Callable[[argparse.Namespace], Said], summary: str) -> Parser:
+        # With abbreviations, a guard could not tell which options a command line has.
+        parser = self._actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        parser.set_defaults(act=act)
+        add_format(parser)
+        return parser
+
+    def run(self, argv: list[str], **context: object) -> int:
+        args = self._parser.parse_args(argv, argparse.Namespace(**context))
+        said: Said = args.act(args)
+        return said.deliver(args.format)
+
+
+def add_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def names(listed: str) -> list[str]:
+    return listed.replace(",", " ").split()
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"must be a whole number above 0, not `{text}`")
+    return int(text)

@@ -9,6 +9,7 @@ from narness.gate.plan import Step
 from narness.gate.report import Result
 from narness.gate.runner import Watcher
 from narness.reports import text, wording
+from narness.system.display import printable
 
 
 def colourful() -> bool:
@@ -32,7 +33,7 @@ def progress(*, quiet: bool) -> Iterator[Watcher]:
             if result is None:
                 for stale in [each for each in tasks if each.job.services is not step.job.services]:
                     live.remove_task(tasks.pop(stale))  # --fix changed a file, and the run began again
-                tasks[step] = live.add_task(text.printable(wording.label(step.result("passed"))), total=None)
+                tasks[step] = live.add_task(printable(wording.label(step.result("passed"))), total=None)
             else:
                 live.remove_task(tasks.pop(step))
                 live.console.out(text.status_line(result), style="dim", highlight=False)

@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 from typing import Any
 
 from narness.cli.parser import Parser
-from narness.reports.text import printable
 from narness.system import places
+from narness.system.display import printable
 from narness.system.errors import Error
 from narness.warm import wire
 from narness.warm.client import SILENCE_SECONDS

@@ -45,7 +45,7 @@ def _host(host: Host, root: Path, config: Config | None) -> list[Diagnosis]:
     if not (ours or has_plugin):
         return [each for each in found if each.where == host.settings]
     if config and not has_plugin:
-        found += _gaps(host, ours, config)
+        found += _gaps(host, ours, config, root)
     if quirks and (host.name == "claude" or _is_used_here(host)):
         try:
             found += quirks.obstacles(root, loaded, ours)
@@ -89,12 +89,12 @@ def _malformed(host: Host, where: str, flaw: Flaw) -> Diagnosis:
     return Diagnosis("problem" if is_vital else "warning", where, "settings", why, "correct or remove it")
 
 
-def _gaps(host: Host, ours: Sequence[Entry], config: Config) -> Iterator[Diagnosis]:
+def _gaps(host: Host, ours: Sequence[Entry], config: Config, root: Path) -> Iterator[Diagnosis]:
     # Somebody who wrote the hooks by hand may have left events out on purpose.
     by_init = any(registration.is_ours(entry.handler) for entry in ours)
     status: Literal["problem", "warning"] = "problem" if by_init else "warning"
     where, fix = host.settings, f"run `narness init --agent {host.name}`"
-    wanted = {event: [item] for event, item in registration.entries(host, config).items()}
+    wanted = {event: [item] for event, item in registration.entries(host, config, root).items()}
     edited = []
     for model in entries.parse(host, {"hooks": wanted}):
         assert isinstance(model, Entry)

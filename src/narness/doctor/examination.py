@@ -8,12 +8,12 @@ from pathlib import Path
 
 from narness.doctor import agent_hooks, git_hooks, launching, requirements, tools
 from narness.doctor.diagnosis import Diagnosis, Probe
-from narness.gate import config
 from narness.gate.bench import Bench
 from narness.gate.case import Case
 from narness.gate.registry import registry
 from narness.gate.request import Request, Scope
 from narness.model.config import Config
+from narness.system import configuration
 from narness.system.errors import Error
 from narness.system.git import Repository
 from narness.system.process import Leash
@@ -56,6 +56,6 @@ def _probes(folder: Path, held: ExitStack, leash: Leash) -> Iterator[Probe]:
 
 
 def _unloadable(root: Path, error: Error) -> Iterator[Diagnosis]:
-    where = config.OWN_FILE if (root / config.OWN_FILE).exists() else config.SHARED_FILE
+    where = configuration.OWN_FILE if (root / configuration.OWN_FILE).exists() else configuration.SHARED_FILE
     fix = "correct that, and run doctor again: until then neither it nor the gate can try the tools"
     yield Diagnosis("problem", where, "configuration", str(error), fix)

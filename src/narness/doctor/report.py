@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from narness.doctor.diagnosis import Diagnosis
 from narness.model.check import count
-from narness.reports.text import printable
+from narness.system.display import printable
 
 VERSION = 1
 PROJECTS_SHOWN = 3

@@ -57,7 +57,7 @@ def _examine(
             check.plan(job)
         except Skip as idle:
             if isinstance(idle, Unavailable):
-                if isinstance(check, Runner) and not choice.lack:
+                if isinstance(check, Runner):  # installing it would not help
                     fix = "add tests that it can run, or leave the project out with `exclude`"
                 raise
             if choice.lack:  # as in the gate, a tool with no work is not missed

@@ -2,7 +2,7 @@
 
 import re
 
-from narness.reports.text import printable
+from narness.system.display import printable
 
 
 def find(said: str) -> str | None:

@@ -21,7 +21,7 @@ from narness.model.check import AnyCheck, Wanted
 from narness.model.config import Config
 from narness.model.project import folders_above, join
 from narness.model.tree import Tree
-from narness.system import files, globs
+from narness.system import configuration, files, globs
 from narness.system.errors import Error, Skip
 from narness.system.git import REGULAR, Differences, Repository
 from narness.system.store import open_store, tidy
@@ -72,6 +72,25 @@ class Case:
         self.broken = dict(self.registry.broken)
         for derived in ("change", "files", "touched"):
             vars(self).pop(derived, None)
+
+    def adopt_invariants(self) -> None:
+        """Add those that plugins bring to the configuration, once the gate has guarded that."""
+        if self.request.trying:
+            self.config = replace(self.config, invariants=(self.request.trying,))
+            return
+        ours, *others = [base.edits for base in self.bases if self.request.agent] or [{}]
+        untrusted = {path: edit for path, edit in ours.items() if all(path in other for other in others)}
+        adopted = list(self.config.invariants)
+        for each in self.registry.invariants(
+            self.broken, tree=self.tree, untrusted=untrusted, notes=self.notes
+        ):
+            if each.language in (None, *self.registry.languages):
+                adopted.append(each)
+            else:
+                self.notes.append(
+                    f"`{each.id}` is not enforced: no plugin knows the language `{each.language}`"
+                )
+        self.config = replace(self.config, invariants=tuple(adopted))
 
     def checks(self, wanted: Wanted | None = None) -> list[AnyCheck]:
         """At least the wanted ones; by default all."""
@@ -157,7 +176,7 @@ class Case:
             raise Error(f"{folder} is not in a git repository, so it has no index and no base")
         self.notes.append("not in a git repository, so everything is checked (as with --all)")
         marks = [
-            config.OWN_FILE,
+            configuration.OWN_FILE,
             *(name for each in self.registry.languages.values() for name in each.manifests),
         ]
         for above in (folder, *folder.parents):

@@ -1,6 +1,6 @@
 """Finding and checking the configuration."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,15 +9,11 @@ from narness.model.change import Change
 from narness.model.config import Command, Config, Form, Invariant
 from narness.model.tree import Tree
 from narness.system import globs, schema
+from narness.system.configuration import OWN_FILE, Reader, find
 from narness.system.errors import Error
-from narness.system.files import parse_toml
 
 VERSION = 1
-OWN_FILE = "narness.toml"
-SHARED_FILE = "pyproject.toml"
 MOMENTS = ("edit", "commit", "gate")
-
-Reader = Callable[[str], bytes | None]
 
 
 def reader(tree: Tree) -> Reader:
@@ -34,18 +30,6 @@ def base_reader(tree: Tree, edits: Change) -> Reader:
         return None if path in edits else reader(tree)(path)
 
     return read
-
-
-def find(read: Reader) -> tuple[str, Any]:
-    """The file that holds the configuration, and its table."""
-    own, shared = read(OWN_FILE), read(SHARED_FILE)
-    # A shared file that does not mention narness is none of its business, even if it is broken.
-    embedded = None
-    if shared and b"narness" in shared:
-        embedded = parse_toml(shared, SHARED_FILE).get("tool", {}).get("narness")
-    if own is not None and embedded is not None:
-        raise Error(f"both {OWN_FILE} and [tool.narness] in {SHARED_FILE} configure narness: keep one")
-    return (SHARED_FILE, embedded) if embedded is not None else (OWN_FILE, parse_toml(own or b"", OWN_FILE))
 
 
 def load(read: Reader, registry: Registry) -> Config:

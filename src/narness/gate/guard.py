@@ -10,6 +10,7 @@ from narness.gate.waivers import Waivers
 from narness.gate.weakening import Weakening, weakenings, wider_exclusions
 from narness.model.config import Config
 from narness.model.finding import GATE_WEAKENED, Finding, ways_out
+from narness.system import configuration
 from narness.system.errors import Error
 
 CHECKPOINT = "test-discipline"  # where its findings are reported
@@ -40,7 +41,7 @@ def examine(case: Case) -> Result | None:
 
 def _base_configurations(case: Case) -> list[Config]:
     if case.work.head and all(
-        {config.OWN_FILE, config.SHARED_FILE} & base.differences.keys() for base in case.bases
+        {configuration.OWN_FILE, configuration.SHARED_FILE} & base.differences.keys() for base in case.bases
     ):
         with suppress(Error):  # a configuration that did not load guarded nothing
             olds = [
@@ -57,9 +58,9 @@ def _findings(case: Case, old: Config) -> list[Finding]:
     is_first = old == config.load(lambda path: None, case.registry)
     paths = list(case.base.edits) if is_first else case.tree.files
     found = [*weakenings(old, new, case.registry), *wider_exclusions(old, new, paths, foresee=not is_first)]
-    name, _ = config.find(config.reader(case.tree))
+    name, _ = configuration.find(config.reader(case.tree))
     if not case.tree.exists(name) and name not in case.base.differences:
-        name = config.SHARED_FILE  # its table was removed
+        name = configuration.SHARED_FILE  # its table was removed
     return [_finding(each, name, case.tree.text(name)) for each in found]
 
 

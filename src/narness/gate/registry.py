@@ -9,7 +9,7 @@ import pluggy
 
 from narness.model import hookspec
 from narness.model.check import AnyCheck, Checkpoint, Wanted
-from narness.model.config import Config
+from narness.model.config import Config, Invariant
 from narness.model.project import Project
 from narness.system.errors import Error
 
@@ -36,6 +36,9 @@ class Registry:
     def checks(self, config: Config, wanted: Wanted, broken: dict[str, str]) -> list[AnyCheck]:
         """Why any plugin could not give its own is added to `broken`."""
         return self._gather("narness_checks", broken, config=config, wanted=wanted)
+
+    def invariants(self, broken: dict[str, str], **arguments: object) -> list[Invariant]:
+        return self._gather("narness_invariants", broken, **arguments)
 
     def _gather(self, hook: str, broken: dict[str, str], **arguments: object) -> list[Any]:
         """Call each plugin on its own, so that one that raises does not take the others with it."""

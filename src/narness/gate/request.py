@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from narness.model.config import Tier
+from narness.model.config import Invariant, Tier
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Request:
     fix: bool = False
     restage: bool = True  # whether fixing the index's files may write to the index
     cache: bool = True
+    trying: Invariant | None = None  # to apply in place of the project's own invariants
     agent: bool = False  # an agent's hook is asking
     originals: Mapping[Path, str] = field(default_factory=dict)  # files as they were before the agent's edit
 

@@ -37,6 +37,7 @@ def prepare(request: Request) -> Iterator[Hearing]:
     with ExitStack() as held:
         case = Case(request, registry(), held)
         guarded = guard.examine(case)
+        case.adopt_invariants()
         bench = Bench(case, case.tree, "change" if case.tree_id else "work", held)
         leash = Leash()
         outline = plan.sketch(bench)  # even of nothing, so that a mistyped name is an error

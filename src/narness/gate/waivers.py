@@ -11,7 +11,7 @@ from narness.gate.case import Case
 from narness.gate.report import Waiver
 from narness.model.config import Allow
 from narness.model.finding import GATE_WEAKENED, Finding
-from narness.system import globs, schema
+from narness.system import configuration, globs, schema
 from narness.system.errors import Error
 from narness.system.syntax import first_line, last_line
 
@@ -57,7 +57,7 @@ class Waivers:
         for path in self.case.change or ():
             yield from self._new_comments(path)
         for entry in self._new_entries:
-            name, _ = config.find(config.reader(self.case.tree))
+            name, _ = configuration.find(config.reader(self.case.tree))
             text = self.case.tree.text(name)
             line = text.count("\n", 0, max(text.find(entry.reason), 0)) + 1
             yield Waiver(entry.rule, name, line, f"{entry.reason} (for {entry.path})")
@@ -73,7 +73,7 @@ class Waivers:
         entries = list(self.case.config.allow) if self.case.base else []
         for base in self.case.bases if entries else ():
             with suppress(Error):
-                _, table = config.find(config.base_reader(self.case.tree, base.edits))
+                _, table = configuration.find(config.base_reader(self.case.tree, base.edits))
                 before = [schema.load(Allow, entry) for entry in table.get("allow", [])]
                 entries = [entry for entry in entries if entry not in before]
         return entries

@@ -114,6 +114,12 @@ class Agents:
 
 
 @dataclass(frozen=True)
+class Rules:
+    learning: bool | None = None
+    export: tuple[str, ...] = ()  # the agents that `narness rules export` writes for
+
+
+@dataclass(frozen=True)
 class Config:
     version: int = 1
     exclude: tuple[str, ...] = ()
@@ -126,3 +132,4 @@ class Config:
     allow: tuple[Allow, ...] = ()
     require: tuple[Requirement, ...] = ()
     agents: Agents = Agents()
+    rules: Rules = Rules()

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import pluggy
 
+from narness.model.change import Change
 from narness.model.check import AnyCheck, Checkpoint, Wanted
-from narness.model.config import Config
+from narness.model.config import Config, Invariant
 from narness.model.project import Project
+from narness.model.tree import Tree
 
 hookspec = pluggy.HookspecMarker("narness")
 hookimpl = pluggy.HookimplMarker("narness")
@@ -22,6 +24,14 @@ def narness_checks(config: Config, wanted: Wanted) -> Iterable[AnyCheck]:  # typ
     """Return checks, for any plugin's checkpoints, in order of preference. Leave out any argument.
 
     `wanted(checkpoint)` lists the languages that this run needs. To heed it only saves importing the rest.
+    """
+
+
+@hookspec
+def narness_invariants(tree: Tree, untrusted: Change, notes: list[str]) -> Iterable[Invariant]:  # type: ignore[empty-body]
+    """Return invariants to enforce beside the configuration's. Leave out any argument.
+
+    `untrusted` is what an agent changed, when its hook is asking. What is added to `notes` is reported.
     """
 
 

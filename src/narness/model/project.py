@@ -152,7 +152,8 @@ class Project:
     def grammar(self, path: str) -> str:
         return str(self.language)
 
-    def pattern_context(self, pattern: str) -> tuple[str, str | None]:
+    @staticmethod
+    def pattern_context(pattern: str) -> tuple[str, str | None]:
         """The code in which an ast-grep pattern parses as it is meant, and its kind if that adds to it."""
         return pattern, None
 

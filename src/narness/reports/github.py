@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from narness.gate.report import Report
 from narness.model.finding import Finding
 from narness.reports import wording
-from narness.reports.text import printable, verdict_line
+from narness.reports.text import verdict_line
+from narness.system.display import printable
 
 MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
 PROPERTY_ESCAPES = MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})

@@ -7,7 +7,7 @@ from junit_xml import TestCase, TestSuite, to_xml_report_string
 from narness.gate.report import Report, Result, Waiver
 from narness.model.finding import Finding
 from narness.reports import wording
-from narness.reports.text import printable
+from narness.system.display import printable
 
 
 def render(report: Report) -> str:

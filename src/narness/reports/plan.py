@@ -8,7 +8,7 @@ from narness.gate.report import Result
 from narness.gate.run import Hearing
 from narness.reports import wording
 from narness.reports.json import VERSION
-from narness.reports.text import printable
+from narness.system.display import printable
 
 
 def render(hearing: Hearing, *, as_json: bool) -> str:

@@ -10,7 +10,7 @@ from narness import __version__
 from narness.gate.report import Report, Waiver
 from narness.model.finding import Finding
 from narness.reports import wording
-from narness.reports.text import printable
+from narness.system.display import printable
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 MAX_RESULTS = 25_000  # code scanning rejects a file with more

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from narness.gate.report import Report, Result
 from narness.model.check import count
 from narness.reports import wording
-from narness.reports.text import printable, verdict_line
+from narness.reports.text import verdict_line
+from narness.system.display import printable
 
 # GitHub drops a summary of over 1 MiB. A character is at most 4 bytes, and there are 4 sections.
 SECTION_CHARACTERS = 50_000

@@ -1,6 +1,5 @@
 """The report for a terminal, a log or an agent."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,14 +9,9 @@ from narness.gate.report import Report, Result
 from narness.model.check import count
 from narness.model.finding import Finding
 from narness.reports import wording
+from narness.system.display import printable
 
 RED, GREEN, YELLOW, DIM = "1;31", "1;32", "1;33", "2"
-
-COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
-# Controls but tab and newline, line separators, bidirectional overrides, surrogates and what XML forbids.
-UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-# A CI runner obeys "::" after any indentation, and "##[" anywhere in a line.
-WORKFLOW_COMMAND = re.compile(r"^[^\S\n]*(?=::)|##(?=(?:vso)?\[)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -32,13 +26,6 @@ class Block:
         head, *body = (printable(part).replace("\n", "\n    ") for part in (self.head, *self.body))
         painted = f"\x1b[{self.style}m{head}\x1b[0m" if colour and self.style else head
         return "\n  ".join([painted, *body]) + "\n"
-
-
-def printable(text: str) -> str:
-    """Somebody else's text, made unable to steer a terminal or a CI runner, or to fail an encoder."""
-    plain = COLOUR_CODE.sub("", text).replace("\r\n", "\n")
-    escaped = UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], plain)
-    return WORKFLOW_COMMAND.sub(r"\g<0>\\", escaped)
 
 
 def render(report: Report, *, colour: bool = False) -> str:

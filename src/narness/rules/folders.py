@@ -9,8 +9,8 @@ SHARED = ".narness/rules"  # in the repository
 
 def might_hold_rules(root: str) -> bool:
     """False for nearly everyone who does not use rules or memory. A wrong yes only costs time."""
-    return os.path.isdir(os.path.join(root, SHARED)) or os.path.isdir(personal())
+    return os.path.isdir(os.path.join(root, SHARED)) or has_personal_state()
 
 
-def personal() -> str:
-    return os.path.join(places.state_home(), "projects")
+def has_personal_state() -> bool:
+    return os.path.isdir(os.path.join(places.state_home(), "projects"))

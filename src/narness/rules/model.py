@@ -1,17 +1,18 @@
 """A rule, and a proposal to add, edit or retire one. docs/rules.md gives the stored form."""
 
 import re
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from typing import Any, Literal, Self
 
 from narness.model.config import Guard, Invariant
-from narness.system import globs, schema
+from narness.system import files, globs, schema
 from narness.system.errors import Error
 
 FORMAT = 1
 TEXT_CHARACTERS = 140
 REASON_CHARACTERS = 500
 ID = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
+SLIGHT = {"a", "always", "an", "and", "for", "i", "in", "is", "of", "on", "our", "the", "to", "we"}
 
 # A draft is the proposer's alone. Sending it for review makes it pending.
 Status = Literal["draft", "pending", "approved", "rejected", "retired"]
@@ -52,7 +53,7 @@ class Amendment:
 class Rule:
     id: str
     text: str
-    version: int = 1  # rises with every change
+    version: int = 1  # rises when a rule in force is edited or retired
     status: Status = "draft"
     reason: str = ""
     applies_to: tuple[str, ...] = ()
@@ -77,9 +78,24 @@ class Rule:
         ):
             if len(text) > most:
                 raise ValueError(f"a rule's {noun} has at most {most} characters, and this has {len(text)}")
+        if len(self.decision) > REASON_CHARACTERS:
+            raise ValueError(f"a decision's reason has at most {REASON_CHARACTERS} characters")
         if self.version < 1:
             raise ValueError("`version` must be 1 or more")
         globs.matches(self.applies_to, "any")  # refuses a bad glob
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("draft", "pending")
+
+    @property
+    def in_force(self) -> bool:
+        """An approved amendment is only a record: its work is done in the rule that it amends."""
+        return self.status == "approved" and not self.amends
+
+    @property
+    def retires(self) -> bool:
+        return bool(self.amends and self.amends.action == "retire")
 
     @classmethod
     def from_table(cls, table: object) -> Self:
@@ -93,6 +109,11 @@ class Rule:
         """What `from_table` reads. Defaults are left out, so that a file is short to review."""
         head = {"format": FORMAT, "id": self.id, "version": self.version, "status": self.status}
         return head | _without_defaults(self)
+
+    def record(self) -> dict[str, Any]:
+        """Every field, for JSON. There `version` is the format's, so the rule's own is `revision`."""
+        every = asdict(self) | {"applies_to": list(self.applies_to), "evidence": list(self.evidence)}
+        return {("revision" if key == "version" else key): value for key, value in every.items()}
 
     def invariant(self) -> Invariant | None:
         if not (check := self.check) or check.command:
@@ -108,6 +129,12 @@ class Rule:
     def _why_and_fix(self, check: RuleCheck) -> tuple[str, str]:
         example = f"for example: {check.good.strip()}"
         return (self.reason, f"{self.text.rstrip('.')}; {example}") if self.reason else (self.text, example)
+
+
+def name_for(text: str) -> str:
+    """Readable, and with a digest, so that two clones give different rules different files."""
+    words = [word for word in re.findall(r"[a-z0-9]+", text.lower().replace("'", "")) if word not in SLIGHT]
+    return "-".join([*(word[:10] for word in words[:4]), files.digest(text)[:4]])
 
 
 def _without_defaults(record: Any) -> dict[str, Any]:

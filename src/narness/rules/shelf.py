@@ -1,6 +1,6 @@
 """A folder of rules, one file each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,10 +17,11 @@ RULE_BYTES = 64 * 1024
 class Shelf:
     folder: Path
 
-    def load(self) -> tuple[list[Rule], list[str]]:
+    def load(self, only: Iterable[str] | None = None) -> tuple[list[Rule], list[str]]:
         """The rules by id, and why any file had to be skipped."""
         rules, troubles = [], []
-        for file in sorted(self.folder.glob("*.toml")):
+        listed = self.folder.glob("*.toml") if only is None else filter(Path.exists, map(self.file, only))
+        for file in sorted(listed):
             try:
                 rules.append(read(file))
             except Error as error:
@@ -57,15 +58,30 @@ def drafts(root: Path) -> Shelf:
     return Shelf(state.of_project(root) / "drafts")
 
 
+def memory(root: Path) -> Shelf:
+    return Shelf(state.of_project(root) / "memory")
+
+
+def everything(root: Path, only: Sequence[str] | None = None) -> tuple[list[Rule], list[str]]:
+    """The team's rules and this person's drafts, and why any file had to be skipped."""
+    (theirs, troubles), (own, more) = shared(root).load(only), drafts(root).load(only)
+    names = {rule.id for rule in theirs}
+    return theirs + [rule for rule in own if rule.id not in names], troubles + more
+
+
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
     """Hold it from reading a project's rules to writing them."""
-    with files.locked(state.of_project(root) / "rules.lock"):
-        yield
+    try:
+        state.of_project(root).mkdir(mode=0o700, parents=True, exist_ok=True)
+        with files.locked(state.of_project(root) / "rules.lock"):
+            yield
+    except OSError as error:
+        raise Error(f"cannot write {error.filename}: {error.strerror}") from None
 
 
 def read(file: Path) -> Rule:
-    if not file.is_file():
+    if file.is_symlink() or not file.is_file():
         raise Error(f"{_name(file)} is not a regular file")
     return parse(files.read_bytes(file), file)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from narness.agents import hosts
-from narness.gate import config
 from narness.setup import (
     agent_settings,
     git_hooks,
@@ -19,6 +18,7 @@ from narness.setup import (
 )
 from narness.setup.changes import Change, Step, Write
 from narness.setup.receipt import Receipt
+from narness.system import configuration
 from narness.system.errors import Error
 from narness.system.git import Repository
 
@@ -53,10 +53,10 @@ def install(
     plan = Plan([*languages, *(host.title for host in chosen)])
 
     if not survey.is_configured(root):
-        plan.take([Write(root / config.OWN_FILE, None, stamp.stamped(found.first_configuration))])
+        plan.take([Write(root / configuration.OWN_FILE, None, stamp.stamped(found.first_configuration))])
     plan.take(stamp.keep(root / launcher.PATH, launcher.script(origin), root))
     for host in chosen:
-        plan.take(agent_settings.install(root, host, registration.entries(host, found.settings)))
+        plan.take(agent_settings.install(root, host, registration.entries(host, found.settings, root)))
     if not chosen:
         plan.take([f"No agent is set up. To add one: narness init --agent {'|'.join(hosts.NAMES)}"])
     if not repository:
@@ -93,7 +93,7 @@ def _uninstall_the_rest(plan: Plan, root: Path, repository: Repository | None, r
         for name in git_hooks.CALLS:
             plan.take(git_hooks.uninstall(repository, name))
     # Settings that could not be read may still call the launcher.
-    for path in (workflow.FILE, config.OWN_FILE, *([] if plan.problems else [launcher.PATH])):
+    for path in (workflow.FILE, configuration.OWN_FILE, *([] if plan.problems else [launcher.PATH])):
         plan.take(stamp.keep(root / path, None, root))
 
 

@@ -1,5 +1,6 @@
 """The entries that make an agent's host call narness."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from narness.agents.events import Kind
@@ -7,6 +8,7 @@ from narness.agents.hosts.base import Host
 from narness.gate import config
 from narness.gate.registry import registry
 from narness.model.config import Config
+from narness.rules import folders
 from narness.setup import launcher
 
 # A host that gives up on a hook lets the agent go on unchecked, so narness's own timeouts come first.
@@ -53,23 +55,28 @@ DIALECTS = {
 }
 
 
-def needed_kinds(settings: Config) -> set[Kind]:
+def needed_kinds(settings: Config, root: Path | None) -> set[Kind]:
     def runs(moment: str) -> bool:
         names = config.forms(settings, registry(), moment)
         return any(settings.checkpoints[name].enabled is not False for name in names)
 
+    has_rules = bool(settings.rules.learning or (root and (root / folders.SHARED).is_dir()))
     needs: dict[Kind, bool] = {
-        "start": runs("edit") or runs("commit"),
+        # A pull can bring a first rule, and a prompt can ask for terse mode, with no change of settings.
+        "start": True,
+        "subagent": True,
+        "prompt": True,
         "command": True,  # the built-in guards
-        "edit": runs("edit"),
+        "read": has_rules,
+        "edit": runs("edit") or has_rules,
         "stop": runs("commit"),
     }
     return {kind for kind, is_needed in needs.items() if is_needed}
 
 
-def entries(host: Host, settings: Config, script: str | None = None) -> dict[str, Entry]:
+def entries(host: Host, settings: Config, root: Path | None, script: str | None = None) -> dict[str, Entry]:
     """By the host's name for each event that the enabled features need: the item for that event's list."""
-    dialect, kinds = DIALECTS[host.name], needed_kinds(settings)
+    dialect, kinds = DIALECTS[host.name], needed_kinds(settings, root)
     command = launcher.hook_command(script or dialect.root + launcher.PATH, host.name)
     by_event: dict[str, list[Kind]] = {}
     for kind, hook in host.hooks.items():

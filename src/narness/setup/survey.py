@@ -19,6 +19,7 @@ from narness.model.tree import Tree
 from narness.setup import launcher
 from narness.setup.git_hooks import content
 from narness.setup.registration import DIALECTS
+from narness.system import configuration
 
 CHANGED_COVERAGE = 80
 INTERCHANGEABLE = ("format", "compile", "lint")  # where another tool would give other verdicts
@@ -62,7 +63,7 @@ def _configuration(chosen: dict[tuple[str, str], set[str | None]]) -> str:
 
 
 def is_configured(root: Path) -> bool:
-    name, _ = config.find(config.reader(Tree(root, root, tuple)))
+    name, _ = configuration.find(config.reader(Tree(root, root, tuple)))
     return (root / name).exists()
 
 

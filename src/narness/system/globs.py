@@ -1,23 +1,44 @@
 """Globs, which follow .gitignore's rules wherever narness takes them."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 from narness.system.errors import Error
+
+Compiled = Sequence[Sequence[Any]]
+"""Plain data, to cache. For each glob: text that a match must hold, its regex, and whether it includes."""
 
 
 def matches(globs: Iterable[str], path: str) -> bool:
     patterns = tuple(globs)
-    return bool(patterns) and _matcher(patterns)(path)
+    return bool(patterns) and bool(_spec(patterns).match_file(path))
+
+
+def compiled(globs: Iterable[str]) -> list[list[Any]]:
+    return [
+        [max(re.split(r"\[.*\]|\\.|[*?/! ]", each.pattern), key=len), each.regex.pattern, each.include]
+        for each in _spec(tuple(globs)).patterns
+        if each.regex
+    ]
+
+
+def match_compiled(globs: Compiled, path: str) -> bool:
+    """For a hook with many globs to try, which has the time neither to import pathspec nor to compile all."""
+    for literal, regex, includes in reversed(globs):
+        if literal in path and re.search(regex, path):
+            return bool(includes)
+    return False
 
 
 @cache
-def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+def _spec(patterns: tuple[str, ...]) -> Any:
     from pathspec import GitIgnoreSpec
 
     # To git a leading "./" matches nothing, but people mean the root by it.
     anchored = [pattern[1:] if pattern.startswith("./") else pattern for pattern in patterns]
     try:
-        return GitIgnoreSpec.from_lines(anchored).match_file
+        return GitIgnoreSpec.from_lines(anchored)
     except ValueError as error:
         raise Error(f"bad glob: {error}") from None

@@ -31,6 +31,12 @@ def config_home() -> str:
     return _xdg("XDG_CONFIG_HOME", "~/.config")
 
 
+def config_dirs() -> list[str]:
+    """For what an organisation chose."""
+    given = [folder for folder in os.environ.get("XDG_CONFIG_DIRS", "").split(":") if os.path.isabs(folder)]
+    return [os.path.join(folder, "narness") for folder in given or ["/etc/xdg"]]
+
+
 def _xdg(variable: str, default: str) -> str:
     given = os.environ.get(variable, "")
     return os.path.join(given if os.path.isabs(given) else os.path.expanduser(default), "narness")

@@ -74,7 +74,7 @@ class Host:
             }
         if answer.block:
             applied = APPLIED if self.replaces_result and event.kind == "edit" else ""
-            return Reply(BLOCK, stderr=applied + answer.block + answer.context)
+            return Reply(BLOCK, stderr=applied + answer.block + answer.context + answer.notice)
         stdout = json.dumps(said) + "\n" if said else ""
         if answer.trouble:
             return Reply(1, stdout if answer.context else "", answer.trouble + answer.notice)

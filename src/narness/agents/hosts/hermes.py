@@ -39,10 +39,12 @@ class Plugin:
         """Stands in for `on_session_start`, which cannot add context and misses a resumed session."""
         conversation = self._conversation(call)
         conversation.judged = False
-        if conversation.started:
-            return None
-        conversation.started = True
-        context = self._answer("start", call).context
+        answer = Answer()
+        if not conversation.started:
+            conversation.started = True
+            answer = self._answer("subagent" if conversation.parent else "start", call)
+        prompt = text(call, "user_message", default="")
+        context = answer.followed_by(self._answer("prompt", call, prompt=prompt)).context
         return {"context": context} if context else None
 
     def pre_tool_call(self, call: Payload) -> Payload | None:
@@ -52,13 +54,14 @@ class Plugin:
         return {"action": "block", "message": block} if block else None
 
     def transform_tool_result(self, call: Payload) -> str | None:
-        if call.get("tool_name") not in EDITING_TOOLS:
+        if call.get("tool_name") not in (*EDITING_TOOLS, "read_file"):
             return None
         result = json.loads(text(call, "result"))
         if result.get("error"):
             return None
-        answer = self._answer("edit", call, files=_edited(call, result))
-        said = APPLIED + answer.block if answer.block else Host().about_formatting(answer)
+        kind: Kind = "edit" if call["tool_name"] in EDITING_TOOLS else "read"
+        answer = self._answer(kind, call, files=_edited(call, result))
+        said = (APPLIED + answer.block if answer.block else Host().about_formatting(answer)) + answer.context
         # It stays JSON: Hermes reads it again to learn whether the edit landed.
         return json.dumps({**result, "narness": said}, ensure_ascii=False) if said else None
 
@@ -105,7 +108,9 @@ class Plugin:
             answer = Answer(trouble=REMOTE if kind == "start" else "")
         else:
             own, parent = _session(call), self._conversation(call).parent
-            answer = dispatch.answer(Event(kind, _folder(call), parent or own, parent and own, **details))
+            model = text(call, "model", default="")
+            event = Event(kind, _folder(call), parent or own, parent and own, model=model, **details)
+            answer = dispatch.answer(event)
         if notice := answer.trouble + answer.notice:
             self._tell(call, notice.rstrip())
         return answer

@@ -145,7 +145,8 @@ class GoProject(Project):
     def imported_packages(self, path: str) -> list[str]:
         return list(filter(None, map(self.package_named, self.imports(path))))
 
-    def pattern_context(self, pattern: str) -> tuple[str, str | None]:
+    @staticmethod
+    def pattern_context(pattern: str) -> tuple[str, str | None]:
         """Alone, `fmt.Println($A)` parses as a conversion to a type, and `time.Now()` not at all."""
         if NAMED_FUNCTION.match(pattern):
             return f"{pattern}\n", None

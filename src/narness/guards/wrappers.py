@@ -18,6 +18,13 @@ WRAPPERS = {
     "timeout": "-k -s --kill-after --signal",
     "xargs": "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs",
 }
+# These run a command in a project's environment, as in `uv run pytest`.
+RUNNERS = ("conda", "hatch", "micromamba", "pdm", "pipenv", "pipx", "pixi", "poetry", "uv")
+RUNNER_VALUED = (
+    "-e -n -p --directory --environment --extra --from --group --name --package --prefix --project --python "
+    "--spec --with"
+)
+WRAPPERS["uvx"] = RUNNER_VALUED
 
 
 def split_options(words: Sequence[str], valued: Container[str]) -> tuple[Sequence[str], Sequence[str]]:
@@ -30,6 +37,9 @@ def split_options(words: Sequence[str], valued: Container[str]) -> tuple[Sequenc
 
 def command(program: str, arguments: Sequence[str]) -> Sequence[str]:
     """The words of the command that the program runs, if it runs one."""
+    if program in RUNNERS:
+        _, rest = split_options(arguments, RUNNER_VALUED.split())
+        return split_options(rest[1:], RUNNER_VALUED.split())[1] if "run" in rest[:1] else ()
     if program not in WRAPPERS:
         return ()
     options, rest = split_options(arguments, WRAPPERS[program].split())

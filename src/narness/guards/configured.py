@@ -1,4 +1,4 @@
-"""A project's own `[[guards]]`."""
+"""A project's own guards: its `[[guards]]`, and those of its rules."""
 
 import os
 import re
@@ -6,34 +6,43 @@ import time
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from narness.agents.guards.shell import Call
-from narness.gate import config
+from narness.guards.shell import Call
 from narness.model.config import Guard
-from narness.system import schema
+from narness.system import configuration, schema
 from narness.system.errors import Error
 
 REGEX_SECONDS = 1
 
 
-def first_met(calls: Sequence[Call], files: Mapping[str, bytes]) -> tuple[Guard | None, list[str]]:
+def first_met(
+    calls: Sequence[Call], files: Mapping[str, bytes], of_rules: Sequence[object]
+) -> tuple[Guard | None, list[str]]:
     """Also why any guard could not be applied. A broken one leaves the others in force."""
-    try:
-        name, table = config.find(files.get)
-        entries = schema.expect_table(table, "tool.narness").get("guards", [])
-    except Error as error:
-        return None, [str(error)]
-    if not isinstance(entries, list):
-        return None, [f"{name}: `guards` must be a list: write [[guards]]"]
     troubles: list[str] = []
-    for number, entry in enumerate(entries, 1):
+    try:
+        tables = _configured(files)
+    except Error as error:
+        tables, troubles = [], [str(error)]
+    for source, where, table in [*tables, *(("a rule", "check", each) for each in of_rules)]:
         try:
-            guard = schema.load(Guard, entry, f"guards[{number}]")
-            named = [call for call in calls if _is_named(guard.command.split(), call)]
-            if named and (not guard.regex or _search(guard.id, guard.regex, named)):
+            if meets(guard := schema.load(Guard, table, where), calls):
                 return guard, troubles
         except Error as error:
-            troubles.append(f"{name}: {error}")
+            troubles.append(f"{source}: {error}")
     return None, troubles
+
+
+def meets(guard: Guard, calls: Sequence[Call]) -> bool:
+    named = [call for call in calls if _is_named(guard.command.split(), call)]
+    return bool(named) and (not guard.regex or _search(guard.id, guard.regex, named))
+
+
+def _configured(files: Mapping[str, bytes]) -> list[tuple[str, str, object]]:
+    name, table = configuration.find(files.get)
+    entries = schema.expect_table(table, "tool.narness").get("guards", [])
+    if not isinstance(entries, list):
+        raise Error(f"{name}: `guards` must be a list: write [[guards]]")
+    return [(name, f"guards[{number}]", entry) for number, entry in enumerate(entries, 1)]
 
 
 def _is_named(words: Sequence[str], call: Call) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from narness.agents.guards import wrappers
+from narness.guards import wrappers
 from narness.system import syntax
 
 if TYPE_CHECKING:

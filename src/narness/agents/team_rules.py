@@ -1,0 +1,37 @@
+"""The team's rules and the person's memory, told to the agent as they come to matter."""
+
+import os
+
+from narness.agents.events import Answer, Event
+from narness.rules import folders
+from narness.system import places
+from narness.system.display import printable
+
+
+def answer(event: Event) -> Answer:
+    root = places.project_root(event.folder)
+    if not folders.might_hold_rules(root):
+        return Answer()
+    from pathlib import Path
+
+    from narness.rules import catalogue, delivery, receipts
+
+    found = catalogue.of_project(Path(root))
+    courier = delivery.Courier(Path(root), found.unchecked, event.session, event.agent)
+    if event.kind == "prompt":
+        return Answer(context=courier.for_prompt(event.prompt))
+    if event.kind == "subagent":
+        return Answer(context=courier.at_start(forgotten=True))
+    if event.kind == "start":
+        news = [*(f"a rule is skipped: {each}" for each in found.troubles), *receipts.news(Path(root))]
+        return Answer(context=courier.at_start(forgotten=not event.resumed), notice=_told(news))
+    paths = [os.path.relpath(os.path.realpath(file), root) for file, _ in event.files]
+    meddled = [path for path in paths if event.kind == "edit" and path.startswith(f"{folders.SHARED}/")]
+    return Answer(
+        context=courier.for_files([path for path in paths if not path.startswith("../")]),
+        notice=_told([f"the agent edited {path}, which only a person's decision should" for path in meddled]),
+    )
+
+
+def _told(news: list[str]) -> str:
+    return printable("".join(f"narness: {each}\n" for each in news))

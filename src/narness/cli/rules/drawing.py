@@ -1,0 +1,39 @@
+"""Rules, as text."""
+
+from collections.abc import Iterator
+
+from narness.model.check import count
+from narness.rules.card import Card
+from narness.rules.learning import Decision
+
+RELATIONS = {"contradiction": "may contradict", "duplicate": "says the same as", "similar": "is like"}
+
+
+def card(shown: Card) -> list[str]:
+    rows = [("rule", shown["text"])]
+    if amends := shown["amends"]:
+        rows.append((f"{amends['action']}s", f"{amends['rule']}: {shown['replaces'] or 'which is gone'}"))
+    rows += [("scope", ", ".join(shown["applies_to"]) or "all files"), ("reason", shown["reason"])]
+    rows += [("evidence", f'"{quote}"') for quote in shown["evidence"]]
+    if check := shown["check"]:
+        rows += [(key, check[key]) for key in ("language", "pattern", "command", "regex", "bad", "good")]
+    if finds := shown["finds"]:
+        today = finds["error"] or f"{count(finds['count'], 'finding')}; only new code will be held to it"
+        rows += [("today", today), *(("", place) for place in finds["places"])]
+    rows.append(("owners", ", ".join(shown["owners"])))
+    by = f", from {shown['proposed_by']}" if shown["proposed_by"] else ""
+    lines = [f"  {label:<10}{text}".replace("\n", "\n" + " " * 12) for label, text in rows if text]
+    return [f"{shown['id']} ({shown['status']}{by})", *lines, *warnings(shown)]
+
+
+def warnings(shown: Card) -> Iterator[str]:
+    if shown["refused"]:
+        yield f"  refused: {shown['refused']}"
+    if shown["flagged"] and not shown["anyway"]:
+        yield f"  flagged: {shown['flagged']}, so approving it takes --anyway"
+    for other in shown["related"]:
+        yield f"  it {RELATIONS[other['relation']]} `{other['id']}` ({other['status']}): {other['text']}"
+
+
+def learning(decision: Decision) -> str:
+    return f"learning is {'on' if decision.on else 'off'}, by {decision.source}"

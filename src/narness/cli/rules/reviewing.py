@@ -1,0 +1,76 @@
+"""`narness rules review`: each proposal's card, and a key for each thing that can be done with it."""
+
+import sys
+from argparse import Namespace
+
+from narness.cli import terminal
+from narness.cli.parser import Actions, Said
+from narness.cli.rules import deciding, drawing, proposing
+from narness.rules import card
+from narness.rules.card import Card
+from narness.rules.desk import Desk
+from narness.system.errors import Error
+
+KEYS = {
+    "send": ("s", "send for review"),
+    "approve": ("a", "approve now"),
+    "reject": ("r", "reject"),
+    "edit": ("e", "edit"),
+    "remember": ("m", "save as memory"),
+    "dismiss": ("n", "not a rule"),
+}
+
+
+def register(actions: Actions) -> None:
+    parser = actions.add("review", review, "go through the proposals; without a terminal, only show them")
+    parser.add_argument("ids", nargs="*", metavar="ID")
+
+
+def review(args: Namespace) -> Said:
+    desk = Desk(args.root)
+    waiting = [desk.find(id) for id in args.ids] or [rule for rule in desk.rules() if rule.is_open]
+    if args.format == "json" or not terminal.is_attended() or not waiting:
+        cards = [card.full(args.root, rule, desk.rules()) for rule in waiting]
+        lines = [line for each in cards for line in (*drawing.card(each), "")]
+        return Said({"proposals": cards}, lines[:-1] or ["no proposal is waiting"])
+    for rule in waiting:
+        if not _hear(desk, rule.id):
+            break
+    return Said({}, [])
+
+
+def _hear(desk: Desk, id: str) -> bool:
+    """False if the person has had enough."""
+    while True:
+        shown = card.full(desk.root, desk.find(id), desk.rules())
+        terminal.show(["", *drawing.card(shown), ""])
+        offered = {KEYS[action][0]: action for action in shown["actions"]}
+        menu = "  ".join("[{}] {}".format(*KEYS[action]) for action in shown["actions"])
+        key = terminal.ask(f"{menu}  [Enter] later  [q] quit: ", otherwise="q").lower()
+        if key in ("", "q"):
+            return not key
+        try:
+            if key in offered and (said := _act(desk, offered[key], shown)):
+                terminal.show(said.lines)
+                return True
+        except Error as error:
+            terminal.show([f"narness: {error}"], sys.stderr)
+
+
+def _act(desk: Desk, action: str, shown: Card) -> Said | None:
+    """None if the card is to be shown again."""
+    args = Namespace(root=desk.root, id=shown["id"], draft=shown["id"], reason="", anyway=False)
+    if action == "edit":
+        text = terminal.ask("wording (Enter keeps it): ") or shown["text"]
+        scope = (
+            terminal.ask("scope, as globs (Enter keeps it, * is all files): ").split() or shown["applies_to"]
+        )
+        reason = terminal.ask("reason (Enter keeps it): ") or shown["reason"]
+        desk.reword(args.id, {"text": text, "applies_to": [] if scope == ["*"] else scope, "reason": reason})
+        return None
+    if action == "reject":
+        args.reason = terminal.ask("reason, which the proposer will see: ")
+    if action == "approve" and shown["flagged"]:
+        args.anyway = terminal.agrees("It weakens verification. Approve it anyway?")
+    acts = {"send": deciding.send, "approve": deciding.approve, "reject": deciding.reject}
+    return {**acts, "remember": proposing.remember, "dismiss": deciding.dismiss}[action](args)

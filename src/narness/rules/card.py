@@ -1,0 +1,52 @@
+"""All that a reviewer needs to see of a proposal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from narness.rules import lifecycle, owners, trial, wording
+from narness.rules.model import Rule
+from narness.system.errors import Error
+
+SHOWN_PLACES = 5
+
+Card = dict[str, Any]
+
+
+def brief(rule: Rule, others: Sequence[Rule]) -> Card:
+    """The rule's own fields, and what can be said of it without looking at the repository."""
+    target = next((other for other in others if rule.amends and other.id == rule.amends.rule), None)
+    return {
+        **rule.record(),
+        "refused": wording.refusal(rule),
+        "flagged": lifecycle.flag(rule),
+        "replaces": target and target.text,
+        "related": [
+            {"relation": relation, "id": other.id, "status": other.status, "text": other.text}
+            for relation, other in lifecycle.relatives(rule, others)
+        ],
+    }
+
+
+def full(root: Path, rule: Rule, others: Sequence[Rule]) -> Card:
+    decided = rule.amends.rule if rule.amends else rule.id
+    may_decide = owners.includes_person(root, decided)
+    actions = ["send"] * (rule.status == "draft") + ["approve"] * may_decide + ["edit"]
+    actions += ["remember", "dismiss"] if rule.status == "draft" else ["reject"] * may_decide
+    return {
+        **brief(rule, others),
+        "owners": owners.of(root, decided),
+        "finds": _finds(root, rule),
+        "actions": actions,
+    }
+
+
+def _finds(root: Path, rule: Rule) -> dict[str, Any] | None:
+    if not (invariant := rule.invariant()):
+        return None
+    try:
+        found = trial.findings(root, invariant)
+    except Error as error:
+        return {"count": None, "places": [], "error": str(error)}
+    places = [f"{each.path}:{each.line}" for each in found[:SHOWN_PLACES]]
+    return {"count": len(found), "places": places, "error": None}

@@ -1,0 +1,87 @@
+"""The approved rules, ready to deliver and to enforce.
+
+Parsing and vetting a thousand files would take too long for a hook, so what came of each file is cached
+until it changes.
+"""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from narness import __version__
+from narness.rules import folders
+from narness.system import files, places, state
+from narness.system.errors import Error
+
+SETTLING_NANOSECONDS = 50_000_000  # a younger file could change again without its stamp changing
+
+
+class Entry(NamedTuple):
+    id: str
+    version: int
+    text: str
+    pinned: bool
+    words: str
+    applies_to: list[str]
+    scope: list[Any]  # `globs.Compiled`
+    invariant: dict[str, Any] | None
+    guard: dict[str, Any] | None
+    is_memory: bool = False
+
+    @property
+    def line(self) -> str:
+        scope = f" (in {', '.join(self.applies_to)})" if self.applies_to else ""
+        return f"- {self.text}{scope}\n"
+
+
+class Catalogue(NamedTuple):
+    entries: list[Entry]
+    troubles: list[str]  # why any file was skipped
+
+    @property
+    def unchecked(self) -> list[Entry]:
+        """Those that only the prompt can carry."""
+        return [entry for entry in self.entries if not (entry.invariant or entry.guard)]
+
+
+def of_project(root: Path, *, tree: Path | None = None) -> Catalogue:
+    """All that binds an agent here. `tree` is a snapshot of the project, to take the shared rules from."""
+    shared, memory = of_folder((tree or root) / folders.SHARED), of_folder(state.of_project(root) / "memory")
+    remembered = [entry._replace(is_memory=True) for entry in memory.entries]
+    return Catalogue(remembered + shared.entries, memory.troubles + shared.troubles)
+
+
+def of_folder(folder: Path) -> Catalogue:
+    try:
+        names = sorted(name for name in os.listdir(folder) if name.endswith(".toml"))
+    except (FileNotFoundError, NotADirectoryError):
+        return Catalogue([], [])
+    except OSError as error:
+        return Catalogue([], [f"cannot read {folder}: {error.strerror}"])
+    settled = time.time_ns() - SETTLING_NANOSECONDS
+    code = [__version__, *files.stamp(os.path.join(os.path.dirname(__file__), "wording.py"))]
+    cache = state.State(Path(places.cache_home(), "rules", f"{files.digest(str(folder), code)}.json"))
+    known = cache.read().get("files", {})
+    rows: dict[str, list[Any]] = {}
+    for name in names:
+        stamp = list(files.stamp(f"{folder}/{name}"))
+        row = known.get(name)
+        rows[name] = row if row and row[0] == stamp else [stamp, *_digested(folder / name)]
+    if rows != known:
+        with suppress(Error), cache.updating() as data:
+            data["files"] = {name: row for name, row in rows.items() if row[0] and row[0][2] < settled}
+    return Catalogue(
+        [Entry(*entry) for _, entry, _ in rows.values() if entry],
+        [trouble for _, _, trouble in rows.values() if trouble],
+    )
+
+
+def _digested(file: Path) -> tuple[Entry | None, str | None]:
+    from narness.rules import entries, shelf
+
+    try:
+        return entries.of(shelf.read(file)), None
+    except Error as error:
+        return None, str(error)
