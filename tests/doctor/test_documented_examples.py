@@ -6,9 +6,9 @@ from textwrap import dedent
 
 import pytest
 
-from narness.system import configuration
 from narness.gate import config
 from narness.gate.registry import registry
+from narness.system import configuration
 from support import CHECKOUT
 
 EXAMPLES = [
@@ -26,6 +26,10 @@ def test_the_example_loads(text):
     assert table
     named = re.match(r"# (\S+\.toml)\b", text)
     name = (
-        named[1] if named else configuration.SHARED_FILE if table.keys() & {"tool", "project"} else configuration.OWN_FILE
+        named[1]
+        if named
+        else configuration.SHARED_FILE
+        if table.keys() & {"tool", "project"}
+        else configuration.OWN_FILE
     )
     assert config.load({name: text.encode()}.get, registry()).version == config.VERSION

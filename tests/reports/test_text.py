@@ -1,9 +1,9 @@
 import pytest
 
-from narness.system.display import printable
 from narness.gate.report import Report, Result, Waiver
 from narness.model.finding import SYNTAX, Finding
 from narness.reports import text
+from narness.system.display import printable
 
 
 def result(checkpoint, status, *findings, tool="ruff", **more):
