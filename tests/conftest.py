@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from functools import cache
@@ -38,6 +39,8 @@ def repo(tmp_path):
 
 
 def pytest_configure(config):
+    # A shell's background job ignores interrupts, and so would every program that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line(
         "markers", "needs(*programs): skipped where one is missing, and failed there in CI"
     )

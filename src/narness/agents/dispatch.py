@@ -6,12 +6,13 @@ from narness.agents.events import Answer, Event, Kind
 
 # Each handler of an opt-in feature first decides, with hardly an import, whether it has anything to do.
 HANDLERS: dict[Kind, tuple[str, ...]] = {
-    "start": ("session_start", "team_rules"),
-    "subagent": ("team_rules",),
+    "start": ("session_start", "team_rules", "trimming"),
+    "subagent": ("team_rules", "trimming"),
     "prompt": ("listening", "team_rules"),
-    "read": ("team_rules",),
+    "read": ("team_rules", "trimming"),
     "edit": ("after_edit", "team_rules"),
     "command": ("before_command",),
+    "output": ("trimming",),
     "stop": ("before_stop",),
 }
 

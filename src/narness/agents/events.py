@@ -1,8 +1,17 @@
 """What hosts say and are told, in no host's dialect. Every hook call imports this, so it imports little."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-Kind = Literal["start", "subagent", "prompt", "read", "edit", "command", "stop"]
+Kind = Literal["start", "subagent", "prompt", "read", "edit", "command", "output", "stop"]
+
+
+class Result(NamedTuple):
+    """What a tool returned."""
+
+    tool: str  # its kind: shell, search, fetch, subagent or mcp
+    response: Any
+    failed: bool = False
+    whole_in: str | None = None  # a file, where the host has cut the response short
 
 
 class Event(NamedTuple):
@@ -12,6 +21,7 @@ class Event(NamedTuple):
     agent: str = ""  # a subagent's id
     files: tuple[tuple[str, str | None], ...] = ()  # read or edited, each with its earlier text if known
     command: str = ""
+    result: Result | None = None
     prompt: str = ""
     model: str = ""
     resumed: bool = False  # a start at which the agent still has all that it was told
@@ -26,6 +36,7 @@ class Answer(NamedTuple):
     notice: str = ""  # for the person
     trouble: str = ""  # for the person: narness could not check
     formatted: tuple[str, ...] = ()  # files that narness rewrote behind the agent
+    replacement: Any = None  # for a tool's response
 
     def followed_by(self, other: "Answer") -> "Answer":
         def lines(first: str, second: str) -> str:
@@ -37,6 +48,7 @@ class Answer(NamedTuple):
             lines(self.notice, other.notice),
             lines(self.trouble, other.trouble),
             self.formatted + other.formatted,
+            other.replacement or self.replacement,
         )
 
 

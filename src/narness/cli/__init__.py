@@ -14,6 +14,7 @@ COMMANDS = {
     "init": "set up the configuration, the hooks and a workflow",
     "merge": "give one verdict for the reports of `check --shard`",
     "rules": "propose, review and export the team's rules",
+    "trim": "leave the noise out of a command's output",
     "warm": "show or stop the process that keeps the checkers ready",
     "pre-commit": "`check`, as a hook of pre-commit",
     "pre-push": "`check`, as git's pre-push hook",
@@ -35,7 +36,9 @@ def main(argv: list[str] | None = None) -> int:
         print("narness: interrupted, so nothing was decided", file=sys.stderr)
         return 1
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python would try again at exit
+        from narness.cli import terminal
+
+        terminal.forget_stdout()
         return 1
     return code
 

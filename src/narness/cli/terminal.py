@@ -1,5 +1,6 @@
 """Speaking with the person. Whatever is shown may hold somebody else's text."""
 
+import os
 import sys
 from collections.abc import Iterable
 from typing import TextIO
@@ -14,6 +15,11 @@ def show(lines: Iterable[str], stream: TextIO | None = None) -> None:
 
 def warn(lines: Iterable[str]) -> None:
     show((f"narness: {line}" for line in lines), sys.stderr)
+
+
+def forget_stdout() -> None:
+    """After a broken pipe, on which Python would try again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def is_attended() -> bool:

@@ -40,6 +40,8 @@ def command(program: str, arguments: Sequence[str]) -> Sequence[str]:
     if program in RUNNERS:
         _, rest = split_options(arguments, RUNNER_VALUED.split())
         return split_options(rest[1:], RUNNER_VALUED.split())[1] if "run" in rest[:1] else ()
+    if program == "narness" and "trim" in arguments[:1] and "--" in arguments:
+        return arguments[arguments.index("--") + 1 :]
     if program not in WRAPPERS:
         return ()
     options, rest = split_options(arguments, WRAPPERS[program].split())

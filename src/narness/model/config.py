@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from narness.model.trim import Trim
+
 Form = Literal["fast", "full"]
 Tier = Literal["unit", "integration", "e2e"]
 
@@ -133,3 +135,4 @@ class Config:
     require: tuple[Requirement, ...] = ()
     agents: Agents = Agents()
     rules: Rules = Rules()
+    trim: Trim = field(default_factory=Trim)

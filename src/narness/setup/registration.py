@@ -67,7 +67,8 @@ def needed_kinds(settings: Config, root: Path | None) -> set[Kind]:
         "subagent": True,
         "prompt": True,
         "command": True,  # the built-in guards
-        "read": has_rules,
+        "read": has_rules or settings.trim.enabled,  # opening a saved output is a complaint
+        "output": settings.trim.enabled,
         "edit": runs("edit") or has_rules,
         "stop": runs("commit"),
     }

@@ -40,7 +40,7 @@ def parse_toml(data: bytes, name: str) -> dict[str, Any]:
         raise Error(f"{name} is not valid TOML: {error}") from None
 
 
-def write(file: Path, data: bytes, mode: int | None = None) -> None:
+def write(file: Path, data: bytes | Iterator[bytes], mode: int | None = None) -> None:
     """Replace a file in one step, so that neither a reader nor a crash meets half of it."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".narness-{os.urandom(6).hex()}")
@@ -50,7 +50,7 @@ def write(file: Path, data: bytes, mode: int | None = None) -> None:
                 draft.chmod(mode)
             elif file.exists():
                 draft.chmod(file.stat().st_mode)
-            stream.write(data)
+            stream.writelines([data] if isinstance(data, bytes) else data)
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)

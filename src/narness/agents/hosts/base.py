@@ -19,6 +19,10 @@ class Hook(NamedTuple):
     event: str
     tools: tuple[str, ...] = ()  # for an event about a tool call, the tools that matter
 
+    def is_about(self, tool: str) -> bool:
+        prefixes = tuple(each.removesuffix(".*") for each in self.tools if each.endswith(".*"))
+        return not self.tools or tool in self.tools or tool.startswith(prefixes)
+
 
 class Host:
     name: str
@@ -29,13 +33,13 @@ class Host:
 
     def read(self, payload: Payload) -> Event | None:
         """None for an event that is none of narness's business."""
-        name, tool = text(payload, "hook_event_name"), payload.get("tool_name")
+        name, tool = text(payload, "hook_event_name"), text(payload, "tool_name", default="")
         for kind, hook in self.hooks.items():
-            if hook.event == name and (not hook.tools or tool in hook.tools):
+            if hook.event == name and hook.is_about(tool):
                 return self._detailed(self.common(kind, payload), payload)
         return None
 
-    def _detailed(self, event: Event, payload: Payload) -> Event:
+    def _detailed(self, event: Event, payload: Payload) -> Event | None:
         match event.kind:
             case "start":
                 return event._replace(resumed=payload.get("source") == "resume")
@@ -43,6 +47,8 @@ class Host:
                 return event._replace(prompt=text(payload, "prompt", default=""))
             case "command":
                 return event._replace(command=self.command(payload))
+            case "output":
+                return self.returned(event, payload)
             case "read" | "edit":
                 files = self.edited(payload) if event.kind == "edit" else self.opened(payload)
                 return event._replace(files=tuple((os.path.join(event.folder, p), old) for p, old in files))
@@ -58,6 +64,9 @@ class Host:
     def edited(self, payload: Payload) -> Files:
         raise NotImplementedError
 
+    def returned(self, event: Event, payload: Payload) -> Event | None:
+        raise NotImplementedError
+
     def opened(self, payload: Payload) -> Files:
         path = optional(payload, "tool_input", "file_path") or optional(payload, "tool_input", "path")
         return ((path, None),) if path else ()
@@ -67,11 +76,10 @@ class Host:
 
     def reply(self, event: Event, answer: Answer) -> Reply:
         said: Payload = {"systemMessage": answer.notice} if answer.notice else {}
-        if context := "\n".join(filter(None, [self.about_formatting(answer), answer.context])):
-            said["hookSpecificOutput"] = {
-                "hookEventName": self.hooks[event.kind].event,
-                "additionalContext": context,
-            }
+        context = "\n".join(filter(None, [self.about_formatting(answer), answer.context]))
+        given = {"additionalContext": context, "updatedToolOutput": answer.replacement}
+        if specific := {key: value for key, value in given.items() if value}:
+            said["hookSpecificOutput"] = {"hookEventName": self.hooks[event.kind].event, **specific}
         if answer.block:
             applied = APPLIED if self.replaces_result and event.kind == "edit" else ""
             return Reply(BLOCK, stderr=applied + answer.block + answer.context + answer.notice)

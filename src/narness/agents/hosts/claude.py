@@ -1,7 +1,17 @@
+import re
 from collections.abc import Mapping
 
-from narness.agents.events import Answer, Kind
+from narness.agents.events import Answer, Event, Kind, Result
 from narness.agents.hosts.base import Files, Hook, Host, Payload, optional, text
+
+# A pattern for the names of tools, and their kind. An MCP tool that reads or edits files is left alone.
+TRIMMED = {
+    "Bash": "shell",
+    "Grep|WebSearch": "search",
+    "WebFetch": "fetch",
+    "Agent|Task": "subagent",
+    r"mcp__(?!narness__|.*(?:read|get|view|edit|write)_?\w*file).*": "mcp",
+}
 
 
 class Claude(Host):
@@ -15,12 +25,25 @@ class Claude(Host):
         "command": Hook("PreToolUse", ("Bash",)),
         "edit": Hook("PostToolUse", ("Edit", "Write", "MultiEdit", "NotebookEdit")),
         "read": Hook("PostToolUse", ("Read",)),
+        "output": Hook("PostToolUse", ("Bash", "Grep", "WebSearch", "WebFetch", "Agent", "Task", "mcp__.*")),
         "stop": Hook("Stop"),
     }
 
     def edited(self, payload: Payload) -> Files:
         path = optional(payload, "tool_input", "notebook_path") or text(payload, "tool_input", "file_path")
         return ((path, optional(payload, "tool_response", "originalFile")),)
+
+    def returned(self, event: Event, payload: Payload) -> Event | None:
+        name, response = text(payload, "tool_name"), payload.get("tool_response")
+        tool = next((kind for pattern, kind in TRIMMED.items() if re.fullmatch(pattern, name)), None)
+        if not tool or (isinstance(response, dict) and response.get("isImage")):
+            return None
+        if whole_in := optional(response, "persistedOutputPath"):
+            # With these keys, a replacement would be shown as the preview of a longer output.
+            response = {key: each for key, each in payload["tool_response"].items() if "persisted" not in key}
+        command = self.command(payload) if tool == "shell" else name
+        files = self.opened(payload) if name == "Grep" else ()
+        return event._replace(command=command, files=files, result=Result(tool, response, whole_in=whole_in))
 
     def about_formatting(self, answer: Answer) -> str:
         return ""  # the client notices, and says so itself

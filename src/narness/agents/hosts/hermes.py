@@ -14,10 +14,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from narness.agents import dispatch
-from narness.agents.events import Answer, Event, Kind
+from narness.agents.events import Answer, Event, Kind, Result
 from narness.agents.hosts.base import APPLIED, Files, Host, Payload, text
 
 EDITING_TOOLS = ("write_file", "patch")
+TRIMMED = {
+    "search_files": "search",
+    "web_search": "search",
+    "web_extract": "fetch",
+    "delegate_task": "subagent",
+}
 REMOTE = "narness checks no edits here: Hermes's terminal backend is not `local`."
 
 log = logging.getLogger(__name__)
@@ -53,7 +59,17 @@ class Plugin:
         block = self._answer("command", call, command=text(call, "args", "command", default="")).block
         return {"action": "block", "message": block} if block else None
 
+    def transform_terminal_output(self, call: Payload) -> str | None:
+        result = Result("shell", text(call, "output"), failed=bool(call.get("returncode")))
+        trimmed: str | None = self._answer(
+            "output", call, command=text(call, "command"), result=result
+        ).replacement
+        return trimmed
+
     def transform_tool_result(self, call: Payload) -> str | None:
+        name = text(call, "tool_name", default="")
+        if tool := "mcp" if name.startswith("mcp_") and "file" not in name else TRIMMED.get(name):
+            return self._trimmed(call, name, tool)
         if call.get("tool_name") not in (*EDITING_TOOLS, "read_file"):
             return None
         result = json.loads(text(call, "result"))
@@ -103,8 +119,16 @@ class Plugin:
 
         return callback
 
+    def _trimmed(self, call: Payload, name: str, tool: str) -> str | None:
+        try:
+            response = json.loads(text(call, "result"))
+        except ValueError:  # trimming such a text whole could cut a part that Hermes reads again
+            return None
+        trimmed = self._answer("output", call, command=name, result=Result(tool, response)).replacement
+        return json.dumps(trimmed, ensure_ascii=False) if trimmed else None
+
     def _answer(self, kind: Kind, call: Payload, **details: Any) -> Answer:
-        if kind != "command" and os.environ.get("TERMINAL_ENV", "local") != "local":
+        if kind not in ("command", "output") and os.environ.get("TERMINAL_ENV", "local") != "local":
             answer = Answer(trouble=REMOTE if kind == "start" else "")
         else:
             own, parent = _session(call), self._conversation(call).parent
@@ -128,6 +152,7 @@ def register(context: Any) -> None:
     for hook in (
         plugin.pre_llm_call,
         plugin.pre_tool_call,
+        plugin.transform_terminal_output,
         plugin.transform_tool_result,
         plugin.pre_verify,
         plugin.transform_llm_output,

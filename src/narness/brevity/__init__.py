@@ -1,0 +1,1 @@
+"""What keeps an agent's context short. All of it is opt-in."""

@@ -1,0 +1,1 @@
+"""Trimming a tool's output: `lines` -> `survey` -> `selection` -> `gaps`. `trimmer` ties them together."""

@@ -1,0 +1,75 @@
+"""Telling distinct diagnostics from repeats, in bounded memory."""
+
+import re
+from itertools import chain, zip_longest
+
+from narness.brevity.trim.blocks import Block, is_telling
+from narness.brevity.trim.lines import Span
+
+MOST_KINDS = 4000
+MOST_SPANS = 60_000
+FEW_REPEATS = 25
+
+NUMBERED = re.compile(r"\b[^\W\d]*\d\w*")
+QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|(?<!\S)[^\s/]*/\S*""")
+# The words whose numbers make a diagnostic another one: a location, a test's name, an error's code.
+PLACE = re.compile(r"\.[A-Za-z]\w{0,9}[:(]\d|\w::\w|^\d+:\d+$|^\d+\)$|[Tt]est|^[A-Z]{1,4}\d{3,5}:?$")
+PLACE_PHRASE = re.compile(r'", line \d+| line \d+:|not ok \d+|[●✕×›].*')  # noqa: RUF001
+
+
+class Diagnostic:
+    __slots__ = ("gist", "repeats", "variants", "whole")
+
+    def __init__(self, whole: list[Span], gist: list[Span]) -> None:
+        self.whole = whole
+        self.gist = gist
+        self.repeats = 0
+        self.variants: list[Span] = []  # the first line of each of the first repeats
+
+    @property
+    def is_noise(self) -> bool:
+        return self.repeats > FEW_REPEATS
+
+
+class Ledger:
+    """Diagnostics of one weight, in families that say the same of different places."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, Diagnostic] = {}
+        self._families: dict[int, list[Diagnostic]] = {}
+        self._spans = 0
+        self.unrecorded = 0
+
+    def add(self, block: Block) -> bool:
+        """Whether it has been repeated so often as to be noise."""
+        lines = block.lines
+        own = [line for line in lines if line.span >= block.headline.span]
+        telling = [own[0], *filter(is_telling, own[1:])]
+        said = "\n".join(line.text for line in telling)
+        heading = lines[0].text if block.headline.indent else ""
+        places = [*filter(PLACE.search, said.split()), *PLACE_PHRASE.findall(said), heading]
+        identity = hash((NUMBERED.sub("", said), *places))
+        if known := self._known.get(identity):
+            known.repeats += 1
+            if known.repeats <= FEW_REPEATS:
+                known.variants.append(own[0].span)
+            return known.is_noise
+        family = hash(NUMBERED.sub("", QUOTED.sub("", telling[-1].text)))
+        # Room is held back for new families, so that a flood of one error cannot hide another.
+        if len(self._known) >= MOST_KINDS * (1 if family in self._families else 2):
+            self.unrecorded += 1
+            return False
+        gist = [line.span for line in (*lines[: -len(own)], *telling[:2], *telling[2:][-2:])]
+        self._spans += len(lines)
+        found = Diagnostic([line.span for line in lines] if self._spans < MOST_SPANS else gist, gist)
+        self._known[identity] = found
+        self._families.setdefault(family, []).append(found)
+        return False
+
+    def in_turns(self) -> list[Diagnostic]:
+        """The first of each family, then the second, and so on. The last family is moved up to second."""
+        families = list(self._families.values())
+        families[1:] = families[1:][-1:] + families[1:-1]
+        leaders = [family[0] for family in families]
+        followers = zip_longest(*(family[1:] for family in families if family[1:]))
+        return leaders + list(filter(None, chain.from_iterable(followers)))

@@ -1,0 +1,47 @@
+"""The chosen parts of an output, with a marker in the place of each part that is left out."""
+
+from collections.abc import Iterator
+from typing import TextIO
+
+from narness.brevity.trim.lines import CHUNK, Span
+from narness.brevity.trim.selection import GAP, Selection
+
+MARKER = "[narness: "
+
+
+def render(stream: TextIO, selection: Selection, saved_as: str | None) -> str:
+    parts: list[str] = []
+    notes = [*_left_out(selection), *([f"full output: {saved_as}"] if saved_as else [])]
+    at = 0
+    for start, end in [*selection.spans, (selection.size, selection.size)]:
+        if start - at > GAP:
+            on_own_line = not parts or parts[-1].endswith("\n")
+            amount = _skip(stream, (at, start), on_own_line, selection)
+            parts.append(f"{'' if on_own_line else chr(10)}{MARKER}{'; '.join([amount, *notes])}]\n")
+            at, notes = start, []
+        parts.append(stream.read(end - at))
+        at = end
+        if repeats := selection.repeats.get(start):
+            notes.insert(0, f"a message above recurs {_counted(repeats, 'more time')}")
+    return "".join(parts)
+
+
+def _skip(stream: TextIO, gap: Span, at_line_start: bool, selection: Selection) -> str:
+    start, end = gap
+    lines, chunk = 0, ""
+    for offset in range(start, end, CHUNK):
+        chunk = stream.read(min(CHUNK, end - offset))
+        lines += chunk.count("\n")
+    if not (at_line_start and chunk.endswith("\n")):
+        return f"{_counted(end - start, 'character')} left out"
+    return f"{_counted(lines, 'similar line' if gap in selection.folds else 'line')} left out"
+
+
+def _left_out(selection: Selection) -> Iterator[str]:
+    for count, noun in ((selection.errors_left_out, "error"), (selection.warnings_left_out, "warning")):
+        if count:
+            yield f"{_counted(count, f'more {noun}')} not shown"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
