@@ -16,7 +16,7 @@ def play(name, details):
     from model_tools import handle_function_call
 
     plugins.discover_plugins()
-    if name in ("write_file", "patch"):
+    if name in ("write_file", "patch", "search_files"):
         return json.loads(handle_function_call(name, details, task_id="one", session_id="one"))
     if name == "terminal":  # only asked about, never run
         return plugins.get_pre_tool_call_block_message(name, details, session_id="one")

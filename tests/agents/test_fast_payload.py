@@ -34,11 +34,9 @@ def test_a_pass_is_silent_and_a_failure_exits_2(repo):
     assert (passed.returncode, passed.stdout, passed.stderr) == (0, "", "")
     failed = edit(repo, "a.py", "x = old\ny = new\n")
     assert (failed.returncode, failed.stdout) == (2, "")
-    assert (
-        "a.py:2:5 lint F821" in failed.stderr
-        and "a.py:1" not in failed.stderr
-        and "other.py" not in failed.stderr
-    )
+    assert "a.py:2:5 compile unresolved-reference (also lint F821)" in failed.stderr
+    assert "a.py:1" not in failed.stderr
+    assert "other.py" not in failed.stderr
 
 
 def test_feedback_is_capped_with_a_path_to_the_rest(repo):

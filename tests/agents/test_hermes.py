@@ -17,6 +17,7 @@ why = "it is never done"
 fix = "do it"
 """
 PATCH = "*** Begin Patch\n*** Add File: b.txt\n+TODO\n*** Add File: c.txt\n+TODO\n*** End Patch"
+NOISE = "".join(f"copied one more chunk of the table, at offset {at}\n" for at in range(900))
 END = ("transform_llm_output", {"response_text": "Done.", "platform": "cli"})
 
 
@@ -34,7 +35,7 @@ def hooks(repo, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.needs("hermes-with-narness")
 def test_a_session_in_the_real_hermes(repo):
-    repo.commit({"narness.toml": CONFIG})
+    repo.commit({"narness.toml": f"{CONFIG}\n[trim]\nenabled = true\n", "noise.log": NOISE})
     repo.write({"mine.txt": "TODO\n"})
     home = Path.home()
     (home / ".hermes").mkdir()
@@ -54,6 +55,8 @@ def test_a_session_in_the_real_hermes(repo):
         "patched": ("patch", {"mode": "patch", "patch": PATCH}),
         **{f"stop {attempt}": ("pre_verify", {"attempt": attempt}) for attempt in range(3)},
         "red end": END,
+        "output": ("transform_terminal_output", {"command": "./sync", "output": NOISE, "returncode": 0}),
+        "search": ("search_files", {"pattern": "chunk", "path": "noise.log", "limit": 900}),
     }
     python = Path(shutil.which("hermes-with-narness")).resolve().with_name("python")
     done = subprocess.run(
@@ -80,6 +83,8 @@ def test_a_session_in_the_real_hermes(repo):
     assert "mine.txt" not in said["stop 0"]
     assert said["red end"][0].startswith("Done.\n\nnarness let the agent stop after 3 blocks")
     assert "still red" in done.stderr
+    assert "898 similar lines left out" in said["output"][0]
+    assert "lines left out" in said["search"]["matches_text"]
 
 
 def test_a_shell_edit_by_a_subagent_is_told_to_the_person(repo, hooks):

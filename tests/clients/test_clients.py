@@ -59,15 +59,17 @@ def test_a_session_from_its_introduction_to_giving_up(client, repo):
 
     opening, bad_edit, good_edit, denied, shell_edit, *stops = played.heard()
     assert opening.count(INTRODUCTION) == 1
-    assert "cart.py:1:9 lint F821" in bad_edit
+    assert "cart.py:1:9 compile unresolved-reference" in bad_edit
     assert "fix: " in bad_edit
     assert (APPLIED in bad_edit) == (client.name != "claude")  # it alone keeps the tool's own result
     assert "narness" not in good_edit + shell_edit
     assert "narness denied" in denied
     assert not (repo.root / "ran").exists()
     assert [stop.count(NOT_DONE) for stop in stops] == [1, 1, 1]
-    assert all("price.py:1:9 lint F821" in stop and "persons.py" not in stop for stop in stops)
-    assert "price.py:1:9 lint F821" in played.output.partition(GAVE_UP)[2]
+    assert all(
+        "price.py:1:9 compile unresolved-reference" in stop and "persons.py" not in stop for stop in stops
+    )
+    assert "price.py:1:9 compile unresolved-reference" in played.output.partition(GAVE_UP)[2]
 
 
 @pytest.mark.parametrize("client", [CODEX], indirect=True)
@@ -83,8 +85,8 @@ def test_every_file_of_a_patch_is_checked(client, repo):
 
     feedback = played.heard()[1]
     assert APPLIED in feedback
-    assert "cart.py:1:9 lint F821" in feedback
-    assert "cost.py:1:9 lint F821" in feedback
+    assert "cart.py:1:9 compile unresolved-reference" in feedback
+    assert "cost.py:1:9 compile unresolved-reference" in feedback
     assert repo.read("cost.py") == "total = absent\n"
 
 
@@ -101,11 +103,11 @@ def test_the_plugin_alone_reaches_a_subagent_and_lets_fixed_work_stop(client):
     )
 
     _, subagents_edit = played.heard(task)
-    assert "cart.py:1:9 lint F821" in subagents_edit
+    assert "cart.py:1:9 compile unresolved-reference" in subagents_edit
     opening, _, stop, _ = played.heard()
     assert INTRODUCTION in opening
     assert NOT_DONE in stop
-    assert "cart.py:1:9 lint F821" in stop
+    assert "cart.py:1:9 compile unresolved-reference" in stop
     assert "still red" not in played.output
 
 
@@ -118,7 +120,7 @@ def test_the_plugin_and_the_settings_give_one_feedback_and_one_count(client):
     opening, edit, *stops = played.heard()
     assert played.output.count('"hook_started"') == 2  # at the session's start: the client runs both
     assert opening.count(INTRODUCTION) == 1
-    assert edit.count("cart.py:1:9 lint F821") == 1
+    assert edit.count("cart.py:1:9 compile unresolved-reference") == 1
     assert [stop.count(NOT_DONE) for stop in stops] == [1, 1, 1]
     assert played.output.count(GAVE_UP) == 1
 
@@ -148,3 +150,28 @@ def test_a_correction_in_one_clone_sends_back_an_edit_in_another(client, repo):
     assert "never print" not in opening
     assert "cart.py:1:1 invariants no-print" in edit
     assert "why: stdout carries the protocol" in edit
+
+
+@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+def test_trimmed_output_reaches_the_model(client, repo):
+    noise = "seq -f 'copied chunk %g of the table'"
+    repo.write(
+        {
+            "narness.toml": "[trim]\nenabled = true\n",
+            "sync.sh": f"{noise} $1; echo 'ERROR: row 77 has no owner'; {noise} $1; exit $2\n",
+        }
+    )
+    client.init()
+
+    played = client.play(
+        client.shell("sh sync.sh 200 0"),
+        client.shell("sh sync.sh 9000 0"),  # more than the client gives a hook
+        client.shell("narness trim -- sh sync.sh 5000 3"),
+    )
+
+    opening, *outputs = played.heard()
+    assert "narness trim -- COMMAND" in opening
+    for output, folded in zip(outputs, (198, 8998, 4998), strict=True):
+        assert "ERROR: row 77 has no owner" in output
+        assert output.count(f"{folded} similar lines left out") == 2
+    assert "Exit code 3" in outputs[2]

@@ -135,4 +135,4 @@ class Config:
     require: tuple[Requirement, ...] = ()
     agents: Agents = Agents()
     rules: Rules = Rules()
-    trim: Trim = field(default_factory=Trim)
+    trim: Trim = Trim()  # noqa: RUF009

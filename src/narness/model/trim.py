@@ -1,10 +1,9 @@
-"""The shape of `[trim]`. It stands apart from the rest, since a hook loads it after every command."""
+"""The shape of `[trim]`. A hook loads it after every command, with no time to import dataclasses."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(NamedTuple):
     """What is known of one kind of output. Each pattern is a regex, sought in a line."""
 
     id: str
@@ -28,8 +27,7 @@ class Filter:
         return list(filter(None, (self.command, self.opening, *self.keep, *self.strip, self.begin, self.end)))
 
 
-@dataclass(frozen=True)
-class Trim:
+class Trim(NamedTuple):
     """Sizes are in characters."""
 
     enabled: bool = False

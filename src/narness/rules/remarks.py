@@ -84,8 +84,11 @@ def in_message(message: str) -> list[Remark]:
     for at, sentence in enumerate(sentences):
         asked = EXPLICIT.search(sentence)
         if asked and not REFUSING.search(sentence, 0, asked.start()):
-            rest = [sentence[asked.end() :], sentence[: asked.start()], *sentences[at + 1 : at + 2]]
-            meant = (_bare(text) for text in (*rest, *sentences[:at][-1:]))
+            around = [*sentences[:at][-1:], *sentences[at + 1 : at + 2]]
+            # "This" points back, unless a colon or the next sentence's own wording says otherwise.
+            around.sort(key=lambda text: not _remark(text))
+            announced = sentences[at + 1 : at + 2] if sentence.endswith(":") else []
+            meant = map(_bare, (sentence[asked.end() :], sentence[: asked.start()], *announced, *around))
             return [Remark("rule", next((text for text in meant if len(text.split()) > 2), ""))]
         if not asked and (remark := _remark(sentence)):
             found.append(remark)

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 # Controls but tab and newline, line separators, bidirectional overrides, surrogates and what XML forbids.
-UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# It is slow to compile, and most hook calls show nothing.
+UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 # A CI runner obeys "::" after any indentation, and "##[" anywhere in a line.
 WORKFLOW_COMMAND = re.compile(r"^[^\S\n]*(?=::)|##(?=(?:vso)?\[)", re.MULTILINE)
 
 
 def printable(text: str) -> str:
     """Somebody else's text, made unable to steer a terminal or a CI runner, or to fail an encoder."""
+    if not text:
+        return text
     plain = COLOUR_CODE.sub("", text).replace("\r\n", "\n")
-    escaped = UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], plain)
+    escaped = re.sub(UNPRINTABLE, lambda match: ascii(match[0])[1:-1], plain)
     return WORKFLOW_COMMAND.sub(r"\g<0>\\", escaped)
 
 

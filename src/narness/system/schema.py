@@ -1,9 +1,8 @@
-"""Loading a TOML table into a dataclass, with errors that name the key."""
+"""Loading a TOML table into a record, with errors that name the key."""
 
-import dataclasses
 import types
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from narness.system.errors import Error
 
@@ -12,23 +11,42 @@ T = TypeVar("T")
 NOUNS = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
 
 
+class Key(NamedTuple):
+    field: str
+    hint: Any
+    is_required: bool
+
+
 def load(shape: type[T], table: object, where: str = "") -> T:
-    """A dataclass checks its own values by raising ValueError from `__post_init__`."""
-    given = expect_table(table, where)
-    assert dataclasses.is_dataclass(shape)
-    fields = {field.name.replace("_", "-"): field for field in dataclasses.fields(shape)}
-    hints = get_type_hints(shape)
+    """A shape checks its own values by raising ValueError from `__post_init__`."""
+    given, known = expect_table(table, where), keys(shape)
     values = {}
     for key, value in given.items():
-        expect_known(key, fields, "key", where)
-        values[fields[key].name] = _convert(hints[fields[key].name], value, _join(where, key))
-    for key, field in fields.items():
-        if key not in given and field.default is field.default_factory is dataclasses.MISSING:
-            raise Error(f"{where} needs `{key}`")
+        expect_known(key, known, "key", where)
+        values[known[key].field] = _convert(known[key].hint, value, _join(where, key))
+    for key, each in known.items():
+        if each.is_required and key not in given:
+            raise Error(f"{where} needs `{key}`".lstrip())
     try:
-        return shape(**values)
+        loaded = shape(**values)
+        if isinstance(loaded, tuple) and hasattr(loaded, "__post_init__"):
+            loaded.__post_init__()
+        return loaded
     except ValueError as error:
         raise Error(f"{where}: {error}" if where else str(error)) from None
+
+
+def keys(shape: Any) -> dict[str, Key]:
+    """A shape is a dataclass or a named tuple."""
+    if issubclass(shape, tuple):
+        record: Any = shape
+        required = {name: name not in record._field_defaults for name in record._fields}
+    else:
+        from dataclasses import MISSING, fields
+
+        required = {each.name: each.default is each.default_factory is MISSING for each in fields(shape)}
+    hints = get_type_hints(shape)
+    return {name.replace("_", "-"): Key(name, hints[name], needed) for name, needed in required.items()}
 
 
 def expect_table(value: object, where: str) -> dict[str, Any]:
@@ -64,7 +82,7 @@ def _convert(hint: Any, value: Any, where: str) -> Any:
     if origin is Mapping:
         items = expect_table(value, where).items()
         return {key: _convert(arguments[1], item, _join(where, key)) for key, item in items}
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+    if hint not in NOUNS:
         return load(hint, value, where)
     if type(value) is not hint and not (hint is float and type(value) is int):
         raise Error(f"`{where}` must be {NOUNS[hint]}, not {value!r}")

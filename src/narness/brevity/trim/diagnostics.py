@@ -1,6 +1,7 @@
 """Telling distinct diagnostics from repeats, in bounded memory."""
 
 import re
+from collections import deque
 from itertools import chain, zip_longest
 
 from narness.brevity.trim.blocks import Block, is_telling
@@ -38,7 +39,8 @@ class Ledger:
         self._known: dict[int, Diagnostic] = {}
         self._families: dict[int, list[Diagnostic]] = {}
         self._spans = 0
-        self.unrecorded = 0
+        self._unrecorded = 0
+        self._last_unrecorded: deque[Span] = deque(maxlen=MOST_KINDS)
 
     def add(self, block: Block) -> bool:
         """Whether it has been repeated so often as to be noise."""
@@ -48,7 +50,7 @@ class Ledger:
         said = "\n".join(line.text for line in telling)
         heading = lines[0].text if block.headline.indent else ""
         places = [*filter(PLACE.search, said.split()), *PLACE_PHRASE.findall(said), heading]
-        identity = hash((NUMBERED.sub("", said), *places))
+        identity = hash(said if block.headline.role == "keep" else (NUMBERED.sub("", said), *places))
         if known := self._known.get(identity):
             known.repeats += 1
             if known.repeats <= FEW_REPEATS:
@@ -57,7 +59,8 @@ class Ledger:
         family = hash(NUMBERED.sub("", QUOTED.sub("", telling[-1].text)))
         # Room is held back for new families, so that a flood of one error cannot hide another.
         if len(self._known) >= MOST_KINDS * (1 if family in self._families else 2):
-            self.unrecorded += 1
+            self._unrecorded += 1
+            self._last_unrecorded.append(own[0].span)
             return False
         gist = [line.span for line in (*lines[: -len(own)], *telling[:2], *telling[2:][-2:])]
         self._spans += len(lines)
@@ -65,6 +68,10 @@ class Ledger:
         self._known[identity] = found
         self._families.setdefault(family, []).append(found)
         return False
+
+    def missing_from(self, chosen: set[Span]) -> int:
+        recorded = sum(not chosen.issuperset(each.gist) for each in self._known.values())
+        return recorded + self._unrecorded - len(chosen.intersection(self._last_unrecorded))
 
     def in_turns(self) -> list[Diagnostic]:
         """The first of each family, then the second, and so on. The last family is moved up to second."""

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from narness.model.trim import Filter
-from narness.system import files
+from narness.system import files, schema
 from narness.system.errors import Error
 
 GENERAL = Filter("general", command=".")
@@ -67,12 +67,7 @@ class Shelf(NamedTuple):
 def built_in() -> Shelf:
     with open(os.path.join(os.path.dirname(__file__), "filters.toml"), "rb") as stream:
         tables = files.parse_toml(stream.read(), "filters.toml")["filters"]
-    return Shelf([from_table(table) for table in tables], trusting)
-
-
-def from_table(table: dict[str, object]) -> Filter:
-    """For a table that has been checked already."""
-    return Filter(**{key: tuple(each) if isinstance(each, list) else each for key, each in table.items()})  # type: ignore[arg-type]
+    return Shelf([schema.load(Filter, table) for table in tables], trusting)
 
 
 def choose(shelves: Iterable[Shelf], command: str, first_line: str) -> Reader:

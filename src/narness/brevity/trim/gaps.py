@@ -12,17 +12,17 @@ MARKER = "[narness: "
 def render(stream: TextIO, selection: Selection, saved_as: str | None) -> str:
     parts: list[str] = []
     notes = [*_left_out(selection), *([f"full output: {saved_as}"] if saved_as else [])]
-    at = 0
+    at = repeats = 0
     for start, end in [*selection.spans, (selection.size, selection.size)]:
         if start - at > GAP:
             on_own_line = not parts or parts[-1].endswith("\n")
             amount = _skip(stream, (at, start), on_own_line, selection)
+            notes[:0] = [f"what is above recurs {_counted(repeats, 'more time')}"] * bool(repeats)
             parts.append(f"{'' if on_own_line else chr(10)}{MARKER}{'; '.join([amount, *notes])}]\n")
-            at, notes = start, []
+            at, notes, repeats = start, [], 0
         parts.append(stream.read(end - at))
         at = end
-        if repeats := selection.repeats.get(start):
-            notes.insert(0, f"a message above recurs {_counted(repeats, 'more time')}")
+        repeats += selection.repeats.get(start, 0)
     return "".join(parts)
 
 

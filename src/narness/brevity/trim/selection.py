@@ -64,9 +64,6 @@ class Room:
         for each in found:
             self.take(each.whole, up_to)
 
-    def lacks(self, found: list[Diagnostic]) -> int:
-        return sum(not self.chosen.issuperset(each.gist) for each in found)
-
 
 def select(survey: Survey, sizes: Trim, *, content: bool, failed: bool) -> Selection | None:
     """None if the output should pass whole."""
@@ -96,8 +93,8 @@ def select(survey: Survey, sizes: Trim, *, content: bool, failed: bool) -> Selec
         survey.size,
         survey.folds,
         {each.gist[0][0]: each.repeats for each in shown if not _is_complete(each, room)},
-        0 if content else room.lacks(errors) + survey.errors.unrecorded,
-        0 if content else room.lacks(warnings) + survey.warnings.unrecorded,
+        0 if content else survey.errors.missing_from(room.chosen),
+        0 if content else survey.warnings.missing_from(room.chosen),
     )
 
 

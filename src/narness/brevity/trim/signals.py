@@ -1,5 +1,6 @@
 """What in a line looks like trouble, whichever tool wrote it."""
 
+# ruff: noqa: SIM905
 import re
 
 PLAIN, WARNING, ERROR = range(3)
@@ -10,23 +11,30 @@ ERRORS = frozenset(
     crashloopbackoff critical deadlock denied err errno error errored errors exception fail failed failing
     failure failures fatal forbidden killed oomkilled panic panicked refused segfault severe sigabrt sigkill
     sigsegv traceback unable unauthorized uncaught undeclared unhandled unresolved
-    """.split()  # noqa: SIM905
+    """.split()
 )
 WARNINGS = frozenset(
     """
     broken deprecated illegal incompatible insecure invalid leak leaked lost mismatch missing rejected timeout
     unexpected unhealthy unknown unreachable unsupported violation vulnerabilities vulnerability vulnerable
     warn warning warnings
-    """.split()  # noqa: SIM905
+    """.split()
 )
 # What joins a name, as in `error-ex`, `test_failure` or `src/errors`, stays.
-PUNCTUATION = str.maketrans(dict.fromkeys('!"#()*,:;<=>?[]`{|}', " "))
+PUNCTUATION = [" " if chr(code) in '!"#()*,:;<=>?[]`{|}' else code for code in range(128)]
+DIGITS = [
+    None if chr(code).isdigit() else code for code in range(128)
+]  # a list translates faster than a dict
 
 ERROR_PHRASE = re.compile(
     r"could not|not found|not ok|not permitted|no such |no space left|timed out|out of memory|core dumped"
     r"|segmentation fault|undefined (?:ref|sym)|multiple definition|data race"
     r"|exit(?:ed with)? (?:code|status) [1-9]"
     r'|http/[\d.]+"? [45]\d\d|status(?:_?code)?"?[=: ]+5\d\d|: \*\*\* |[✗✘✕✖×❌]'  # noqa: RUF001
+)
+# Each phrase has one of these, which are far quicker to look for.
+CUES = frozenset(
+    "definition dumped exit exited fault no not out race status status_code statuscode undefined".split()
 )
 ERROR_NAME = re.compile(r"(?:Error|Exception|Sanitizer)(?<=[a-z]\w{5})(?::|$| at )")
 ERROR_OPENING = re.compile(r"E {3}|E\d{4} |! \S|\s*(?:●|\d+\) )")
@@ -39,7 +47,6 @@ NO_TROUBLE = re.compile(
     r"""(?:0\b(?!\.\d)|null|false|none|nil|""|\[\]|\{\})"""
 )
 PASSING = re.compile(r"^\s*(?:[✓✔√]|ok\b|(?:--- )?PASS\b|=== RUN)|\.\.\. ok$| PASSED\b")
-DIGITS = str.maketrans("", "", "0123456789")
 
 
 def weigh(text: str) -> int:
@@ -63,7 +70,12 @@ def _by_words(text: str, lowered: str) -> int:
                 return ERROR
             if word.startswith("warn") or word.endswith("warning"):
                 return WARNING
-        return ERROR if ERROR_NAME.search(text) or ERROR_OPENING.match(text) else WARNING
-    if not ERRORS.isdisjoint(words) or ERROR_OPENING.match(text) or ERROR_NAME.search(text):
+        return ERROR if _names_an_error(text) else WARNING
+    if not ERRORS.isdisjoint(words) or _names_an_error(text):
         return ERROR
-    return ERROR if ERROR_PHRASE.search(lowered) else PLAIN
+    is_cued = not CUES.isdisjoint(words) or "http/" in lowered or "***" in text or not text.isascii()
+    return ERROR if is_cued and ERROR_PHRASE.search(lowered) else PLAIN
+
+
+def _names_an_error(text: str) -> bool:
+    return bool(ERROR_OPENING.match(text) or ERROR_NAME.search(text))
