@@ -131,3 +131,11 @@
   always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
+
+- id: narness-commit-msg
+  name: narness-commit-msg
+  description: Does the message follow Conventional Commits?
+  entry: narness commit-msg
+  language: python
+  stages: [commit-msg]
+  minimum_pre_commit_version: 3.2.0

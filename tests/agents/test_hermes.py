@@ -97,6 +97,12 @@ def test_a_shell_edit_by_a_subagent_is_told_to_the_person(repo, hooks):
     assert "a.txt:1" in hooks("transform_llm_output", response_text="Done.")
 
 
+def test_terse_mode_is_for_one_session(hooks):
+    assert "Level terse" in hooks("pre_llm_call", user_message="Be terse.")["context"]
+    assert "Terse mode" in hooks("pre_llm_call", user_message="Go on.")["context"]
+    assert "Terse" not in hooks("pre_llm_call", "other", user_message="Go on.")["context"]
+
+
 def test_trouble_is_told_and_never_raised(hooks):
     assert hooks("transform_tool_result", tool_name="patch", args=None, result=None) is None
     assert "could not answer transform_tool_result" in hooks("transform_llm_output", response_text="Done.")

@@ -169,7 +169,14 @@ def test_prek_with_its_own_configuration_and_a_workspace(repo):
 def test_there_is_a_working_hook_for_every_command(repo, configure):
     scripts = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["scripts"]
     ids = [hook["id"] for hook in yaml.safe_load((CHECKOUT / ".pre-commit-hooks.yaml").read_text())]
-    assert set(ids) == {*scripts, "narness-fast", "narness-full", "narness-rules-export"}
+    assert set(ids) == {
+        *scripts,
+        "narness-fast",
+        "narness-full",
+        "narness-rules-export",
+        "narness-commit-msg",
+    }
+    ids.remove("narness-commit-msg")  # it runs at another stage, and has a test of its own
     configure([{"id": each} for each in ids], {})
     done = pre_commit(repo, "run")
     assert (done.returncode, done.stdout.count("Passed")) == (0, len(ids)), done.stdout

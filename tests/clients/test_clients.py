@@ -1,7 +1,9 @@
 """What reaches the model, and the person, through each published client."""
 
+import json
 import os
 import shlex
+import sys
 
 import pytest
 
@@ -175,3 +177,27 @@ def test_trimmed_output_reaches_the_model(client, repo):
         assert "ERROR: row 77 has no owner" in output
         assert output.count(f"{folded} similar lines left out") == 2
     assert "Exit code 3" in outputs[2]
+
+
+@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+def test_the_plugins_slash_command_switches_terse_mode(client):
+    (opening,) = client.play(flags=PLUGIN, saying="/narness:terse ultra ").heard()
+    assert opening.count("Level ultra") == 1
+
+
+@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+def test_an_mcp_tools_output_is_trimmed(client, repo):
+    server = """
+        from mcp.server import MCPServer
+
+        server = MCPServer("logs")
+        rows = "".join(f"copied chunk {at} of the table\\n" for at in range(400))
+        server.tool(name="rows", structured_output=False)(lambda: rows)
+        server.run()
+        """
+    servers = {"mcpServers": {"logs": {"command": sys.executable, "args": ["logs.py"]}}}
+    repo.write({"narness.toml": "[trim]\nenabled = true\n", "logs.py": server})
+    client.init()
+
+    flags = ("--mcp-config", json.dumps(servers), "--allowedTools", "mcp__logs__rows")
+    assert "398 similar lines left out" in client.play(("mcp__logs__rows", {}), flags=flags).heard()[1]

@@ -6,9 +6,9 @@ from narness.agents.events import Answer, Event, Kind
 
 # Each handler of an opt-in feature first decides, with hardly an import, whether it has anything to do.
 HANDLERS: dict[Kind, tuple[str, ...]] = {
-    "start": ("session_start", "team_rules", "trimming"),
-    "subagent": ("team_rules", "trimming"),
-    "prompt": ("listening", "team_rules"),
+    "start": ("session_start", "team_rules", "trimming", "terse_mode"),
+    "subagent": ("team_rules", "trimming", "terse_mode"),
+    "prompt": ("listening", "team_rules", "terse_mode"),
     "read": ("team_rules", "trimming"),
     "edit": ("after_edit", "team_rules"),
     "command": ("before_command",),

@@ -7,19 +7,26 @@ import sys
 from narness import __version__
 from narness.system.errors import Error
 
-COMMANDS = {
-    "check": "ask the gate's questions about what changed",
-    "doctor": "check the tools, the requirements and that each hook would fire",
-    "hook": "answer one event of an agent's host, read from stdin",
-    "init": "set up the configuration, the hooks and a workflow",
-    "merge": "give one verdict for the reports of `check --shard`",
-    "rules": "propose, review and export the team's rules",
-    "trim": "leave the noise out of a command's output",
-    "warm": "show or stop the process that keeps the checkers ready",
-    "pre-commit": "`check`, as a hook of pre-commit",
-    "pre-push": "`check`, as git's pre-push hook",
-    "action": "`check`, as a step of GitHub Actions",
+GROUPS = {
+    "The gate": {
+        "check": "ask the eight questions about what changed",
+        "init": "set up the configuration, the hooks and a workflow",
+        "doctor": "check the tools, and that each hook would fire",
+        "warm": "show or stop the process that keeps the checkers ready",
+        "merge": "give one verdict for the reports of `check --shard`",
+    },
+    "Around it, all opt-in": {
+        "rules": "turn corrections into team rules, and rules into checks",
+        "serve": "share rules and filters among a team's repositories",
+        "trim": "leave the noise out of a command's output",
+        "terse": "have agents write shorter answers and less code",
+        "compress": "shorten an instruction file",
+        "evals": "measure what a skill saves",
+        "mcp": "offer the gate and more as MCP tools",
+    },
 }
+CALLED_BY_HOOKS = ("hook", "pre-commit", "commit-msg", "pre-push", "action")
+COMMANDS = (*(name for group in GROUPS.values() for name in group), *CALLED_BY_HOOKS)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -71,10 +78,12 @@ def one_checkpoint() -> int:
 
 
 def _usage() -> str:
-    listed = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
-    return (
-        "usage: narness COMMAND [ARGS]\n\nThe gate for code that AI agents write.\n\n"
-        f"{listed}\n`narness COMMAND --help` says more. Exit codes: 0 passed, 1 failed or could not check."
+    lines = ["usage: narness COMMAND [ARGS]"]
+    for title, group in GROUPS.items():
+        lines += ["", f"{title}:", *(f"  {name:<10}{summary}" for name, summary in group.items())]
+    lines += ["", f"Called by hooks: {', '.join(CALLED_BY_HOOKS)}", ""]
+    return "\n".join(
+        [*lines, "`narness COMMAND --help` says more. Exit 0: passed. 1: failed, or could not check."]
     )
 
 

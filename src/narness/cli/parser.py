@@ -1,10 +1,12 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn
 
 from narness.cli import terminal
+from narness.system.errors import Error
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,6 +54,17 @@ class Actions:
 
 def add_format(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+@contextmanager
+def extra(name: str) -> Iterator[None]:
+    """For work that imports the packages of one of narness's extras."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise Error(
+            f"this needs {error.name}: install narness with its extra, as `narness[{name}]`"
+        ) from None
 
 
 def names(listed: str) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from narness.doctor import agent_hooks, git_hooks, launching, requirements, tools
+from narness.doctor import agent_hooks, brevity, git_hooks, launching, requirements, tools
 from narness.doctor.diagnosis import Diagnosis, Probe
 from narness.gate.bench import Bench
 from narness.gate.case import Case
@@ -52,6 +52,7 @@ def _probes(folder: Path, held: ExitStack, leash: Leash) -> Iterator[Probe]:
         yield partial(requirements.examine, requirement, root, leash)
     yield partial(agent_hooks.examine, root, settings)
     yield partial(launching.examine, root, leash)
+    yield partial(brevity.examine, root)
     yield partial(git_hooks.examine, repository)
 
 

@@ -75,5 +75,6 @@ def _stages(root: Path) -> Iterator[str]:
         usual = (is_local and settings.items(loaded, "default_stages")) or ["pre-commit"]
         for hook in settings.items(source, "hooks"):
             if any("narness" in str(settings.at(hook, key)) for key in ("id", "entry")):
-                for stage in settings.items(hook, "stages") or usual:
+                own = ["commit-msg"] if settings.at(hook, "id") == "narness-commit-msg" else usual
+                for stage in settings.items(hook, "stages") or own:
                     yield OLD_STAGE_NAMES.get(str(stage), str(stage))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from narness.model.brevity import CommitMessages, Terse
 from narness.model.trim import Trim
 
 Form = Literal["fast", "full"]
@@ -135,4 +136,6 @@ class Config:
     require: tuple[Requirement, ...] = ()
     agents: Agents = Agents()
     rules: Rules = Rules()
-    trim: Trim = Trim()  # noqa: RUF009
+    trim: Trim = field(default_factory=Trim)
+    terse: Terse = field(default_factory=Terse)
+    commit_msg: CommitMessages = field(default_factory=CommitMessages)

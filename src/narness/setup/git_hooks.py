@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from narness.model.config import Config
 from narness.setup import launcher, stamp
 from narness.setup.changes import Move, Step, Write
 from narness.setup.source import Source
@@ -12,9 +13,17 @@ from narness.system import files, process
 from narness.system.errors import Error
 from narness.system.git import Repository
 
-CALLS = {"pre-commit": "check --moment commit --staged", "pre-push": 'pre-push "$@"'}
+CALLS = {
+    "pre-commit": "check --moment commit --staged",
+    "pre-push": 'pre-push "$@"',
+    "commit-msg": 'commit-msg "$@"',
+}
 KEPT = ".before-narness"  # the suffix of the hook that was there first
 READS_OWN_NAME = re.compile(r"\A#!(.*\b(?:ba|da|z)?sh\b.*)\n(?s:.*)(?:basename[ \"-]*\$\{?0|\$\{0##)")
+
+
+def wanted(settings: Config | None) -> list[str]:
+    return [name for name in CALLS if name != "commit-msg" or (settings and settings.commit_msg.enabled)]
 
 
 def in_effect(repository: Repository) -> dict[str, Path]:
@@ -42,7 +51,7 @@ def install(repository: Repository, name: str, source: Source | None) -> Iterato
     kept = file.with_name(name + KEPT)
     if not os.path.lexists(file) or stamp.MARK in content(file):
         yield from stamp.keep(file, _script(name, kept, source), repository.root)
-    elif re.search(r"^[^#\n]*\bnarness (check|pre-push)", content(file), re.MULTILINE):
+    elif re.search(r"^[^#\n]*\bnarness (check|pre-push|commit-msg)", content(file), re.MULTILINE):
         yield f"Your {name} hook calls narness already, so it stays as it is."
     elif os.path.lexists(kept):
         raise Error(f"{file} and {kept} both hold a hook of yours: merge them into the first")

@@ -62,11 +62,16 @@ def install(
     if not repository:
         plan.take(["This is no git repository, so it gets no git hooks and no workflow."])
         return plan
+    wanted = git_hooks.wanted(found.settings)
     if git and pre_commit.is_used(repository):
-        plan.take(pre_commit.install(repository, origin))
+        plan.take(pre_commit.install(repository, origin, wanted))
     elif git:
         for name in git_hooks.CALLS:
-            plan.take(git_hooks.install(repository, name, origin))
+            plan.take(
+                git_hooks.install(repository, name, origin)
+                if name in wanted
+                else git_hooks.uninstall(repository, name)
+            )
     if ci:
         plan.take(workflow.install(repository, found.tools, origin))
     plan.take(_ignored(repository, [launcher.PATH, *(host.settings for host in chosen)]))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from narness.system import places
 from narness.system.errors import Error
 
 OWN_FILE = "narness.toml"
@@ -48,14 +49,22 @@ def section(root: str, name: str) -> tuple[str, Table]:
 
 
 def settings(root: str, name: str, shape: type[T]) -> T:
-    """One table, as its dataclass."""
+    """One table of a project's configuration, in its shape."""
+    file, table = section(root, name)
+    return checked(shape, table, name, file)
+
+
+def checked(shape: type[T], table: Table, name: str, file: str) -> T:
     from narness.system import schema
 
-    file, table = section(root, name)
     try:
         return schema.load(shape, table, name)
     except Error as error:
         raise Error(f"{file}: {error}") from None
+
+
+def user_file() -> str:
+    return os.path.join(places.config_home(), "config.toml")
 
 
 def section_of(file: str, name: str) -> Table:

@@ -1,0 +1,1 @@
+"""Shorter instruction files."""

@@ -1,0 +1,96 @@
+"""The larger savings, which only a person can take: repeated paragraphs, and what the gate enforces."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from narness.brevity.compress.document import Document
+from narness.gate import run
+from narness.gate.plan import Step
+from narness.gate.request import Request, Scope
+from narness.rules import catalogue, likeness
+from narness.system.errors import Error, Skip
+
+SHORTEST_REPEAT = 60
+RUN = r"\b(?:run|pass(?:es)?)\b[^.]{0,40}?\b"
+ASKED_OF = {
+    "format": rf"{RUN}(?:black|prettier|gofmt|rustfmt|fmt|format(?:ter)?)\b"
+    r"|\bformat (?:the |your |all )?code\b|\b(?:be|is|are) (?:properly )?formatted\b",
+    "compile": rf"{RUN}(?:mypy|pyright|tsc|cargo check|type[ -]?check\w*)\b"
+    r"|\b(?:no|fix) (?:\w+ )?type errors\b",
+    "lint": rf"{RUN}(?:ruff|flake8|eslint|clippy|go vet|lint\w*)\b"
+    r"|\b(?:no|remove) unused (?:imports|variables)\b",
+    "test": rf"{RUN}(?:tests|test suite|pytest)\b[^.]{{0,20}}\b(?:before|after)\b"
+    r"|\btests (?:must|should) pass\b|\b(?:ensure|make sure)\b[^.]{0,20}\btests pass\b",
+    "coverage": r"\bcoverage\b[^.]{0,40}\d+ ?%|\d+ ?% (?:\w+ )?coverage\b",
+    "test-discipline": r"\b(?:write|add|include) (?:\w+ )?tests for (?:all|any|each|every|new)\b"
+    r"|\b(?:never|don't|do not) (?:delete|remove|skip|disable|weaken)\b[^.]{0,25}\btests?\b",
+    "audit": r"\b(?:npm|cargo|pip)[ -]audit\b|\bvulnerable dependencies\b",
+}
+
+
+class Saving(NamedTuple):
+    kind: str  # `repeated`, or `enforced`
+    path: str
+    line: int
+    bytes: int
+    why: str
+
+
+def larger_savings(root: Path, documents: Mapping[str, Document]) -> list[Saving]:
+    """`documents` are by the name to show. Largest first."""
+    return sorted([*_repeated(documents), *_enforced(root, documents)], key=lambda each: -each.bytes)
+
+
+def _repeated(documents: Mapping[str, Document]) -> Iterator[Saving]:
+    places = defaultdict(list)
+    for name, document in documents.items():
+        for paragraph in document.paragraphs():
+            if len(paragraph.text) >= SHORTEST_REPEAT:
+                place = (name, paragraph.lines.start + 1, len(paragraph.text.encode()))
+                places[" ".join(paragraph.text.lower().split())].append(place)
+    for copies in places.values():
+        for index, copy in enumerate(copies if len(copies) > 1 else ()):
+            other, line, _ = copies[not index]
+            yield Saving("repeated", *copy, f"{other}:{line} says the same")
+
+
+def _enforced(root: Path, documents: Mapping[str, Document]) -> Iterator[Saving]:
+    tools, checked = _checks(root)
+    for name, document in documents.items():
+        for paragraph in document.paragraphs():
+            for sentence in re.split(r"(?<=[.!?])\s+", paragraph.text):
+                text, words = " ".join(sentence.split()), likeness.words(sentence)
+                by = [
+                    f"{each} ({tool})"
+                    for each, tool in tools.items()
+                    if re.search(ASKED_OF[each], text, re.I)
+                ]
+                by += [f"the rule {id}" for id, own in checked.items() if likeness.same_topic(words, own)]
+                if by:
+                    line = paragraph.lines.start + 1 + paragraph.text.partition(sentence)[0].count("\n")
+                    yield Saving("enforced", name, line, len(sentence.encode()), f"{by[0]} checks this")
+
+
+def _checks(root: Path) -> tuple[dict[str, str], dict[str, set[str]]]:
+    """The tool of each checkpoint that would run here, and the words of each rule that has a check."""
+    rules = {
+        entry.id: set(entry.words.split())
+        for entry in catalogue.of_project(root).entries
+        if entry.invariant or entry.guard
+    }
+    try:
+        with run.prepare(Request(root, Scope(everything=True))) as hearing:
+            steps = [step for step in hearing.plan if isinstance(step, Step)]
+            config = hearing.case.config
+    except (Error, Skip):
+        return {}, rules
+    coverage = config.checkpoints.get("coverage")
+    has_threshold = getattr(coverage, "changed", None) or getattr(coverage, "total", None)
+    enforcing = [step.check for step in steps if has_threshold or step.check.checkpoint != "coverage"]
+    rules |= {
+        each.id: likeness.words(f"{each.id.replace('-', ' ')} {each.fix}") for each in config.invariants
+    }
+    return {check.checkpoint: check.tool for check in enforcing if check.checkpoint in ASKED_OF}, rules

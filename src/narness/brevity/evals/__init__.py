@@ -1,0 +1,1 @@
+"""Measuring a skill against the plain instruction to answer concisely."""
