@@ -19,7 +19,10 @@ def answer(event: Event) -> Answer:
     found = catalogue.of_project(Path(root))
     courier = delivery.Courier(Path(root), found.unchecked, event.session, event.agent)
     if event.kind == "prompt":
-        return Answer(context=courier.for_prompt(event.prompt))
+        return Answer(
+            context=courier.for_prompt(event.prompt),
+            notice=_told(receipts.news(Path(root), with_decisions=False)),
+        )
     if event.kind == "subagent":
         return Answer(context=courier.at_start(forgotten=True))
     if event.kind == "start":

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
 
 from narness.guards.shell import Call
@@ -32,9 +32,14 @@ def first_met(
     return None, troubles
 
 
-def meets(guard: Guard, calls: Sequence[Call]) -> bool:
-    named = [call for call in calls if _is_named(guard.command.split(), call)]
-    return bool(named) and (not guard.regex or _search(guard.id, guard.regex, named))
+def meets(guard: Guard, calls: Sequence[Call], search: Callable[[str], object] | None = None) -> bool:
+    """`search` is the guard's regex, if another engine has compiled it."""
+    lines = [
+        " ".join([call.program, *call.arguments]) for call in calls if _is_named(guard.command.split(), call)
+    ]
+    if not (lines and guard.regex):
+        return bool(lines)
+    return any(map(search, lines)) if search else _search(guard.id, guard.regex, lines)
 
 
 def _configured(files: Mapping[str, bytes]) -> list[tuple[str, str, object]]:
@@ -76,11 +81,10 @@ def _has_option(option: str, arguments: Sequence[str]) -> bool:
     )
 
 
-def _search(name: str, pattern: str, calls: Sequence[Call]) -> bool:
+def _search(name: str, pattern: str, lines: Sequence[str]) -> bool:
     import regex  # unlike `re`, it can give up
 
     deadline = time.monotonic() + REGEX_SECONDS
-    lines = (" ".join([call.program, *call.arguments]) for call in calls)
     try:
         return any(regex.search(pattern, line, timeout=max(deadline - time.monotonic(), 0)) for line in lines)
     except regex.error as error:

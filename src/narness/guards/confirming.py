@@ -9,12 +9,15 @@ WHY = "is a person's decision, which an agent may not take for them"
 FIX = "propose with `narness rules propose`, and tell the person that `narness rules review` shows it"
 
 ACTIONS = {"approve", "dismiss", "edit", "learning", "link", "reject", "retire", "review", "send", "unlink"}
-OPTIONS = {"--anyway", "--send"}
+OPTIONS = {"--anyway", "--revision", "--send"}
 
 
 def attempted_by(calls: Sequence[Call]) -> str | None:
     for call in calls:
-        words = [call.program, *call.arguments]
+        words = [
+            call.program,
+            *(word.partition("=")[0] if "--rev" in word else word for word in call.arguments),
+        ]
         if call.program.startswith("python") and "-m" in words:
             words = words[words.index("-m") + 1 :]
         if words[:2] != ["narness", "rules"] or len(words) < 3 or {"-h", "--help"} & {*words}:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from narness.rules import lifecycle, owners, trial, wording
+from narness.rules import lifecycle, trial, wording
+from narness.rules.desk import Desk
 from narness.rules.model import Rule
 from narness.system.errors import Error
 
@@ -28,15 +29,14 @@ def brief(rule: Rule, others: Sequence[Rule]) -> Card:
     }
 
 
-def full(root: Path, rule: Rule, others: Sequence[Rule]) -> Card:
-    decided = rule.amends.rule if rule.amends else rule.id
-    may_decide = owners.includes_person(root, decided)
+def full(desk: Desk, rule: Rule) -> Card:
+    may_decide = desk.may_decide(rule)
     actions = ["send"] * (rule.status == "draft") + ["approve"] * may_decide + ["edit"]
     actions += ["remember", "dismiss"] if rule.status == "draft" else ["reject"] * may_decide
     return {
-        **brief(rule, others),
-        "owners": owners.of(root, decided),
-        "finds": _finds(root, rule),
+        **brief(rule, desk.rules()),
+        "owners": desk.owners_of(rule),
+        "finds": _finds(desk.root, rule),
         "actions": actions,
     }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from narness import __version__
-from narness.rules import folders
+from narness.rules import folders, link
 from narness.system import files, places, state
 from narness.system.errors import Error
 
@@ -50,7 +50,9 @@ def of_project(root: Path, *, tree: Path | None = None) -> Catalogue:
     """All that binds an agent here. `tree` is a snapshot of the project, to take the shared rules from."""
     shared, memory = of_folder((tree or root) / folders.SHARED), of_folder(state.of_project(root) / "memory")
     remembered = [entry._replace(is_memory=True) for entry in memory.entries]
-    return Catalogue(remembered + shared.entries, memory.troubles + shared.troubles)
+    pulled, own = of_folder(link.rules_folder(root)), {entry.id for entry in shared.entries}
+    teams = shared.entries + [entry for entry in pulled.entries if entry.id not in own]
+    return Catalogue(remembered + teams, memory.troubles + shared.troubles + pulled.troubles)
 
 
 def of_folder(folder: Path) -> Catalogue:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from narness.rules import corrections, lifecycle, likeness, memory, owners, receipts, shelf
+from narness.rules import corrections, folders, lifecycle, likeness, memory, owners, receipts, shelf
 from narness.rules.model import Amendment, Rule, name_for
 from narness.system import files
 from narness.system.errors import Error
@@ -26,6 +26,16 @@ class Desk:
         if rule := self.shared.get(id) or self.drafts.get(id):
             return rule
         raise Error(f"there is no rule `{id}`: `narness rules list` shows them")
+
+    def may_decide(self, rule: Rule) -> bool:
+        return owners.includes_person(self.root, rule.amends.rule if rule.amends else rule.id)
+
+    def owners_of(self, rule: Rule) -> list[str]:
+        return owners.of(self.root, rule.amends.rule if rule.amends else rule.id)
+
+    def next_step(self, rule: Rule) -> str:
+        """What is left to do before a teammate learns of it."""
+        return f"Commit {folders.SHARED}/ to share that." if self.shared.file(rule.id).exists() else ""
 
     def propose(self, given: Wording) -> tuple[Rule, bool]:
         """The draft, and False. For a duplicate, the rule that says it already, and True."""
@@ -92,7 +102,7 @@ class Desk:
 
     def retire(self, id: str, reason: str = "") -> Rule:
         """Anyone but an owner can only ask for it."""
-        if not owners.includes_person(self.root, id):
+        if not self.may_decide(self.find(id)):
             return self.send(self.amend(id, "retire", {"reason": reason})[0].id)
         with shelf.locked(self.root):
             return self._share(lifecycle.retired(self.find(id), owners.person(self.root), reason))
@@ -132,10 +142,7 @@ class Desk:
 
     def _file(self, proposal: Rule, *, renamed: bool = True) -> Rule:
         lifecycle.vet(proposal)
-        name, number = proposal.id, 1
-        while renamed and self._is_taken(proposal.id):
-            number += 1
-            proposal = replace(proposal, id=f"{name[:58]}-{number}")
+        proposal = proposal.renamed(self._is_taken) if renamed else proposal
         self.drafts.save(proposal)
         receipts.watch(self.root, proposal.id)
         return proposal

@@ -26,7 +26,7 @@ Heard = tuple[str, Remark]  # where it was said, and what
 
 @dataclass
 class Theme:
-    words: set[str]
+    words: frozenset[str]
     places: set[str] = field(default_factory=set)
     said: list[Remark] = field(default_factory=list)
 

@@ -49,6 +49,13 @@ def _sources(root: str) -> Iterator[tuple[object, str]]:
         yield _choices(root).read().get("learning"), CHOICE
     name, table = configuration.section(root, "rules")
     yield table.get("learning"), f"the project file, {name}"
+    if folders.has_personal_state():
+        from pathlib import Path
+
+        from narness.rules import link
+
+        if (linked := link.state(Path(root)).read()) and not linked["denied"]:
+            yield linked["workspace"]["learning"], f"the workspace, {linked['workspace']['name']}"
 
 
 def _choices(root: str) -> "State":

@@ -1,9 +1,9 @@
 """What a decision does to a rule, wherever rules are kept."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from narness.rules import likeness, wording
+from narness.rules import likeness, trial, wording
 from narness.rules.model import Rule
 from narness.system.errors import Error
 
@@ -12,12 +12,13 @@ class Conflict(Error):
     """The rule is not, or no longer, as the caller thought."""
 
 
-def vet(rule: Rule) -> None:
-    from narness.rules import trial
+Proof = Callable[[Rule], None]
 
+
+def vet(rule: Rule, prove: Proof = trial.prove) -> None:
     if why := wording.refusal(rule):
         raise Error(f"the rule is refused: {why}")
-    trial.prove(rule)
+    prove(rule)
 
 
 def flag(rule: Rule) -> str | None:
@@ -49,14 +50,15 @@ def relatives(proposal: Rule, others: Iterable[Rule]) -> list[tuple[likeness.Rel
     return sorted(found, key=lambda pair: pair[0])
 
 
-def approved(proposal: Rule, target: Rule | None, by: str, reason: str, *, anyway: bool) -> list[Rule]:
+def approved(
+    proposal: Rule, target: Rule | None, by: str, reason: str, *, anyway: bool, prove: Proof = trial.prove
+) -> list[Rule]:
     """The rules to store. `target` is the one that the proposal amends."""
     expect_open(proposal)
-    if (why := flag(proposal)) and not anyway:
-        raise Conflict(f"`{proposal.id}` is flagged: {why}. If that is meant, approve it with --anyway")
-    decided = _decided(replace(proposal, status="approved", anyway=bool(why)), by, reason)
+    expect_unflagged(proposal, anyway=anyway)
+    decided = _decided(replace(proposal, status="approved", anyway=bool(flag(proposal))), by, reason)
     if not proposal.retires:
-        vet(decided)
+        vet(decided, prove)
     if not (amends := proposal.amends):
         return [decided]
     if not (target and target.in_force and target.version == amends.version):
@@ -79,6 +81,11 @@ def rejected(proposal: Rule, by: str, reason: str) -> Rule:
 def retired(rule: Rule, by: str, reason: str) -> Rule:
     expect_in_force(rule)
     return _decided(replace(rule, status="retired"), by, reason)
+
+
+def expect_unflagged(rule: Rule, *, anyway: bool) -> None:
+    if (why := flag(rule)) and not anyway:
+        raise Conflict(f"`{rule.id}` is flagged: {why}. If that is meant, approve it with --anyway")
 
 
 def expect_open(rule: Rule) -> None:

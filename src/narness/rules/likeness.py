@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
+from functools import lru_cache
 from typing import Literal
 
 FUNCTION_WORDS = """
@@ -18,13 +19,16 @@ AGAINST = frozenset({"avoid", "dont", "instead", "never", "no", "not", "rather",
 BANNING = re.compile(r" (?:is|are) (?:forbidden|banned|deprecated|not allowed)")
 VAGUE = frozenset({"add", "call", "keep", "put", "writ"})  # too common to be what a clause is about
 
+REMEMBERED = 8192  # texts, since each proposal is compared with every rule
+
 Relation = Literal["duplicate", "contradiction", "similar"]
 Clause = tuple[bool, list[str]]  # whether it is for or against, and its words
 
 
-def words(text: str) -> set[str]:
+@lru_cache(maxsize=REMEMBERED)
+def words(text: str) -> frozenset[str]:
     """The stems that say what a text is about."""
-    return {_stem(word) for word in _split(text) if word not in EMPTY and word not in AGAINST}
+    return frozenset(_stem(word) for word in _split(text) if word not in EMPTY and word not in AGAINST)
 
 
 def same_topic(one: Set[str], other: Set[str]) -> bool:
@@ -36,7 +40,7 @@ def same_topic(one: Set[str], other: Set[str]) -> bool:
 
 
 def relation(one: str, other: str) -> Relation | None:
-    ours, theirs = list(_clauses(one)), list(_clauses(other))
+    ours, theirs = _clauses(one), _clauses(other)
     if ours and _sides(ours) == _sides(theirs):
         return "duplicate"
     if any(_opposed(a, b) or _rivals(a, b) for a in ours for b in theirs):
@@ -57,7 +61,12 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=..)([^lsz])\1$", r"\1", stem[:-1] if len(stem) > 3 and stem[-1] == "e" else stem)
 
 
-def _clauses(text: str) -> Iterator[Clause]:
+@lru_cache(maxsize=REMEMBERED)
+def _clauses(text: str) -> list[Clause]:
+    return list(_each_clause(text))
+
+
+def _each_clause(text: str) -> Iterator[Clause]:
     compared = re.sub(r"(?i)(\bprefer .*?) (?:over|to) ", r"\1 not ", text)
     for part in re.split(r"[;,.:!](?:\s|$)| but ", compared):
         allowed, bans = BANNING.subn("", part)

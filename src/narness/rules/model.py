@@ -1,7 +1,9 @@
 """A rule, and a proposal to add, edit or retire one. docs/rules.md gives the stored form."""
 
 import re
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from itertools import chain, count, filterfalse
 from typing import Any, Literal, Self
 
 from narness.model.config import Guard, Invariant
@@ -104,6 +106,11 @@ class Rule:
         if (found := given.pop("format", FORMAT)) != FORMAT:
             raise Error(f"`format` is {found!r}, and this narness reads format {FORMAT}: upgrade narness")
         return schema.load(cls, given)
+
+    def renamed(self, is_taken: Callable[[str], bool]) -> Self:
+        """With a number after its id, if that is taken."""
+        names = chain([self.id], (f"{self.id[:58]}-{number}" for number in count(2)))
+        return replace(self, id=next(filterfalse(is_taken, names)))
 
     def table(self) -> dict[str, Any]:
         """What `from_table` reads. Defaults are left out, so that a file is short to review."""

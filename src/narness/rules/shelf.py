@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from narness.rules import folders
+from narness.rules import folders, link
 from narness.rules.model import ID, Rule
 from narness.system import files, state
 from narness.system.errors import Error
@@ -58,15 +58,24 @@ def drafts(root: Path) -> Shelf:
     return Shelf(state.of_project(root) / "drafts")
 
 
+def pulled(root: Path) -> Shelf:
+    """The workspace's, as of the last sync."""
+    return Shelf(link.rules_folder(root))
+
+
 def memory(root: Path) -> Shelf:
     return Shelf(state.of_project(root) / "memory")
 
 
 def everything(root: Path, only: Sequence[str] | None = None) -> tuple[list[Rule], list[str]]:
     """The team's rules and this person's drafts, and why any file had to be skipped."""
-    (theirs, troubles), (own, more) = shared(root).load(only), drafts(root).load(only)
-    names = {rule.id for rule in theirs}
-    return theirs + [rule for rule in own if rule.id not in names], troubles + more
+    found: dict[str, Rule] = {}
+    troubles = []
+    for each in (shared(root), drafts(root), pulled(root)):
+        rules, skipped = each.load(only)
+        found |= {rule.id: rule for rule in rules if rule.id not in found}
+        troubles += skipped
+    return list(found.values()), troubles
 
 
 @contextmanager

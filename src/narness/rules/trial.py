@@ -1,11 +1,10 @@
 """Trying a rule's check: on its own examples, and on the repository as it is."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from narness.gate import run
 from narness.gate.registry import registry
-from narness.gate.request import Request, Scope
 from narness.guards import configured, shell
 from narness.model.config import Invariant
 from narness.model.finding import Finding
@@ -14,12 +13,21 @@ from narness.system import files, schema
 from narness.system.errors import Error
 
 
-def prove(rule: Rule) -> None:
-    """Raises Error unless the check, if there is one, fires on the bad example and not on the good."""
+def prove(rule: Rule, engine: Callable[[str], Callable[[str], object]] | None = None) -> None:
+    """Raises Error unless the check, if there is one, fires on the bad example and not on the good.
+
+    `engine` compiles the check's regex, in place of the gate's own.
+    """
     if not (check := rule.check):
         return
+    if check.language:
+        schema.expect_known(check.language, registry().languages, "language")
+    search = engine(f"(?m){check.regex}") if engine and check.regex else None
+    examples = (check.bad, check.good)
     if guard := rule.guard():
-        fired = {code for code in (check.bad, check.good) if configured.meets(guard, shell.calls(code))}
+        fired = {code for code in examples if configured.meets(guard, shell.calls(code), search)}
+    elif search:
+        fired = set(filter(search, examples))
     else:
         fired = _firing(rule, check)
     if check.bad not in fired:
@@ -29,6 +37,9 @@ def prove(rule: Rule) -> None:
 
 
 def findings(root: Path, invariant: Invariant) -> list[Finding]:
+    from narness.gate import run  # a sync has two seconds, and never comes here
+    from narness.gate.request import Request, Scope
+
     request = Request(root, Scope(everything=True), only=("invariants",), trying=invariant, cache=False)
     results = run.check(request).results
     if failed := next((result for result in results if result.status == "error"), None):
@@ -37,10 +48,7 @@ def findings(root: Path, invariant: Invariant) -> list[Finding]:
 
 
 def _firing(rule: Rule, check: RuleCheck) -> set[str]:
-    languages = registry().languages
-    if check.language:
-        schema.expect_known(check.language, languages, "language")
-    language = languages.get(check.language or "")
+    language = registry().languages.get(check.language or "")
     examples = {}
     for name, code in (("bad", check.bad), ("good", check.good)):
         suffix = language.suffixes[0] if language else ".txt"

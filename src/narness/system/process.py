@@ -162,6 +162,17 @@ def run(
     return output
 
 
+def detach(args: Sequence[Argument], cwd: Path, *, wait: float) -> None:
+    """Start a program that may outlive narness, and wait a while for it. It holds no pipe of ours."""
+    null = subprocess.DEVNULL
+    child = subprocess.Popen(
+        args, cwd=cwd, env=environment(), stdin=null, stdout=null, stderr=null, start_new_session=True
+    )
+    reaper = threading.Thread(target=child.wait, daemon=True)
+    reaper.start()
+    reaper.join(wait)
+
+
 def batches(arguments: Iterable[str]) -> Iterator[list[str]]:
     """Split arguments so that each part fits one command line."""
     batch: list[str] = []

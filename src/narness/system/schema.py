@@ -2,6 +2,7 @@
 
 import types
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from narness.system.errors import Error
@@ -19,7 +20,7 @@ class Key(NamedTuple):
 
 def load(shape: type[T], table: object, where: str = "") -> T:
     """A shape checks its own values by raising ValueError from `__post_init__`."""
-    given, known = expect_table(table, where), keys(shape)
+    given, known = expect_table(table, where), keys(shape)  # type: ignore[arg-type]
     values = {}
     for key, value in given.items():
         expect_known(key, known, "key", where)
@@ -36,6 +37,7 @@ def load(shape: type[T], table: object, where: str = "") -> T:
         raise Error(f"{where}: {error}" if where else str(error)) from None
 
 
+@cache
 def keys(shape: Any) -> dict[str, Key]:
     """A shape is a dataclass or a named tuple."""
     if issubclass(shape, tuple):

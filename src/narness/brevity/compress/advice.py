@@ -74,10 +74,10 @@ def _enforced(root: Path, documents: Mapping[str, Document]) -> Iterator[Saving]
                     yield Saving("enforced", name, line, len(sentence.encode()), f"{by[0]} checks this")
 
 
-def _checks(root: Path) -> tuple[dict[str, str], dict[str, set[str]]]:
+def _checks(root: Path) -> tuple[dict[str, str], dict[str, frozenset[str]]]:
     """The tool of each checkpoint that would run here, and the words of each rule that has a check."""
     rules = {
-        entry.id: set(entry.words.split())
+        entry.id: frozenset(entry.words.split())
         for entry in catalogue.of_project(root).entries
         if entry.invariant or entry.guard
     }

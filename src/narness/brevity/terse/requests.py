@@ -55,7 +55,8 @@ MEANINGS: tuple[tuple[str, Choice], ...] = (
     (rf"keep {ANSWERS} terse", {"prose": "terse"}),
     (
         rf"be (?:more |very )?{SHORT}|(?:{ON} )?brief mode(?: on)?|keep {ANSWERS} {SHORT}"
-        rf"|(?:give (?:me )?)?{SHORT} (?:answers|replies)|{SAY} (?:concisely|briefly)|be less (?:verbose|wordy)",
+        rf"|(?:give (?:me )?)?{SHORT} (?:answers|replies)|{SAY} (?:concisely|briefly)"
+        r"|be less (?:verbose|wordy)",
         {"prose": "brief"},
     ),
 )

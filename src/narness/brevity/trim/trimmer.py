@@ -7,6 +7,8 @@ from narness.brevity.trim import feedback, filters, saved, settings
 from narness.brevity.trim.filters import Reader, Shelf
 from narness.brevity.trim.shortening import Output
 from narness.model.trim import Filter
+from narness.rules import link
+from narness.system import schema
 from narness.system.errors import Error
 from narness.system.limits import OUTPUT_BYTES
 
@@ -23,7 +25,12 @@ class Trimmer:
         self.sizes = settings.load(root)
         self.session = session
         self.tally = feedback.Tally(Path(root))
-        self.shelves = [Shelf(self.sizes.filters, filters.impatient), filters.built_in()]
+        pulled = link.filters(Path(root)).read().get("filters", [])
+        self.shelves = [
+            Shelf(self.sizes.filters, filters.impatient),
+            Shelf([schema.load(Filter, table) for table in pulled], filters.impatient),
+            filters.built_in(),
+        ]
         self.notices: list[str] = []  # for the person
 
     def trim(self, output: Output, command: str, *, tool: str = "shell", failed: bool = False) -> str | None:

@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from narness.cli.parser import Actions, Said
 from narness.cli.rules import drawing
-from narness.rules import card, corrections, folders, learning, owners
-from narness.rules.desk import Desk
+from narness.rules import card, corrections, learning
 from narness.rules.model import Rule
+from narness.workspace.desk import desk_for
 
 
 def register(actions: Actions) -> None:
@@ -27,23 +27,23 @@ def register(actions: Actions) -> None:
 
 
 def send(args: Namespace) -> Said:
-    return _shared(args, Desk(args.root).send(args.id))
+    return _shared(args, desk_for(args.root).send(args.id))
 
 
 def approve(args: Namespace) -> Said:
-    return _shared(args, Desk(args.root).approve(args.id, args.reason, anyway=args.anyway))
+    return _shared(args, desk_for(args.root).approve(args.id, args.reason, anyway=args.anyway))
 
 
 def reject(args: Namespace) -> Said:
-    return _shared(args, Desk(args.root).reject(args.id, args.reason))
+    return _shared(args, desk_for(args.root).reject(args.id, args.reason))
 
 
 def retire(args: Namespace) -> Said:
-    return _shared(args, Desk(args.root).retire(args.id, args.reason))
+    return _shared(args, desk_for(args.root).retire(args.id, args.reason))
 
 
 def dismiss(args: Namespace) -> Said:
-    rule = Desk(args.root).dismiss(args.id)
+    rule = desk_for(args.root).dismiss(args.id)
     return Said(
         rule.record(), [f"dismissed: {rule.id}. Its topic is muted for {corrections.MUTED_DAYS} days."]
     )
@@ -57,11 +57,9 @@ def choose(args: Namespace) -> Said:
 
 
 def _shared(args: Namespace, rule: Rule) -> Said:
-    desk = Desk(args.root)
-    line = f"{rule.status}: {rule.id}."
-    if desk.shared.file(rule.id).exists():
-        line += f" Commit {folders.SHARED}/ to share that."
-    if rule.status == "pending" and (named := owners.of(args.root, rule.id)):
+    desk = desk_for(args.root)
+    line = f"{rule.status}: {rule.id}. {desk.next_step(rule)}".rstrip()
+    if rule.status == "pending" and (named := desk.owners_of(rule)):
         line += f" The decision is with {', '.join(named)}."
     shown = card.brief(rule, desk.rules())
     return Said(shown, [line, *(drawing.warnings(shown) if rule.is_open or rule.in_force else ())])

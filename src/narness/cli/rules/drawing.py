@@ -1,6 +1,7 @@
 """Rules, as text."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from narness.model.check import count
 from narness.rules.card import Card
@@ -33,6 +34,19 @@ def warnings(shown: Card) -> Iterator[str]:
         yield f"  flagged: {shown['flagged']}, so approving it takes --anyway"
     for other in shown["related"]:
         yield f"  it {RELATIONS[other['relation']]} `{other['id']}` ({other['status']}): {other['text']}"
+
+
+def workspace(linked: dict[str, Any] | None) -> Iterator[str]:
+    if linked:
+        revision = f"{'pinned to' if linked['pinned'] else 'at'} revision {linked['revision']}"
+        state = (
+            "which refuses the token"
+            if linked["denied"]
+            else "not synced"
+            if linked["revision"] is None
+            else revision
+        )
+        yield "linked to {name} at {url} as {member} ({role}), {state}".format(state=state, **linked)
 
 
 def learning(decision: Decision) -> str:

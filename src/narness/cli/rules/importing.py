@@ -7,9 +7,9 @@ from pathlib import Path
 from narness.cli import terminal
 from narness.cli.parser import Actions, Said, positive
 from narness.model.check import count
-from narness.rules import corrections, folders, harvest
-from narness.rules.desk import Desk
+from narness.rules import corrections, harvest
 from narness.system import schema, transcripts
+from narness.workspace.desk import desk_for
 
 
 def register(actions: Actions) -> None:
@@ -35,7 +35,7 @@ def _add_sending(parser: ArgumentParser) -> None:
 
 
 def _offer(args: Namespace, heard: Iterable[harvest.Heard], source: str) -> Said:
-    desk = Desk(args.root)
+    desk = desk_for(args.root)
     found = {rule.id: rule for rule in harvest.candidates(heard, desk.rules(), corrections.muted(args.root))}
     for id in args.send or ():
         schema.expect_known(id, found, "candidate")
@@ -53,9 +53,11 @@ def _offer(args: Namespace, heard: Iterable[harvest.Heard], source: str) -> Said
         desk.propose({"text": found[id].text, "evidence": list(found[id].evidence), "id": id})
         for id in chosen
     ]
-    sent = [desk.send(rule.id).id for rule, is_known in proposed if not is_known]
+    sent = [desk.send(rule.id) for rule, is_known in proposed if not is_known]
     if sent:
-        lines.append(f"sent for review: {', '.join(sent)}. Commit {folders.SHARED}/ to share that.")
+        lines.append(f"sent for review: {', '.join(rule.id for rule in sent)}. {desk.next_step(sent[-1])}")
     elif found:
         lines.append("nothing was sent: --send does that")
-    return Said({"candidates": [rule.record() for rule in found.values()], "sent": sent}, lines)
+    return Said(
+        {"candidates": [rule.record() for rule in found.values()], "sent": [rule.id for rule in sent]}, lines
+    )

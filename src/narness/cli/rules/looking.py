@@ -2,17 +2,19 @@
 
 from argparse import Namespace
 from collections import Counter
-from typing import get_args
+from pathlib import Path
+from typing import Any, get_args
 
 from narness.cli import terminal
 from narness.cli.parser import Actions, Said
 from narness.cli.rules import drawing
 from narness.model.check import count
-from narness.rules import catalogue, entries, ladder, learning, lifecycle, receipts, shelf
-from narness.rules.desk import Desk
+from narness.rules import catalogue, entries, ladder, learning, lifecycle, link, receipts, shelf
 from narness.rules.model import Status
 from narness.system.display import table
 from narness.system.errors import Error
+from narness.workspace.desk import desk_for
+from narness.workspace.outbox import Outbox
 
 
 def register(actions: Actions) -> None:
@@ -39,25 +41,45 @@ def listing(args: Namespace) -> Said:
 
 def status(args: Namespace) -> Said:
     found, decision = catalogue.of_project(args.root), learning.decide(str(args.root))
-    waiting = Counter(rule.status for rule in Desk(args.root).rules())
-    memories = sum(entry.is_memory for entry in found.entries)
-    counts = {"rules": len(found.entries) - memories, "pending": waiting["pending"]}
+    waiting = Counter(rule.status for rule in shelf.everything(args.root)[0])
+    memories, queued = sum(entry.is_memory for entry in found.entries), len(Outbox(args.root).items())
+    counts = {"rules": len(found.entries) - memories, "pending": waiting["pending"], "queued": queued}
     counts |= {"drafts": waiting["draft"], "memory": memories}
     parts = [count(counts["rules"], "team rule"), f"{counts['pending']} pending review"]
-    parts += [count(counts["drafts"], "draft")] * bool(counts["drafts"]) + [f"{memories} in memory"] * bool(
-        memories
-    )
-    news = receipts.news(args.root)
+    others = {
+        "queued": f"{queued} queued",
+        "drafts": count(counts["drafts"], "draft"),
+        "memory": f"{memories} in memory",
+    }
+    parts += [text for key, text in others.items() if counts[key]]
+    workspace, news = _workspace(args.root), receipts.news(args.root)
     skipped = [f"a rule is skipped: {trouble}" for trouble in found.troubles]
     return Said(
-        {**counts, "learning": decision._asdict(), "notices": news, "skipped": found.troubles},
-        [", ".join(parts), drawing.learning(decision), *news, *skipped],
+        {
+            **counts,
+            "learning": decision._asdict(),
+            "workspace": workspace,
+            "notices": news,
+            "skipped": found.troubles,
+        },
+        [", ".join(parts), *drawing.workspace(workspace), drawing.learning(decision), *news, *skipped],
     )
+
+
+def _workspace(root: Path) -> dict[str, Any] | None:
+    if not (linked := link.state(root).read()):
+        return None
+    return {
+        **{key: linked["workspace"][key] for key in ("name", "member", "role")},
+        **{key: linked[key] for key in ("url", "repository", "denied")},
+        "revision": linked["pulled"] and linked["pulled"]["revision"],
+        "pinned": linked["pin"] is not None,
+    }
 
 
 def test(args: Namespace) -> Said:
     rules, failures = (
-        ([Desk(args.root).find(id) for id in args.ids], []) if args.ids else shelf.everything(args.root)
+        ([desk_for(args.root).find(id) for id in args.ids], []) if args.ids else shelf.everything(args.root)
     )
     tried = [rule for rule in rules if rule.is_open or rule.in_force]
     for rule in tried:

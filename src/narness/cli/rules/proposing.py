@@ -6,8 +6,8 @@ from typing import Any
 from narness.cli.parser import Actions, Said
 from narness.cli.rules import drawing
 from narness.rules import card, memory
-from narness.rules.desk import Desk
 from narness.system.errors import Error
+from narness.workspace.desk import desk_for
 
 CHECK_KEYS = ("language", "pattern", "regex", "command", "bad", "good")
 
@@ -36,7 +36,7 @@ def register(actions: Actions) -> None:
 
 
 def propose(args: Namespace) -> Said:
-    desk, given = Desk(args.root), _wording(args)
+    desk, given = desk_for(args.root), _wording(args)
     if args.edit or args.retire:
         rule, is_known = desk.amend(args.edit or args.retire, "edit" if args.edit else "retire", given)
     elif args.text is None:
@@ -52,14 +52,14 @@ def propose(args: Namespace) -> Said:
 
 
 def edit(args: Namespace) -> Said:
-    desk = Desk(args.root)
+    desk = desk_for(args.root)
     shown = card.brief(desk.reword(args.proposal, _wording(args)), desk.rules())
     return Said(shown, [f"edited: {args.proposal}", *drawing.warnings(shown)])
 
 
 def remember(args: Namespace) -> Said:
     if args.draft:
-        kept = Desk(args.root).keep_as_memory(args.draft)
+        kept = desk_for(args.root).keep_as_memory(args.draft)
     else:
         kept = memory.remember(args.root, args.text, args.applies_to, anyway=args.anyway)
     stale = [

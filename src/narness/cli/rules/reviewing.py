@@ -10,6 +10,7 @@ from narness.rules import card
 from narness.rules.card import Card
 from narness.rules.desk import Desk
 from narness.system.errors import Error
+from narness.workspace.desk import desk_for
 
 KEYS = {
     "send": ("s", "send for review"),
@@ -27,10 +28,10 @@ def register(actions: Actions) -> None:
 
 
 def review(args: Namespace) -> Said:
-    desk = Desk(args.root)
+    desk = desk_for(args.root)
     waiting = [desk.find(id) for id in args.ids] or [rule for rule in desk.rules() if rule.is_open]
     if args.format == "json" or not terminal.is_attended() or not waiting:
-        cards = [card.full(args.root, rule, desk.rules()) for rule in waiting]
+        cards = [card.full(desk, rule) for rule in waiting]
         lines = [line for each in cards for line in (*drawing.card(each), "")]
         return Said({"proposals": cards}, lines[:-1] or ["no proposal is waiting"])
     for rule in waiting:
@@ -42,7 +43,7 @@ def review(args: Namespace) -> Said:
 def _hear(desk: Desk, id: str) -> bool:
     """False if the person has had enough."""
     while True:
-        shown = card.full(desk.root, desk.find(id), desk.rules())
+        shown = card.full(desk, desk.find(id))
         terminal.show(["", *drawing.card(shown), ""])
         offered = {KEYS[action][0]: action for action in shown["actions"]}
         menu = "  ".join("[{}] {}".format(*KEYS[action]) for action in shown["actions"])

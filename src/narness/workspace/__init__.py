@@ -1,0 +1,1 @@
+"""The client of a workspace server. With no link, nothing here runs."""
