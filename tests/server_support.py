@@ -34,7 +34,8 @@ class Server:
     def wait(self):
         self.said = ""
         while "Serving on" not in self.said:
-            assert (line := self.process.stdout.readline()), "the server did not start"
+            line = self.process.stdout.readline()
+            assert line, "the server did not start"
             self.said += line
         self.url = self.said.split()[-1]
         self.port = int(self.url.rpartition(":")[2])
@@ -89,7 +90,7 @@ class Postgres:
         )
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
-        # It refuses to run as root. In a user namespace it still reaches root's files, where a checkout may be.
+        # It refuses to run as root. In a user namespace it still reaches a checkout in root's home.
         self.prefix, self.user = [], None
         if os.geteuid() == 0:
             self.prefix = ["unshare", "--map-user=65534", "--map-group=65534"]

@@ -43,8 +43,8 @@ def test_from_a_members_proposal_to_every_repository(workspace, repo):
     answer(owner, "rules", "approve", "log")
     answer(owner, "rules", "reject", "dates", "--reason", "the linter does it")
     assert answer(repo, "rules", "sync")["notices"] == [
-        "your proposal `dates` was rejected by owner: the linter does it",
         "your proposal `log` was approved by owner",
+        "your proposal `dates` was rejected by owner: the linter does it",
     ]
     assert answer(repo, "rules", "sync")["notices"] == []
     assert "stdout carries the protocol" in Agent(repo).write("a.py", "print(1)\n").agent

@@ -25,17 +25,17 @@ def test_the_migrations_make_the_tables_and_a_newer_database_is_refused(database
 
 
 def send_through(upsets, server):
-    """Four senders repeat each proposal until it is acknowledged, while `upsets` runs. None may be lost or doubled."""
+    """Four senders repeat each proposal until it is acknowledged, while `upsets` runs."""
     acknowledged, failures, deadline = [], [], time.monotonic() + 120
 
     def send(number):
-        # Each says the same as no other, but a copy would get an id and a row of its own.
         rule = {"id": f"r{number}", "text": f"Keep table t{number} small"}
         while time.monotonic() < deadline:
             with suppress(OSError, HTTPException):
                 status, answer = server.request("POST", "/proposals", {"key": str(number), "rule": rule})
                 if status == 201:
-                    return acknowledged.append(answer)
+                    acknowledged.append(answer)
+                    return
             failures.append(number)
             time.sleep(0.05)
 

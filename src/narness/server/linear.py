@@ -13,8 +13,8 @@ PATTERN_CHARACTERS = 1000
 
 @lru_cache(maxsize=4096)
 def engine(pattern: str) -> Search:
-    if len(pattern) > PATTERN_CHARACTERS:
-        raise Error(f"a regex has at most {PATTERN_CHARACTERS} characters")
+    if len(pattern) > PATTERN_CHARACTERS or pattern.encode(errors="replace").decode() != pattern:
+        raise Error(f"a regex has at most {PATTERN_CHARACTERS} characters, of valid Unicode")
     options = re2.Options()
     options.log_errors, options.never_capture, options.max_mem = False, True, 1 << 20
     try:

@@ -1,6 +1,7 @@
 """A workspace's rules. What a decision does is `lifecycle`'s business: this stores the outcome."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -21,6 +22,7 @@ MOST_PENDING = 500
 MOST_PENDING_EACH = 100
 MOST_IN_FORCE = 5000
 RULE_BYTES = 16 * 1024
+SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 prove = partial(trial.prove, engine=linear.engine)
 
@@ -43,7 +45,9 @@ def neighbours(office: Office, repository: str) -> list[Rule]:
 
 def vetted(table: object, member: str) -> Rule:
     """A proposal as it may be stored, whatever the sender claimed. This is slow, so no lock is held."""
-    if len(json.dumps(table)) > RULE_BYTES:
+    if SURROGATE.search(sent := json.dumps(table, ensure_ascii=False)):
+        raise Error("the proposal is not valid Unicode, so no client could store it")
+    if len(sent.encode()) > RULE_BYTES:
         raise Error(f"a proposal has at most {RULE_BYTES // 1024} KB")
     undecided = replace(Rule.from_table(table), status="pending", version=1, decided_by="", decision="")
     lifecycle.vet(rule := replace(undecided, anyway=False, proposed_by=member), prove)

@@ -67,20 +67,19 @@ class Lines:
 
     def _folded(self, lines: Iterable[Line]) -> Iterator[Line]:
         """Of a long run of sentences that differ only in their numbers, just the first and the last."""
-        shape = ""
+        shape = b""
         run: list[Line] = []
         for line in lines:
-            own = "" if line.weight or line.role or line.column else line.text.translate(signals.DIGITS)
-            if own and own == shape and (len(run) > 1 or _is_sentence(own)):
+            stands_out = line.weight or line.role or line.column
+            own = b"" if stands_out else line.text.encode(errors="replace").translate(None, b"0123456789")
+            if own and own == shape and (len(run) > 1 or _is_sentence(line.text)):
                 run[SHORT_RUN:] = [line]
                 continue
-            yield from self._ends(run)
+            yield from run if len(run) <= SHORT_RUN else self._ends(run)
             shape, run = own, [line]
-        yield from self._ends(run)
+        yield from run if len(run) <= SHORT_RUN else self._ends(run)
 
     def _ends(self, run: list[Line]) -> list[Line]:
-        if len(run) <= SHORT_RUN:
-            return run
         if len(self.folds) < MOST_FOLDS:
             self.folds.add((run[0].span[1], run[-1].span[0]))
         return [run[0], run[-1]]

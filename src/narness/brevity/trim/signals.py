@@ -1,12 +1,11 @@
-"""What in a line looks like trouble, whichever tool wrote it."""
+"""What in a line looks like trouble, whichever tool wrote it. Words are bytes, which are faster."""
 
-# ruff: noqa: SIM905
 import re
 
 PLAIN, WARNING, ERROR = range(3)
 
 ERRORS = frozenset(
-    """
+    b"""
     abort aborted assertion cannot can't conflict conflicts corrupt corrupted couldn't crash crashed
     crashloopbackoff critical deadlock denied err errno error errored errors exception fail failed failing
     failure failures fatal forbidden killed oomkilled panic panicked refused segfault severe sigabrt sigkill
@@ -14,17 +13,14 @@ ERRORS = frozenset(
     """.split()
 )
 WARNINGS = frozenset(
-    """
+    b"""
     broken deprecated illegal incompatible insecure invalid leak leaked lost mismatch missing rejected timeout
     unexpected unhealthy unknown unreachable unsupported violation vulnerabilities vulnerability vulnerable
     warn warning warnings
     """.split()
 )
 # What joins a name, as in `error-ex`, `test_failure` or `src/errors`, stays.
-PUNCTUATION = [" " if chr(code) in '!"#()*,:;<=>?[]`{|}' else code for code in range(128)]
-DIGITS = [
-    None if chr(code).isdigit() else code for code in range(128)
-]  # a list translates faster than a dict
+PUNCTUATION = bytes(ord(" ") if code in b'!"#()*,:;<=>?[]`{|}' else code for code in range(256))
 
 ERROR_PHRASE = re.compile(
     r"could not|not found|not ok|not permitted|no such |no space left|timed out|out of memory|core dumped"
@@ -34,7 +30,7 @@ ERROR_PHRASE = re.compile(
 )
 # Each phrase has one of these, which are far quicker to look for.
 CUES = frozenset(
-    "definition dumped exit exited fault no not out race status status_code statuscode undefined".split()
+    b"definition dumped exit exited fault no not out race status status_code statuscode undefined".split()
 )
 ERROR_NAME = re.compile(r"(?:Error|Exception|Sanitizer)(?<=[a-z]\w{5})(?::|$| at )")
 ERROR_OPENING = re.compile(r"E {3}|E\d{4} |! \S|\s*(?:●|\d+\) )")
@@ -62,13 +58,13 @@ def weigh(text: str) -> int:
 
 
 def _by_words(text: str, lowered: str) -> int:
-    words = f"{lowered} ".replace(". ", " ").translate(PUNCTUATION).split()
+    words = f"{lowered} ".encode(errors="replace").replace(b". ", b" ").translate(PUNCTUATION).split()
     if not WARNINGS.isdisjoint(words) or "Warning" in text:
         # Whichever comes first is the line's level: "warning: cannot find" is a warning.
         for word in words:
             if word in ERRORS:
                 return ERROR
-            if word.startswith("warn") or word.endswith("warning"):
+            if word.startswith(b"warn") or word.endswith(b"warning"):
                 return WARNING
         return ERROR if _names_an_error(text) else WARNING
     if not ERRORS.isdisjoint(words) or _names_an_error(text):
@@ -78,4 +74,6 @@ def _by_words(text: str, lowered: str) -> int:
 
 
 def _names_an_error(text: str) -> bool:
-    return bool(ERROR_OPENING.match(text) or ERROR_NAME.search(text))
+    return bool(
+        ERROR_OPENING.match(text) or (("E" in text or "Sanitizer" in text) and ERROR_NAME.search(text))
+    )
