@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+from xml.etree import ElementTree
 
 import pytest
 import yaml
@@ -32,14 +33,19 @@ def test_the_demo_fails_as_shown_and_then_passes(repo):
     done = repo.run(CHECKOUT / "examples/demo/run")
     assert done.returncode == 0, done.stdout + done.stderr
     failure, success = done.stdout.split("(exit 1)")
-    assert blocks("")[0] in failure
+    picture = ElementTree.parse(CHECKOUT / "docs/demo.svg")
+    _, *shown, _ = filter(
+        None, (each.text.replace("\xa0", " ").strip() for each in picture.iterfind(".//{*}text"))
+    )
+    assert len(shown) == 6
+    assert [line for line in shown if line not in failure] == []
     assert "shop/price.py:10:12 compile" in failure
     assert "F401" not in done.stdout
     assert success.endswith("(exit 0)\n")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("command", commands(blocks("sh")[1]), ids=" ".join)
+@pytest.mark.parametrize("command", commands("".join(blocks("sh")[1:])), ids=" ".join)
 def test_each_command_passes_a_harmless_change(repo, command):
     repo.git("update-ref", "refs/remotes/origin/main", repo.commit({"notes.txt": "one\n"}))
     done = repo.write({"notes.txt": "two\n"}).run(*command, *["--yes"] * ("init" in command))
@@ -65,4 +71,6 @@ def test_the_pre_commit_hook_exists():
 
 
 def test_the_table_lists_exactly_the_pages_under_docs():
-    assert set(re.findall(r"\]\(docs/(.+?)\)", README)) == {page.name for page in CHECKOUT.glob("docs/*.md")}
+    assert set(re.findall(r"\]\(docs/([\w-]+\.md)", README)) == {
+        page.name for page in CHECKOUT.glob("docs/*.md")
+    }

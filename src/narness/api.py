@@ -5,7 +5,7 @@ from narness.languages.python import PythonProject, ToolSettings
 from narness.languages.rust import Artifact, Cargo, CargoBuild, Diagnostic, RustProject, expect_component
 from narness.languages.typescript import Biome, TypeScriptProject
 from narness.model.change import Change, Edit
-from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, Wanted, checks_in, count
+from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, Wanted, checks_in
 from narness.model.config import Config, Invariant, Options
 from narness.model.finding import GATE_WEAKENED, SYNTAX, Finding, ways_out
 from narness.model.hookspec import hookimpl
@@ -14,6 +14,7 @@ from narness.model.project import Project, Selection, is_generated
 from narness.model.suite import Instrument, Meter, Runner, TestCase, Trial, selection
 from narness.model.tree import Tree
 from narness.system.child import Child
+from narness.system.display import count
 from narness.system.errors import Error, Skip, Unavailable
 from narness.system.files import decode, stamp
 from narness.system.globs import matches

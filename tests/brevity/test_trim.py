@@ -19,7 +19,7 @@ from narness.brevity.trim.trimmer import Trimmer
 from support import BIN, CHECKOUT, mangled_text
 
 RECORDED = {file.stem: json.loads(file.read_bytes()) for file in CHECKOUT.glob("benchmarks/outputs/*.json")}
-MARKER = re.compile(r"\n?\[narness: \d+ (?:similar )?(?:line|character)s? left out[^\n]*\]\n")
+MARKER = re.compile(r"\n?\[narness: [\d,]+ (?:similar )?(?:line|character)s? left out[^\n]*\]\n")
 NOISE = "".join(f"copied chunk {at} of the table\n" for at in range(400))
 ON = {"narness.toml": "[trim]\nenabled = true\n"}
 
@@ -143,7 +143,7 @@ def test_many_errors_pass_whole_or_are_counted(repo):
     text = trim(repo, errors(3000) + rare + errors(6000)[len(errors(3000)) :], "tsc", 2)
     assert rare in text
     assert len(text) <= 20_000
-    assert text.count("TS2339") + int(re.search(r"(\d+) more errors not shown", text)[1]) == 6000
+    assert text.count("TS2339") + int(re.search(r"(\S+) more errors", text)[1].replace(",", "")) == 6000
 
 
 def test_a_diff_is_content_and_names_every_file(repo):

@@ -9,7 +9,8 @@ import pytest
 
 from clients.drivers import Claude, Codex, Gemini
 from hook_support import answer
-from rule_support import NO_PRINT, clone
+from rule_support import NO_PRINT, adopt, clone
+from server_support import OWNER, Server
 from support import CHECKOUT
 
 pytestmark = pytest.mark.slow
@@ -175,7 +176,7 @@ def test_trimmed_output_reaches_the_model(client, repo):
     assert "narness trim -- COMMAND" in opening
     for output, folded in zip(outputs, (198, 8998, 4998), strict=True):
         assert "ERROR: row 77 has no owner" in output
-        assert output.count(f"{folded} similar lines left out") == 2
+        assert output.count(f"{folded:,} similar lines left out") == 2
     assert "Exit code 3" in outputs[2]
 
 
@@ -201,3 +202,30 @@ def test_an_mcp_tools_output_is_trimmed(client, repo):
 
     flags = ("--mcp-config", json.dumps(servers), "--allowedTools", "mcp__logs__rows")
     assert "398 similar lines left out" in client.play(("mcp__logs__rows", {}), flags=flags).heard()[1]
+
+
+@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+def test_everything_on_at_once(client, repo, tmp_path):
+    repo.write(
+        {"narness.toml": '[trim]\nenabled = true\n[terse]\nprose = "brief"\n[rules]\nlearning = true\n'}
+    )
+    client.init()
+    server = Server(f"sqlite:///{tmp_path}/server.db")
+    try:
+        server.wait().adopt("cents", "Keep prices in cents")
+        answer(repo, "rules", "link", server.url, "--token", OWNER)
+        adopt(repo, *NO_PRINT, "--id", "no-print")
+    finally:
+        server.kill()  # the client has a network of its own, so its session is offline
+
+    opening, edit, output, _ = client.play(
+        client.create("cart.py", "print(1)\n"),
+        client.shell("seq -f 'copied chunk %g of the table' 400"),
+        client.shell("rm cart.py"),
+    ).heard()
+
+    assert all(
+        each in opening for each in (INTRODUCTION, "Keep prices in cents", "Level brief", "narness trim")
+    )
+    assert "cart.py:1:1 invariants no-print" in edit
+    assert "398 similar lines left out" in output

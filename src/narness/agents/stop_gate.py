@@ -10,10 +10,9 @@ from narness.gate import config, run
 from narness.gate.registry import registry
 from narness.gate.report import Report
 from narness.gate.request import Request
-from narness.model.check import count
 from narness.model.tree import Tree
 from narness.reports import wording
-from narness.system.display import printable
+from narness.system.display import count, printable
 from narness.system.git import Repository
 
 WAYS_OUT = (

@@ -64,7 +64,9 @@ def run(argv: list[str]) -> int:
 
             expect_known(name, COMMANDS, "command")
         return int(import_module(f"narness.cli.{name.replace('-', '_')}").main(rest))
-    except Error as error:
+    except BrokenPipeError:
+        raise
+    except (Error, OSError) as error:
         from narness.system.display import printable
 
         print(f"narness: {printable(str(error))}", file=sys.stderr)
@@ -82,9 +84,7 @@ def _usage() -> str:
     for title, group in GROUPS.items():
         lines += ["", f"{title}:", *(f"  {name:<10}{summary}" for name, summary in group.items())]
     lines += ["", f"Called by hooks: {', '.join(CALLED_BY_HOOKS)}", ""]
-    return "\n".join(
-        [*lines, "`narness COMMAND --help` says more. Exit 0: passed. 1: failed, or could not check."]
-    )
+    return "\n".join([*lines, "`narness COMMAND --help` says more. Exit 1 means failed or not checked."])
 
 
 def _forward(argv: list[str]) -> int | None:

@@ -135,10 +135,8 @@ def _folder(paths: tuple[Path, ...]) -> Path:
 
 
 def _save(file: Path, content: str) -> None:
-    try:
+    with files.writing(file):
         if file.exists() and not file.is_file():  # such as /dev/stdout
             file.write_text(content)
         else:
             files.write(file.resolve(), content.encode())
-    except OSError as error:
-        raise Error(f"cannot write {file}: {error.strerror}") from None

@@ -1,13 +1,11 @@
 """`narness warm`."""
 
-import json
 import os
 from contextlib import closing, suppress
 from typing import Any
 
-from narness.cli.parser import Parser
+from narness.cli.parser import Parser, Said, add_format
 from narness.system import places
-from narness.system.display import printable
 from narness.system.errors import Error
 from narness.warm import wire
 from narness.warm.client import SILENCE_SECONDS
@@ -18,19 +16,20 @@ def main(argv: list[str]) -> int:
         prog="narness warm", description="This work tree's background process, which hooks start."
     )
     parser.add_argument("action", choices=("status", "stop"))
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    add_format(parser)
     args = parser.parse_args(argv)
     state = _ask(args.action)
-    if args.format == "json":
-        print(json.dumps({"version": 1, "running": bool(state) and args.action == "status", **state}))
-    elif not state:
-        print("not running")
-    elif args.action == "stop":
-        print(f"stopped: pid {state['pid']}")
-    else:
-        checkers = ", ".join(state["checkers"]) or "no checker"
-        print(printable(f"running: pid {state['pid']}, {state['calls']} calls served, keeping {checkers}"))
-    return 0
+    data = {"running": bool(state) and args.action == "status", **state}
+    return Said(data, [_line(args.action, state)]).deliver(args.format)
+
+
+def _line(action: str, state: dict[str, Any]) -> str:
+    if not state:
+        return "not running"
+    if action == "stop":
+        return f"stopped: pid {state['pid']}"
+    checkers = ", ".join(state["checkers"]) or "no checker"
+    return f"running: pid {state['pid']}, {state['calls']} calls served, keeping {checkers}"
 
 
 def _ask(action: str) -> dict[str, Any]:

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
 from narness.doctor.diagnosis import Diagnosis
-from narness.model.check import count
-from narness.system.display import printable
+from narness.system.display import count, printable
 
 VERSION = 1
 PROJECTS_SHOWN = 3

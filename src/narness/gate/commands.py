@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from narness.model.check import Check, count
+from narness.model.check import Check
 from narness.model.config import Command
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.system import globs, process
 from narness.system.configuration import OWN_FILE, SHARED_FILE
+from narness.system.display import count
 from narness.system.errors import Skip
 from narness.system.process import Output
 

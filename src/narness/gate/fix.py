@@ -71,10 +71,8 @@ def _save(case: Case, path: str, content: bytes, formatted: bytes) -> bool:
         current = files.read_bytes(file)
         merged = formatted if current == content else _merged(case, content, formatted, current)
         if merged is not None and files.read_bytes(file) == current:
-            try:
+            with files.writing(path):
                 files.write(file, merged)
-            except OSError as error:
-                raise Error(f"cannot write {path}: {error.strerror}") from None
             return True
     return staged and case.request.restage
 

@@ -10,6 +10,7 @@ from narness.model.config import Form, Options
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Project
+from narness.system.display import count
 from narness.system.errors import Skip
 
 P = TypeVar("P", bound=Project)
@@ -123,7 +124,3 @@ def checks_in(package: str, languages: Iterable[str]) -> list[AnyCheck]:
     """For a plugin with a module for each language that it serves: the `CHECKS` of these."""
     modules = (f"{package}.{language}" for language in languages)
     return [check for name in modules if find_spec(name) for check in import_module(name).CHECKS]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Generic, Literal
 from weakref import WeakKeyDictionary
 
-from narness.model.check import Check, P, count
+from narness.model.check import Check, P
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Project, Selection
+from narness.system.display import count
 from narness.system.errors import Skip
 from narness.system.process import Environment
 

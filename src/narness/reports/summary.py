@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from narness.gate.report import Report, Result
-from narness.model.check import count
 from narness.reports import wording
 from narness.reports.text import verdict_line
-from narness.system.display import printable
+from narness.system.display import count, printable
 
 # GitHub drops a summary of over 1 MiB. A character is at most 4 bytes, and there are 4 sections.
 SECTION_CHARACTERS = 50_000

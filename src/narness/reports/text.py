@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from narness.gate.report import Report, Result
-from narness.model.check import count
 from narness.model.finding import Finding
 from narness.reports import wording
-from narness.system.display import printable
+from narness.system.display import count, printable
 
 RED, GREEN, YELLOW, DIM = "1;31", "1;32", "1;33", "2"
 

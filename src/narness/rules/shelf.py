@@ -36,10 +36,11 @@ class Shelf:
 
         try:
             content = tomli_w.dumps(rule.table()).encode()
-            parse(content, self.file(rule.id))  # what is written can be read again
+        except UnicodeEncodeError:
+            raise Error(f"the rule `{rule.id}` is not valid Unicode") from None
+        parse(content, self.file(rule.id))  # what is written can be read again
+        with files.writing(self.file(rule.id)):
             files.write(self.file(rule.id), content)
-        except (OSError, UnicodeEncodeError) as error:
-            raise Error(f"cannot write {self.file(rule.id)}: {error}") from None
 
     def remove(self, id: str) -> None:
         self.file(id).unlink(missing_ok=True)
@@ -81,12 +82,10 @@ def everything(root: Path, only: Sequence[str] | None = None) -> tuple[list[Rule
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
     """Hold it from reading a project's rules to writing them."""
-    try:
+    with files.writing(state.of_project(root)):
         state.of_project(root).mkdir(mode=0o700, parents=True, exist_ok=True)
         with files.locked(state.of_project(root) / "rules.lock"):
             yield
-    except OSError as error:
-        raise Error(f"cannot write {error.filename}: {error.strerror}") from None
 
 
 def read(file: Path) -> Rule:

@@ -23,3 +23,7 @@ def printable(text: str) -> str:
 def table(rows: Sequence[Sequence[object]]) -> list[str]:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -57,6 +57,15 @@ def write(file: Path, data: bytes | Iterator[bytes], mode: int | None = None) ->
 
 
 @contextmanager
+def writing(name: Path | str) -> Iterator[None]:
+    """For a write whose failure a person must hear of. Bare `write` is for those that may fail in silence."""
+    try:
+        yield
+    except OSError as error:
+        raise Error(f"cannot write {name}: {error.strerror}") from None
+
+
+@contextmanager
 def locked(file: Path, *, wait: bool = True) -> Iterator[None]:
     """Exclude other threads and processes, or raise BlockingIOError. A holder that is killed lets go."""
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -162,11 +162,18 @@ def run(
     return output
 
 
-def detach(args: Sequence[Argument], cwd: Path, *, wait: float) -> None:
+def detach(args: Sequence[Argument], cwd: Argument, *, wait: float, passing: Sequence[int] = ()) -> None:
     """Start a program that may outlive narness, and wait a while for it. It holds no pipe of ours."""
     null = subprocess.DEVNULL
     child = subprocess.Popen(
-        args, cwd=cwd, env=environment(), stdin=null, stdout=null, stderr=null, start_new_session=True
+        args,
+        cwd=cwd,
+        env=environment(),
+        stdin=null,
+        stdout=null,
+        stderr=null,
+        pass_fds=passing,
+        start_new_session=True,
     )
     reaper = threading.Thread(target=child.wait, daemon=True)
     reaper.start()

@@ -48,7 +48,7 @@ class State:
     @contextmanager
     def updating(self) -> Iterator[Data]:
         """Change the data in place. Other processes wait meanwhile, so be brief."""
-        try:
+        with files.writing(self.file):
             self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with files.locked(self.file.with_suffix(".lock")):
                 data = self.read()
@@ -56,8 +56,6 @@ class State:
                 yield data
                 if json.dumps(data) != before:
                     self._save(data)
-        except OSError as error:
-            raise Error(f"cannot write {error.filename or self.file}: {error.strerror}") from None
 
     def _load(self) -> Data:
         with open(os.open(self.file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:

@@ -60,7 +60,7 @@ def _converse(connection: _socket.socket, root: str, argv: list[str]) -> int | N
 
 def _start(root: str, path: str) -> _socket.socket:
     """The socket is made here and handed over, so there is no wait for the process to come up."""
-    import subprocess
+    from narness.system import process
 
     listener, draft = _socket.socket(_socket.AF_UNIX), f"{path}.{os.getpid()}"
     try:
@@ -71,16 +71,7 @@ def _start(root: str, path: str) -> _socket.socket:
         inode = os.stat(draft).st_ino
         os.replace(draft, path)
         command = [sys.executable, "-P", "-m", "narness.warm", root, path, str(inode), str(listener.fileno())]
-        null = subprocess.DEVNULL
-        subprocess.run(
-            command,
-            cwd="/",
-            stdin=null,
-            stdout=null,
-            stderr=null,
-            pass_fds=[listener.fileno()],
-            start_new_session=True,
-        )
+        process.detach(command, "/", wait=SILENCE_SECONDS, passing=[listener.fileno()])
     finally:
         listener.close()
     return connection

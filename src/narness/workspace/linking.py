@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from narness.model.check import count
 from narness.rules import link, receipts
 from narness.system import files, process
+from narness.system.display import count
 from narness.system.errors import Error
 from narness.system.state import Data, of_project
 from narness.workspace.connection import Connection, is_loopback

@@ -73,10 +73,8 @@ class Snapshot:
         return (date.today() - date.fromisoformat(self.date)).days
 
     def save(self, file: Path) -> None:
-        try:
+        with files.writing(file):
             files.write(file, f"{json.dumps(asdict(self), indent=1)}\n".encode())
-        except OSError as error:
-            raise Error(f"cannot write {file}: {error.strerror}") from None
 
 
 def read(file: Path) -> Snapshot:

@@ -33,7 +33,5 @@ def save(file: Path, values: Mapping[Sequence[str], object]) -> None:
             table = table.setdefault(key, {})
         table[path[-1]] = value
     is_new_and_own = not file.exists() and str(file) == configuration.user_file()
-    try:
+    with files.writing(file):
         files.write(file, document.as_string().encode(), mode=0o600 if is_new_and_own else None)
-    except OSError as error:
-        raise Error(f"cannot write {file}: {error.strerror}") from None

@@ -5,6 +5,7 @@ from typing import TextIO
 
 from narness.brevity.trim.lines import CHUNK, Span
 from narness.brevity.trim.selection import GAP, Selection
+from narness.system.display import count
 
 MARKER = "[narness: "
 
@@ -17,7 +18,7 @@ def render(stream: TextIO, selection: Selection, saved_as: str | None) -> str:
         if start - at > GAP:
             on_own_line = not parts or parts[-1].endswith("\n")
             amount = _skip(stream, (at, start), on_own_line, selection)
-            notes[:0] = [f"what is above recurs {_counted(repeats, 'more time')}"] * bool(repeats)
+            notes[:0] = [f"what is above recurs {count(repeats, 'more time')}"] * bool(repeats)
             parts.append(f"{'' if on_own_line else chr(10)}{MARKER}{'; '.join([amount, *notes])}]\n")
             at, notes, repeats = start, [], 0
         parts.append(stream.read(end - at))
@@ -33,15 +34,11 @@ def _skip(stream: TextIO, gap: Span, at_line_start: bool, selection: Selection) 
         chunk = stream.read(min(CHUNK, end - offset))
         lines += chunk.count("\n")
     if not (at_line_start and chunk.endswith("\n")):
-        return f"{_counted(end - start, 'character')} left out"
-    return f"{_counted(lines, 'similar line' if gap in selection.folds else 'line')} left out"
+        return f"{count(end - start, 'character')} left out"
+    return f"{count(lines, 'similar line' if gap in selection.folds else 'line')} left out"
 
 
 def _left_out(selection: Selection) -> Iterator[str]:
-    for count, noun in ((selection.errors_left_out, "error"), (selection.warnings_left_out, "warning")):
-        if count:
-            yield f"{_counted(count, f'more {noun}')} not shown"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    for number, noun in ((selection.errors_left_out, "error"), (selection.warnings_left_out, "warning")):
+        if number:
+            yield f"{count(number, f'more {noun}')} not shown"

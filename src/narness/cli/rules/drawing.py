@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from narness.model.check import count
 from narness.rules.card import Card
 from narness.rules.learning import Decision
+from narness.system.display import count
 
 RELATIONS = {"contradiction": "may contradict", "duplicate": "says the same as", "similar": "is like"}
 

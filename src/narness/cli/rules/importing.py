@@ -6,9 +6,9 @@ from pathlib import Path
 
 from narness.cli import terminal
 from narness.cli.parser import Actions, Said, positive
-from narness.model.check import count
 from narness.rules import corrections, harvest
 from narness.system import schema, transcripts
+from narness.system.display import count
 from narness.workspace.desk import desk_for
 
 

@@ -8,10 +8,9 @@ from typing import Any, get_args
 from narness.cli import terminal
 from narness.cli.parser import Actions, Said
 from narness.cli.rules import drawing
-from narness.model.check import count
 from narness.rules import catalogue, entries, ladder, learning, lifecycle, link, receipts, shelf
 from narness.rules.model import Status
-from narness.system.display import table
+from narness.system.display import count, table
 from narness.system.errors import Error
 from narness.workspace.desk import desk_for
 from narness.workspace.outbox import Outbox

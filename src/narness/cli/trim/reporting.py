@@ -11,7 +11,7 @@ from narness.brevity.trim.replay import Replay
 from narness.brevity.trim.trimmer import Trimmer
 from narness.cli.parser import Actions, Said
 from narness.system import places, transcripts
-from narness.system.display import table
+from narness.system.display import count, table
 from narness.system.errors import Error
 
 SHOWN_MISSES = 15
@@ -46,17 +46,14 @@ def replay(args: Namespace) -> Said:
         played.add(file)
     saved = played.saved.total()
 
-    def share(count: int) -> str:
-        return f"{count:,} characters, {count / (played.characters or 1):.1%} of the whole"
+    def share(size: int) -> str:
+        return f"{size:,} characters, {size / (played.characters or 1):.1%} of the whole"
 
     lines = [
-        f"{len(found)} transcript{'s' * (len(found) != 1)}: {played.characters:,} characters",
+        f"{count(len(found), 'transcript')}: {played.characters:,} characters",
         f"tools' output: {share(played.results)}",
         f"the hook would save {share(saved)}",
-        *(
-            f"  {line}"
-            for line in table([[name, f"{count:,}"] for name, count in played.saved.most_common()])
-        ),
+        *(f"  {line}" for line in table([[name, f"{size:,}"] for name, size in played.saved.most_common()])),
         f"`narness trim --` on the failing commands would save a further {share(played.with_wrapper)}",
     ]
     data = {"transcripts": len(found), "characters": played.characters, "tool_output": played.results}

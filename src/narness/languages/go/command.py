@@ -11,10 +11,10 @@ from typing import Any
 
 from narness.languages.go import diagnostics
 from narness.languages.go.project import GoProject
-from narness.model.check import count
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Selection, join
+from narness.system.display import count
 from narness.system.errors import Error
 from narness.system.process import Argument, Environment, Output
 

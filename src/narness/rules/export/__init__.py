@@ -39,13 +39,11 @@ def changes(root: Path, targets: Sequence[Target]) -> tuple[Changes, list[str]]:
 
 def apply(root: Path, changes: Changes) -> None:
     for path, content in changes.items():
-        try:
+        with files.writing(path):
             if content is None:
                 (root / path).unlink()
             else:
                 files.write((root / path).resolve(), content)
-        except OSError as error:
-            raise Error(f"cannot write {path}: {error.strerror}") from None
 
 
 def _generated(root: Path, target: Target) -> Iterator[str]:

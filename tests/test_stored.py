@@ -1,0 +1,47 @@
+"""What a released narness stored still opens. Never change a sample under `stored`: add the next."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from hook_support import answer
+from narness.brevity.evals import snapshot
+from narness.system import places, state
+from server_support import Server
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.parametrize("sample", sorted(Path(__file__).parent.glob("stored/*"))),
+]
+
+
+def test_a_clones_files(repo, sample):
+    for name, folder in {
+        "project": repo.root,
+        "state": state.of_project(repo.root),
+        "config": places.config_home(),
+    }.items():
+        shutil.copytree(sample / name, folder, dirs_exist_ok=True)
+    status = answer(repo, "rules", "status")
+    assert [status[key] for key in ("rules", "queued", "drafts", "memory", "skipped")] == [2, 1, 1, 1, []]
+    assert (status["learning"]["source"], status["workspace"]["revision"]) == ("your choice", 1)
+    assert answer(repo, "terse")["prose"] == "brief"
+    assert repo.write({"src/a.py": "print(1)\n"}).check("--only", "invariants").located == [
+        ("src/a.py", 1, "no-print")
+    ]
+    assert len(snapshot.read(sample / "snapshot.json").samples) == 3
+
+
+def test_the_servers_database(tmp_path, sample):
+    with closing(sqlite3.connect(tmp_path / "db")) as connection:
+        connection.executescript((sample / "server.sql").read_text())
+    server = Server(f"sqlite:///{tmp_path}/db", token="")
+    try:
+        assert [rule["id"] for rule in server.wait().ask("GET", "/team-rules?revision=1")["rules"]] == [
+            "cents"
+        ]
+    finally:
+        server.kill()
