@@ -9,8 +9,9 @@ from narness.system.display import printable
 
 
 def show(lines: Iterable[str], stream: TextIO | None = None) -> None:
+    encoding = (stream or sys.stdout).encoding or "utf-8"
     for line in lines:
-        print(printable(line), file=stream, flush=True)
+        print(printable(line).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 def warn(lines: Iterable[str]) -> None:

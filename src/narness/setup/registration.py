@@ -8,7 +8,7 @@ from narness.agents.hosts.base import Host
 from narness.gate import config
 from narness.gate.registry import registry
 from narness.model.config import Config
-from narness.rules import folders
+from narness.rules import folders, link
 from narness.setup import launcher
 
 # A host that gives up on a hook lets the agent go on unchecked, so narness's own timeouts come first.
@@ -60,7 +60,8 @@ def needed_kinds(settings: Config, root: Path | None) -> set[Kind]:
         names = config.forms(settings, registry(), moment)
         return any(settings.checkpoints[name].enabled is not False for name in names)
 
-    has_rules = bool(settings.rules.learning or (root and (root / folders.SHARED).is_dir()))
+    shelves = (root / folders.SHARED, link.folder(root)) if root else ()
+    has_rules = bool(settings.rules.learning) or any(folder.is_dir() for folder in shelves)
     needs: dict[Kind, bool] = {
         # A pull can bring a first rule, and a prompt can ask for terse mode, with no change of settings.
         "start": True,

@@ -27,6 +27,7 @@ def register(actions: Actions) -> None:
 
 def listing(args: Namespace) -> Said:
     rules, troubles = shelf.everything(args.root)
+    rules += Outbox(args.root).rules()
     rules = [
         rule for rule in rules if args.status in (None, rule.status) and (rule.is_open or not rule.amends)
     ]
