@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from narness.api import Error, Instrument, Job, TypeScriptProject, Unavailable, first_line
+from narness.api import Error, Instrument, Job, Skip, TypeScriptProject, Unavailable, first_line
 from narness_coverage.thresholds import LineMeter, Lines, Measurement
 
 STATEMENTS = ("expression_statement", "return_statement", "throw_statement", "if_statement")
@@ -26,6 +26,8 @@ class Istanbul(LineMeter[TypeScriptProject]):
         planned = super().plan(job)
         suite = job.project.suite
         suite.expect_supported()
+        if not (job.program or suite.files or any(map(job.project.needs_tests, job.project.sources))):
+            raise Skip("the project has no tests, and no source that needs one")
         if job.program and job.program.name == "vitest" and not suite.coverage_providers():
             raise Unavailable(
                 "vitest has no coverage provider; install one: npm install --save-dev @vitest/coverage-v8"

@@ -5,12 +5,15 @@ from narness.api import Go, GoCheck, GoPackage, GoProject, Instrument, Job, Runn
 from narness_test import go_events
 
 TIERS = ("e2e", "integration")
+TEST = re.compile(r"^func\s+Test(?!Main\b)\w*\s*\(", re.M)
 
 
 class GoTest(GoCheck, Runner[GoProject]):
     tool = "go-test"
 
     def execute(self, job: Job[GoProject], selected: Selection, instrument: Instrument) -> Sequence[TestCase]:
+        if not any(path.endswith("_test.go") for path in job.project.built_sources):
+            raise Skip(f"no {job.tier} tests" if job.tier else "no tests")
         go = Go(job, selected, [job.tier] if job.tier in TIERS else [])
         if faults := go.module_faults():
             return go_events.broken(go, faults)
@@ -27,9 +30,30 @@ class GoTest(GoCheck, Runner[GoProject]):
         cases = go_events.read(go, packages, output)
         if output.code and all(case.outcome in ("passed", "skipped") for case in cases):
             return go_events.broken(go, go.faults(output))
+        unrun = _unrun(job, packages, cases)
         if not cases:
-            raise Skip("no tests")
+            raise Skip(unrun or "no tests")
+        if unrun:
+            job.notes.append(unrun)
         return cases
+
+
+def _unrun(job: Job[GoProject], packages: Sequence[GoPackage], cases: Sequence[TestCase]) -> str | None:
+    """Go passes a package whose `TestMain` or `init` exits with 0, as for want of a database."""
+    reported = {job.project.package_of(case.path) for case in cases}
+    if any(case.outcome == "broken" for case in cases):
+        return None
+    silent = [
+        package.folder
+        for package in packages
+        if package.folder not in reported
+        for path in package.tests
+        if _is_wanted(job, path) and TEST.search(job.tree.text(path))
+    ]
+    if not silent:
+        return None
+    folders = ", ".join(dict.fromkeys(silent))
+    return f"go ran none of the tests in {folders}: a TestMain, an init or `test-args` left them out"
 
 
 def _is_wanted(job: Job[GoProject], path: str) -> bool:

@@ -60,6 +60,7 @@ def broken(go: Go, faults: Iterable[Finding], packages: str = "./...") -> list[T
 
 def _not_built(go: Go, package: GoPackage, said: str) -> list[TestCase]:
     """The fault may be in a package that it imports."""
+    go.expect_fetched(said)
     argument, faults = go.argument(package.folder), go.located(said)
     own = [each for each in faults if go.job.project.package_of(each.path) == package.folder]
     if own:

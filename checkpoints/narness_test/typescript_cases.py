@@ -12,6 +12,7 @@ from narness_test.messages import shortened
 FRAME = re.compile(r"^\s*at (?:async )?(?:.*? \()?(?:file://)?(.+?):(\d+):\d+\)?$", re.M)
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
+COMPARED = re.compile(r"^(?:[-+] |(?:expected|actual|received): )(.*)", re.M | re.I)
 UNHANDLED = "(unhandled error)"
 
 
@@ -36,12 +37,20 @@ def _case(job: Job[TypeScriptProject], tool: str, entry: dict[str, Any], seen: C
         return TestCase(identity, path, name, entry["outcome"])
     frames = _own_frames(job, entry.get("stack") or "")
     line = next((line for file, line in frames if file == path), entry.get("line") or 1)
-    message = COLOUR.sub("", entry.get("message") or "it gave no message").replace(f"{job.tree.root}/", "")
+    message = _legible(entry.get("message") or "it gave no message").replace(f"{job.tree.root}/", "")
     if frames and frames[0][0] != path:
         first, _, rest = message.partition("\n")
         message = f"{first} (at {frames[0][0]}:{frames[0][1]})\n{rest}"
     command = _rerun(job, tool, path, entry["titles"])
     return TestCase(identity, path, name, entry["outcome"], line, shortened(message), command)
+
+
+def _legible(message: str) -> str:
+    """Without colour codes, unless values that were compared differ in nothing else."""
+    values = set(COMPARED.findall(message))
+    if len({COLOUR.sub("", value) for value in values}) < len(values):
+        return message.replace("\x1b", "\\x1b")
+    return COLOUR.sub("", message)
 
 
 def _own_frames(job: Job[TypeScriptProject], stack: str) -> list[tuple[str, int]]:

@@ -74,3 +74,41 @@ def test_coverage_counts_the_tests_of_other_packages(shop, form):
     checked = shop.check(*form, "--only", "test,coverage")
     assert checked.located == [("price/price.go", 5, "uncovered-lines"), ("tax/of.go", 4, "uncovered-lines")]
     assert checked.result("test")["status"] == "passed"
+
+
+def test_tests_that_a_clean_exit_kept_from_running_are_named(shop):
+    leaving = TEST.format("tax", "t.Fail()").replace("\n\nfunc", '\nimport "os"\nfunc')
+    shop.write({"tax/tax_test.go": leaving + "func init() { os.Exit(0) }\n"})
+
+    assert "none of the tests in tax:" in shop.narness("check", "--only", "test").stderr
+    assert "none of the tests in tax:" in shop.check("--fast", "--only", "test").result("test")["reason"]
+
+
+def test_a_module_of_examples_needs_neither_tests_nor_coverage(shop):
+    program = 'package main\n\nfunc main() {\n\tprintln("hello")\n}\n'
+    modules = {f"{name}/go.mod": f"module example.com/{name}\n\ngo 1.21\n" for name in ("examples", "store")}
+    shop.commit({**modules, "narness.toml": "[checkpoints.coverage]\nchanged = 80\n"})
+    shop.write({"examples/main.go": program, "store/main.go": program})
+    checked = shop.check("--only", "test-discipline,coverage")
+
+    assert {path for path, _, _ in checked.located} == {"store/main.go"}
+
+
+def test_a_module_that_cannot_be_fetched_is_an_error_and_no_broken_test(shop):
+    shop.write(
+        {
+            "go.work": "go 1.21\n\nuse .\n",
+            "go.mod": shop.read("go.mod") + "\nrequire example.com/absent v1.0.0\n",
+            "cart/more_test.go": 'package cart\n\nimport _ "example.com/absent"\n',
+        }
+    )
+    result = shop.check("--only", "test").result("test")
+
+    assert result["status"] == "error" and "could not fetch" in result["reason"]
+
+
+def test_a_module_without_tests_has_none_to_break(shop):
+    shop.commit({"tool/go.mod": "module example.com/tool\n\nnonsense\n"})
+    shop.write({"tool/main.go": "package main\n\nfunc main() {}\n"})
+
+    assert shop.check("--only", "test").located == []

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from typescript_support import as_json, install, manifest, needs_node
+from typescript_support import TSCONFIG, as_json, install, manifest, needs_node
 
 FUNCTION = "export function stub() {\n  return 1;\n}\n"
 TEST = """
@@ -80,3 +80,60 @@ def test_mangled_files_hide_no_disabled_test(repo):
 
     assert ("long.test.ts", 1, "test-disabled") in checked.located
     assert "error" not in [result["status"] for result in checked.results("test-discipline")]
+
+
+def test_an_example_with_its_own_manifest_needs_no_test_unless_it_has_some(repo):
+    folders = ["examples/plain", "examples/tested", "packages/core"]
+    repo.commit({"package.json": manifest(), **{f"{each}/package.json": manifest() for each in folders}})
+    repo.commit({"examples/tested/other.test.ts": 'it("holds", () => {});\n'})
+    repo.write({f"{each}/price.ts": FUNCTION for each in folders})
+
+    assert sorted(repo.check("--only", "test-discipline").located) == [
+        ("examples/tested/price.ts", 1, "untested-source"),
+        ("packages/core/price.ts", 1, "untested-source"),
+    ]
+
+
+def test_no_coverage_tool_is_asked_for_where_there_is_nothing_to_measure(repo):
+    repo.commit({"package.json": manifest(), "build.config.ts": FUNCTION})
+
+    assert "has no tests" in repo.check("--all", "--only", "coverage").result("coverage")["reason"]
+
+
+@needs_node
+@pytest.mark.slow
+def test_colour_codes_are_shown_where_they_are_the_only_difference(repo):
+    test = 'import {{ it, expect }} from "vitest";\nit("paints", () => expect({}).toBe({}));\n'
+    install(repo).commit({".gitignore": "node_modules\n", "package.json": manifest("vitest")})
+    repo.write(
+        {
+            "colour.test.js": test.format(r'"a\n\x1b[31mb"', r'"a\n\x1b[32mb"'),
+            "text.test.js": test.format(r'"a\n\x1b[31mb"', r'"a\n\x1b[31mc"'),
+        }
+    )
+    said = {each["path"]: each["why"] for each in repo.check("--only", "test").findings}
+
+    assert r"+ \x1b[31mb" in said["colour.test.js"]
+    assert "+ b" in said["text.test.js"]
+
+
+@needs_node
+@pytest.mark.slow
+def test_a_config_that_inherits_other_folders_does_not_repeat_their_errors(repo):
+    child = as_json({"extends": "../../tsconfig.json"})
+    install(repo).commit(
+        {
+            ".gitignore": "node_modules\n",
+            "package.json": manifest(),
+            "tsconfig.json": as_json({"compilerOptions": TSCONFIG, "include": ["packages/*/src"]}),
+            "packages/core/package.json": manifest(name="core"),
+            "packages/core/tsconfig.json": child,
+            "examples/basic/package.json": manifest("core", name="basic"),
+            "examples/basic/tsconfig.json": child,
+        }
+    )
+    repo.write({"packages/core/src/a.ts": "export const a: string = 1;\n", "examples/basic/b.ts": FUNCTION})
+    checked = repo.check("--only", "compile")
+
+    assert checked.located == [("packages/core/src/a.ts", 1, "TS2322")]
+    assert any("inherits an `include`" in (each.get("reason") or "") for each in checked.results("compile"))

@@ -37,6 +37,8 @@ class Tsc(Check[TypeScriptProject]):
             raise Skip("no typescript file in scope")
         if not (configs := job.project.tsconfigs(job.sources)):
             raise Skip("the project has no tsconfig.json")
+        if all(map(job.project.looks_elsewhere, configs)):
+            raise Skip("its tsconfig.json inherits an `include` of other folders only; give it its own")
         return ", ".join(configs)
 
     def run(self, job: TypeScriptJob) -> list[Finding]:

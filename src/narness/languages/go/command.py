@@ -91,6 +91,12 @@ class Go:
             raise failed.failure()
         return found
 
+    @staticmethod
+    def expect_fetched(said: str) -> None:
+        """A module that cannot be downloaded is no fault of the code that imports it."""
+        if diagnostics.NETWORK.search(said):
+            raise Error(f"go could not fetch a module: {said.strip()[:1500]}")
+
     def located(self, said: str) -> list[Finding]:
         """The compiler's messages in a text."""
         return list(diagnostics.located(self.job, said))
@@ -151,8 +157,7 @@ class Go:
     def _explain(self, record: dict[str, Any]) -> list[Finding]:
         job, error = self.job, record["Error"]
         said = f"{error['Pos']}: {error['Err']}" if error.get("Pos") else error["Err"]
-        if diagnostics.NETWORK.search(said):
-            raise Error(f"go could not fetch a module: {said}")
+        self.expect_fetched(said)
         if found := self.located(said):
             return found
         # No place in the repository, as for an import cycle: blame an import, or else the package.

@@ -107,6 +107,10 @@ class TypeScriptProject(Project):
         is_wanted = any(within(path, posixpath.dirname(config)) for path in sources)
         return DATA_FOLDERS.isdisjoint(folders) and (is_wanted or AUXILIARY_FOLDERS.isdisjoint(folders))
 
+    def looks_elsewhere(self, config: str) -> bool:
+        """Whether one of its own configs inherits an `include` that names only other projects' files."""
+        return self.owns(config) and tsconfig.looks_elsewhere(self.tree, config, self.root)
+
     def references(self, config: str) -> list[str]:
         """The configs that one refers to, directly or not."""
         return tsconfig.with_references(self.tree, config)[1:]
@@ -128,7 +132,14 @@ class TypeScriptProject(Project):
         return is_named_so or super().is_test(path) or self.suite.is_helper(path)
 
     def needs_tests(self, path: str) -> bool:
-        return not UNTESTED.search(path) and super().needs_tests(path)
+        return not UNTESTED.search(path) and super().needs_tests(path) and not self._is_auxiliary
+
+    @cached_property
+    def _is_auxiliary(self) -> bool:
+        """Whether it is an example or the like of the package around it, and has no tests of its own."""
+        outer = self.root_of(self.tree, posixpath.dirname(self.root) or ".")
+        folders = self.root.removeprefix(f"{outer}/").split("/")
+        return outer is not None and not AUXILIARY_FOLDERS.isdisjoint(folders) and not self.suite.files
 
     # Its syntax
 

@@ -1,11 +1,12 @@
 """How tsconfig files lead to one another."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from narness.languages.typescript import manifests
-from narness.model.project import join
+from narness.model.project import join, within
 from narness.model.tree import Tree
 from narness.system.errors import Error
 
@@ -42,6 +43,20 @@ def is_solution(tree: Tree, config: str) -> bool:
         settings = manifests.read(tree, config)
         return settings.get("files") == [] and not settings.get("include") and "extends" not in settings
     return False
+
+
+def looks_elsewhere(tree: Tree, config: str, folder: str) -> bool:
+    """Whether a config only inherits its `include`, from a tsconfig.json that names nothing in a folder."""
+    chain = lineage(tree, config)
+    naming = [path for path in chain if _listed(tree, path, "include") or _listed(tree, path, "files")]
+    if not naming or any(path == config or posixpath.basename(path) != NAME for path in naming):
+        return False
+    for path in naming:
+        for pattern in (*_listed(tree, path, "include"), *_listed(tree, path, "files")):
+            start = join(posixpath.dirname(path), re.sub(r"[^/]*[*?$].*", "", str(pattern)) or ".")
+            if within(start, folder) or within(folder, start):
+                return False
+    return True
 
 
 def _listed(tree: Tree, config: str, key: str) -> list[object]:
