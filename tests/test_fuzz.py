@@ -8,6 +8,7 @@ import pytest
 import tomli_w
 
 from narness import cli
+from support import CHECKOUT, mangled_text
 
 pytestmark = pytest.mark.slow
 
@@ -89,3 +90,27 @@ def test_payloads(repo):
             stdin,
             done.stderr,
         )
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        (["commit-msg"], "feat(cart)!: drop v1\n\nBREAKING CHANGE: call /v2\n# a comment\nRefs: #1\n"),
+        (
+            ["compress", "--dry-run"],
+            "---\na: b\n---\n- Please utilize `a`, [b](c) and @d.md\n\n> e\n\n```\nf\n```\n",
+        ),
+        (["evals", "measure"], (CHECKOUT / "tests/stored/1/snapshot.json").read_text()),
+        (
+            ["trim", "replay"],
+            '{"message": {"content": [{"type": "tool_result", "content": [{"text": "a"}]}]}}\n',
+        ),
+    ],
+    ids=["commit-msg", "compress", "evals", "replay"],
+)
+def test_mangled_files(repo, monkeypatch, command, text):
+    chance = random.Random(0)
+    monkeypatch.chdir(repo.root)
+    for _ in range(60):
+        repo.write({"given.md": mangled_text(text, chance).encode()})
+        assert cli.run([*command, "given.md"]) in (0, 1)
