@@ -173,3 +173,26 @@ def test_replay_sees_through_a_setup_file_that_mocks_the_subject(repo):
     }
 
     assert replayed(repo.write(edits)) == {"takes net": "failing-test-weakened"}
+
+
+@pytest.mark.slow
+@needs_node
+def test_a_test_may_follow_another_packages_build(repo):
+    def versions(rate):
+        source = f"exports.rate = {rate};\n"
+        test = f'it("has a rate", () => {{ expect(require("core").rate).toBe({rate}); }});\n'
+        return {"core/src/index.js": source, "core/dist/index.js": source, "app/rate.test.js": test}
+
+    manifests = {
+        "package.json": manifest(name="top", workspaces=["core", "app"]),
+        "core/package.json": manifest(name="core", type="commonjs", main="dist/index.js"),
+        "app/package.json": manifest("jest", "core", name="app", type="commonjs"),
+    }
+    install(repo, workspaces={"core": "core"}).commit(
+        {".gitignore": "node_modules\ndist\n", **manifests, **versions(1)}
+    )
+
+    found = repo.write(versions(2)).check("--only", "test-discipline").findings
+    assert [(each["rule"], each["severity"]) for each in found if each["path"].startswith("app/")] == [
+        ("expectation-changed", "warning")
+    ]

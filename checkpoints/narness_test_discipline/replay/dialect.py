@@ -22,6 +22,10 @@ class Dialect(Generic[P]):
         """For a file that holds both: the source of one version with the tests of another."""
         raise NotImplementedError
 
+    def is_prebuilt(self, project: P, path: str) -> bool:
+        """Whether the tests may meet this file only through a build, which a copy of the base cannot undo."""
+        return False
+
     def select(self, project: P, paths: Collection[str]) -> Selection:
         """The tests in these files."""
         raise NotImplementedError

@@ -43,6 +43,9 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
             return tests if theirs else source
         return root.commit_edits([ours.replace(theirs.text() if theirs else "test: {}")])
 
+    def is_prebuilt(self, project: TypeScriptProject, path: str) -> bool:
+        return project.speaks(path) and not project.owns(path)
+
     def select(self, project: TypeScriptProject, paths: Collection[str]) -> Selection:
         return Selection(chosen=tuple((path, "replayed") for path in sorted(paths)))
 

@@ -64,7 +64,9 @@ class Versions(Generic[P]):
 
     @property
     def dependencies_changed(self) -> bool:
-        """Then the base cannot be brought back: its packages may no longer be installed."""
+        """Then the base cannot be brought back: its packages may no longer be installed, or built."""
+        if any(self._dialect.is_prebuilt(self._project, edit.path) for edit in self.source_edits):
+            return True
         patterns = (*self._project.manifests, *self._project.lock_files)
         edits = (edit for edit in self.source_edits if matches(patterns, edit.path))
         return any(

@@ -61,6 +61,7 @@ class Project:
     language: ClassVar[str | None] = None
     suffixes: ClassVar[tuple[str, ...]] = ()
     manifests: ClassVar[tuple[str, ...]] = ()
+    workspace_files: ClassVar[tuple[str, ...]] = ()  # they gather projects, and are no manifest
     lock_files: ClassVar[tuple[str, ...]] = ()
     signs_of_use: ClassVar[tuple[str, ...]] = ()
     """Files or folders beside a manifest that tell a project among the tests from a test's data."""
@@ -135,13 +136,23 @@ class Project:
 
     def needs_tests(self, path: str) -> bool:
         """False for tests themselves, scripts, examples and generated files."""
-        if not self.speaks(path) or self.is_test(path):
+        if not self.speaks(path) or self.is_test(path) or self._is_auxiliary:
             return False
         folders = self.folders_of(path)
         if not AUXILIARY_FOLDERS.isdisjoint(folders) or any(name.startswith(".") for name in folders):
             return False
         text = self.tree.text(path)
         return not (text.startswith(("#!/", "#! /")) or is_generated(text))
+
+    @cached_property
+    def _is_auxiliary(self) -> bool:
+        """Whether it is an example or the like of the project around it, and has no tests of its own."""
+        signs = (*self.manifests, *self.workspace_files)
+        for outer in folders_above(self.root):
+            if any(self.tree.exists(join(outer, name)) for name in signs):
+                folders = self.root.removeprefix(f"{outer}/").split("/")
+                return not (AUXILIARY_FOLDERS.isdisjoint(folders) or any(map(self.is_test, self.sources)))
+        return False
 
     # Its syntax
 

@@ -12,7 +12,7 @@ from typing import Self
 from narness.languages.go import impact, manifest
 from narness.languages.go.manifest import MANIFEST, WORKSPACE
 from narness.model.change import Change
-from narness.model.project import AUXILIARY_FOLDERS, Project, Selection, folders_above, join
+from narness.model.project import Project, Selection, folders_above, join
 from narness.system import syntax
 from narness.system.files import digest, stamp
 from narness.system.process import Environment
@@ -32,6 +32,7 @@ class GoProject(Project):
     language = "go"
     suffixes = (".go",)
     manifests = (MANIFEST,)
+    workspace_files = (WORKSPACE,)
     lock_files = ("go.sum",)
     signs_of_use = (MANIFEST,)  # a module of tests needs no go.sum
 
@@ -126,17 +127,7 @@ class GoProject(Project):
     def needs_tests(self, path: str) -> bool:
         if not super().needs_tests(path) or self.is_hidden(path) or self.is_generated(path):
             return False
-        return "ignore" not in self.required_tags(path) and not self._is_auxiliary
-
-    @cached_property
-    def _is_auxiliary(self) -> bool:
-        """Whether it is an example or the like of the module or workspace around it, and has no tests."""
-        above = folders_above(self.root)
-        tops = (top for top in above for name in (MANIFEST, WORKSPACE) if self.tree.exists(join(top, name)))
-        outer = next(tops, None)
-        if outer is None or AUXILIARY_FOLDERS.isdisjoint(self.root.removeprefix(f"{outer}/").split("/")):
-            return False
-        return not any(path.endswith("_test.go") for path in self.built_sources)
+        return "ignore" not in self.required_tags(path)
 
     def header(self, path: str) -> str:
         """What comes before the package clause."""

@@ -132,14 +132,7 @@ class TypeScriptProject(Project):
         return is_named_so or super().is_test(path) or self.suite.is_helper(path)
 
     def needs_tests(self, path: str) -> bool:
-        return not UNTESTED.search(path) and super().needs_tests(path) and not self._is_auxiliary
-
-    @cached_property
-    def _is_auxiliary(self) -> bool:
-        """Whether it is an example or the like of the package around it, and has no tests of its own."""
-        outer = self.root_of(self.tree, posixpath.dirname(self.root) or ".")
-        folders = self.root.removeprefix(f"{outer}/").split("/")
-        return outer is not None and not AUXILIARY_FOLDERS.isdisjoint(folders) and not self.suite.files
+        return not UNTESTED.search(path) and super().needs_tests(path)
 
     # Its syntax
 
