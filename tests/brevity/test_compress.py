@@ -76,7 +76,7 @@ def test_the_list_and_the_larger_savings(repo):
             "pyproject.toml": "[tool.ruff]\n",
             "a.py": "x = 1\n",
             "CLAUDE.md": f"See @docs/style.md\n\n{shared}\nBe kind. Run ruff check. Keep 90% coverage.\n",
-            "docs/style.md": shared,
+            "docs/style.md": f"{shared}\nNever run the linter there. Run pyright. Run the linter, and ask for a review.\n",
             ".claude/rules/scoped.md": "---\npaths: [a]\n---\nSome rule\n",
             "README.md": shared,
         }
@@ -86,7 +86,7 @@ def test_the_list_and_the_larger_savings(repo):
     assert [(each["path"], each["line"], each["why"]) for each in listed["advice"]] == [
         ("CLAUDE.md", 3, "docs/style.md:1 says the same"),
         ("docs/style.md", 1, "CLAUDE.md:3 says the same"),
-        ("CLAUDE.md", 5, "lint (ruff) checks this"),
+        ("CLAUDE.md", 5, 'lint (ruff) checks "Run ruff check."'),
     ]
     assert "not a Markdown file" in refusal(repo, "compress", "a.py")
     assert "not UTF-8" in refusal(repo.write({"b.md": "é".encode("utf-16")}), "compress", "b.md")

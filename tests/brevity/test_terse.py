@@ -37,6 +37,7 @@ NORMAL = {"prose": "off", "code": False}
                 'Why does the prompt say "be terse"',
                 "When the user says, be terse, set a flag.",
                 "We follow dry, yagni, kiss.",
+                "Give me the SQL, code only",
                 "Be brief in the changelog",
                 "```\nbe terse\n```",
                 "/terse-notes.md is missing",
@@ -129,5 +130,5 @@ def test_init_installs_the_commit_msg_hook(repo, files):
     repo.commit({"narness.toml": "[commit-msg]\nenabled = true\n", **files})
     assert repo.narness("init", "--yes", "--no-workflow").returncode == 0
     repo.commit()
-    assert "not-conventional" in repo.run("git", "commit", "--allow-empty", "-m", "stuff").stderr
+    assert "not-conventional" in repo.run("git", "commit", "--allow-empty", "-m", "#1 stuff\n\nfix: a").stderr
     repo.git("commit", "--allow-empty", "-m", f"chore: {'a' * 60}")  # over the aim, under the limit

@@ -139,6 +139,10 @@ def test_many_errors_pass_whole_or_are_counted(repo):
         return "".join(f"src/m{at}.ts(2,5): error TS2339: no `price` on `Cart{at}`\n" for at in range(count))
 
     assert trim(repo, errors(300), "tsc", 2) == errors(300)
+    lints = "".join(
+        f"big.py:{at}:7: ANN001 Missing type annotation for argument `a{at}`\n" for at in range(120)
+    )
+    assert trim(repo, f"{lints}Found 120 errors.\n", "ruff check", 1).startswith(lints)
     rare = "src/x.ts(1,1): error TS2304: Cannot find name 'totl'\n"
     text = trim(repo, errors(3000) + rare + errors(6000)[len(errors(3000)) :], "tsc", 2)
     assert rare in text

@@ -41,6 +41,7 @@ def test_the_tools_through_the_sdks_client(repo, tmp_path):
             assert [each["path"] for each in (await call("list_instruction_files"))["files"]] == ["CLAUDE.md"]
             await call("compress", path="CLAUDE.md", dry_run=False)
             assert repo.read("CLAUDE.md") == "Please use it.\n"
+            assert "takes no `staged`" in await call("check", staged=True)
             assert "no snapshot" in await call("measure_evals")
             for path in ("../outside.md", "AGENTS.md", str(tmp_path / "outside.md")):
                 assert "outside the project" in await call("compress", path=path, dry_run=False)

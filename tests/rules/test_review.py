@@ -131,3 +131,19 @@ def test_test_finds_a_check_that_was_broken_by_hand(repo):
     assert answer(repo, "rules", "test")["tried"] == 1
     repo.write({path: repo.read(path).replace("print($$$)", "echo($$$)")})
     assert "does not fire" in refusal(repo, "rules", "test")
+
+
+@pytest.mark.slow
+def test_a_change_cannot_shed_a_rule_without_a_decision(repo):
+    repo.commit({"pyproject.toml": "", "src/a.py": "x = 1\n"})
+    slip = repo.narness("rules", "propose", "Name things well", "--applies-to", "src/**,tests/**")
+    assert "no file matches" in slip.stdout
+    path = f".narness/rules/{adopt(repo, *NO_PRINT, '--id', 'no-print')}.toml"
+    repo.commit()
+    approved = repo.write({"src/a.py": "print(1)\n"}).read(path)
+    for edited in (None, approved.replace("approved", "retired"), f"<<<<<<< HEAD\n{approved}"):
+        assert repo.write({path: edited}).check("--only", "invariants").located == [
+            ("src/a.py", 1, "no-print")
+        ]
+    answer(repo.write({path: approved}), "rules", "retire", "no-print")
+    assert repo.check("--only", "invariants").located == []

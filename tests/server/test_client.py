@@ -39,7 +39,7 @@ def test_from_a_members_proposal_to_every_repository(workspace, repo):
     assert "only the owners of team" in refusal(repo, "rules", "approve", "log")
     assert repo.git("status", "--porcelain") == ""
 
-    assert answer(owner, "rules", "sync")["pending"] == 2
+    assert len(answer(owner, "rules", "review")["proposals"]) == 2
     answer(owner, "rules", "approve", "log")
     answer(owner, "rules", "reject", "dates", "--reason", "the linter does it")
     assert answer(repo, "rules", "sync")["notices"] == [
@@ -56,6 +56,9 @@ def test_from_a_members_proposal_to_every_repository(workspace, repo):
     assert link(ci, workspace, OWNER, "--revision", 1)["rules"] == 1
     assert ci.write({"a.py": "print(1)\n"}).check("--only", "invariants").located == [("a.py", 1, "log")]
     assert "no revision 9" in refusal(ci, "rules", "sync", "--revision", 9)
+    assert "no revision 9" in refusal(ci, "rules", "link", workspace.url, "--token", OWNER, "--revision", 9)
+    ci.root = ci.root.rename(ci.root.with_name("moved"))
+    assert answer(ci, "rules", "sync")["workspace"]["revision"] == 1
     assert answer(ci, "rules", "sync", "--revision", "latest")["rules"] == 0
 
 
@@ -103,6 +106,7 @@ def test_hooks_sync_and_refused_access_stops_delivery(workspace, repo):
     eventually(lambda: "refused the token" in Agent(repo).prompt("Go on").person)
     assert "cents" not in Agent(repo, "two").start().agent
 
+    assert "rules are not checked" in repo.narness("check", "--only", "invariants").stderr
     assert link(repo, workspace, OWNER)["rules"] == 1
     assert "denied" in Agent(repo).shell("narness rules unlink").agent
     answer(repo, "rules", "unlink")

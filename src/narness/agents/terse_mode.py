@@ -36,4 +36,5 @@ def answer(event: Event) -> Answer:
     conversation = Conversation(root, event.session, model)
     if event.kind != "prompt":
         return Answer(context=conversation.at_start(is_subagent=event.kind == "subagent"))
-    return Answer(context="" if event.agent else conversation.for_prompt(event.prompt, asked))
+    context, notice = ("", "") if event.agent else conversation.for_prompt(event.prompt, asked)
+    return Answer(context=context, notice=notice)

@@ -18,7 +18,9 @@ TRAILER = re.compile(
 )
 BREAKING = re.compile(r"BREAKING[ -]CHANGE: \S")
 ATTRIBUTION = re.compile(
-    r"\W*(?:(?:co-authored|assisted|generated|made)-(?:by|with):|generated (?:with|by) )", re.IGNORECASE
+    r"\W*(?:(?:co-authored|assisted|generated|made)-(?:by|with):"
+    r"|generated (?:with|by) \W*(?:claude|codex|copilot|cursor|gemini|chatgpt|gpt|(?:an? )?(?:ai|llm)\b))",
+    re.IGNORECASE,
 )
 SECURITY = re.compile(
     r"\b(?:security|CVE-\d|GHSA-|vulnerab|XSS|CSRF|SSRF|(?:sql|command|shell) injection)", re.I
@@ -35,7 +37,8 @@ class Fault(NamedTuple):
     severity: Literal["error", "warning"] = "error"
 
 
-def faults(text: str, settings: CommitMessages, comment: str) -> Iterator[Fault]:
+def faults(text: str, settings: CommitMessages, comment: str | None) -> Iterator[Fault]:
+    """`comment` starts the lines that git will drop, if it will drop any."""
     lines = _written(text, comment)
     if not lines:
         yield Fault(1, "empty-message", "the message is empty", "write `type: what it does`")
@@ -69,13 +72,13 @@ def faults(text: str, settings: CommitMessages, comment: str) -> Iterator[Fault]
         yield Fault(at, "missing-body", f"{kind} needs a body", fix)
 
 
-def _written(text: str, comment: str) -> list[tuple[int, str]]:
+def _written(text: str, comment: str | None) -> list[tuple[int, str]]:
     """The numbered lines that git would keep, from the first with any text."""
     kept: list[tuple[int, str]] = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith(f"{comment} ------------------------ >8"):
             break
-        if not line.startswith(comment) and (kept or line.strip()):
+        if not (comment and line.startswith(comment)) and (kept or line.strip()):
             kept.append((number, line.rstrip()))
     return kept
 

@@ -33,7 +33,9 @@ def main(argv: list[str]) -> int:
     return int(failed)
 
 
-def _comment_mark() -> str:
+def _comment_mark() -> str | None:
+    if os.environ.get("GIT_EDITOR") == ":":  # git's sign that no editor ran, as with -m
+        return None
     asked = ["git", "config", "--get-regexp", r"^core\.comment(char|string)$"]
     mark = process.run(asked, Path.cwd(), ok=(0, 1)).stdout.split()[-1:]
     return mark[0] if mark not in ([], ["auto"]) else "#"

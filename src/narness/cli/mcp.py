@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Callable
 from functools import wraps
+from inspect import signature
 from pathlib import Path
 from typing import Any, Literal
 
@@ -32,9 +33,10 @@ class Tools:
         paths: list[str] | None = None,
         moment: Literal["edit", "commit", "gate"] = "commit",
         only: list[str] | None = None,
+        base: str | None = None,
     ) -> Data:
-        """Run the gate on what differs from HEAD. Only the verdict `pass` is a pass."""
-        scope = Scope(tuple(map(self._within, paths or ())))
+        """Run the gate on what differs from HEAD, or from `base`. Only the verdict `pass` is a pass."""
+        scope = Scope(tuple(map(self._within, paths or ())), base=base or None)
         try:
             return to_data(run.check(Request(self._root, scope, moment, tuple(only or ()))))
         except Error as error:
@@ -102,10 +104,17 @@ def main(argv: list[str]) -> int:
 
         return call
 
-    tools = Tools(Path(places.project_root(os.getcwd())))
-    server = MCPServer("narness", version=__version__, log_level="WARNING")
-    for name in vars(Tools):
-        if not name.startswith("_"):
-            server.tool()(explained(getattr(tools, name)))
+    class Server(MCPServer):
+        async def call_tool(self, name: str, arguments: Data, context: Any = None) -> Any:
+            """The SDK would drop an argument that it does not know, and the agent would never learn of it."""
+            if name in tools and (unknown := arguments.keys() - signature(tools[name]).parameters.keys()):
+                raise ToolError(f"{name} takes no `{min(unknown)}`")
+            return await super().call_tool(name, arguments, context)
+
+    project = Tools(Path(places.project_root(os.getcwd())))
+    tools = {name: explained(getattr(project, name)) for name in vars(Tools) if not name.startswith("_")}
+    server = Server("narness", version=__version__, log_level="WARNING")
+    for tool in tools.values():
+        server.tool()(tool)
     server.run("stdio")
     return 0

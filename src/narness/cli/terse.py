@@ -29,6 +29,9 @@ def main(argv: list[str]) -> int:
         defaults.save(file := defaults.file_for(root if args.project else None), values)
         lines.append(f"saved in {file}")
     mode = levels.decide(root, {}, args.model)
+    lines += ["that does not apply here, since another setting comes first"] * (
+        args.level not in (None, mode.prose)
+    )
     lines.append(f"prose: {mode.prose}, by {mode.prose_source}")
     lines.append(f"minimal code: {'on' if mode.code else 'off'}, by {mode.code_source}")
     return Said(mode._asdict(), lines).deliver(args.format)

@@ -78,11 +78,11 @@ class Case:
         if self.request.trying:
             self.config = replace(self.config, invariants=(self.request.trying,))
             return
-        ours, *others = [base.edits for base in self.bases if self.request.agent] or [{}]
-        untrusted = {path: edit for path, edit in ours.items() if all(path in other for other in others)}
+        ours, *others = [base.edits for base in self.bases] or [{}]
+        change = {path: edit for path, edit in ours.items() if all(path in other for other in others)}
         adopted = list(self.config.invariants)
         for each in self.registry.invariants(
-            self.broken, tree=self.tree, untrusted=untrusted, notes=self.notes
+            self.broken, tree=self.tree, change=change, by_agent=self.request.agent, notes=self.notes
         ):
             if each.language in (None, *self.registry.languages):
                 adopted.append(each)

@@ -28,10 +28,11 @@ def narness_checks(config: Config, wanted: Wanted) -> Iterable[AnyCheck]:  # typ
 
 
 @hookspec
-def narness_invariants(tree: Tree, untrusted: Change, notes: list[str]) -> Iterable[Invariant]:  # type: ignore[empty-body]
+def narness_invariants(tree: Tree, change: Change, by_agent: bool, notes: list[str]) -> Iterable[Invariant]:  # type: ignore[empty-body]
     """Return invariants to enforce beside the configuration's. Leave out any argument.
 
-    `untrusted` is what an agent changed, when its hook is asking. What is added to `notes` is reported.
+    `change` is all that differs from the base, and `by_agent` says that an agent's hook is asking.
+    What is added to `notes` is reported.
     """
 
 

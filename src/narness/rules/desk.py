@@ -19,6 +19,10 @@ class Desk:
         self.root = root
         self.shared, self.drafts = shelf.shared(root), shelf.drafts(root)
 
+    def refresh(self) -> str | None:
+        """Catch up with what others have done. Returns why that failed, if it did."""
+        return None
+
     def rules(self) -> list[Rule]:
         return shelf.everything(self.root)[0]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from narness.model.change import Change
 from narness.model.config import Invariant
@@ -12,36 +13,51 @@ from narness.model.tree import Tree
 from narness.rules import folders
 from narness.system.errors import Error
 
+if TYPE_CHECKING:
+    from narness.rules.model import Rule
+
+BY_HAND = "to change it, run `narness rules retire {}`, or raise the `version` in its file"
+
 
 @hookimpl
-def narness_invariants(tree: Tree, untrusted: Change, notes: list[str]) -> list[Invariant]:
-    edited = any((edit.old_path or "").startswith(folders.SHARED) for edit in untrusted.values())
+def narness_invariants(tree: Tree, change: Change, by_agent: bool, notes: list[str]) -> list[Invariant]:
+    edited = any((edit.old_path or "").startswith(folders.SHARED) for edit in change.values())
     if not (edited or folders.might_hold_rules(str(tree.root))):
         return []
-    from narness.rules import catalogue
+    from narness.rules import catalogue, link
 
     found = catalogue.of_project(tree.home, tree=tree.root)
     notes += (f"a rule is skipped: {trouble}" for trouble in found.troubles)
+    notes += link.troubles(tree.home)
     invariants = {
         entry.id: replace(Invariant(**entry.invariant), paths=tuple(entry.applies_to))
         for entry in found.entries
         if entry.invariant
     }
-    for former in _unconfirmed(tree, untrusted) if edited else ():
+    for former in _undecided(tree, change, by_agent) if edited else ():
         if invariants.get(former.id) != former:
             invariants[former.id] = former
-            notes.append(f"the rule `{former.id}` still applies as it was: no person confirmed its change")
+            how = "no person confirmed its change" if by_agent else BY_HAND.format(former.id)
+            notes.append(f"the rule `{former.id}` still applies as it was: {how}")
     return list(invariants.values())
 
 
-def _unconfirmed(tree: Tree, untrusted: Change) -> Iterator[Invariant]:
-    """The former checks of rule files that changed other than by `narness rules`."""
+def _undecided(tree: Tree, change: Change, by_agent: bool) -> Iterator[Invariant]:
+    """The former checks of rule files that changed without a decision, which raises a rule's version."""
     from narness.rules import receipts, shelf
 
-    for edit in untrusted.values():
-        if edit.old_path and Path(edit.old_path).parent == Path(folders.SHARED):
-            with suppress(Error):  # a file that did not load enforced nothing
-                rule = shelf.parse(edit.read_old(), Path(edit.old_path))
-                invariant = rule.invariant() if rule.in_force else None
-                if invariant and not receipts.is_confirmed(tree.home, rule.id, tree.text(edit.old_path)):
-                    yield invariant
+    def loaded(content: bytes, path: str) -> "Rule | None":
+        with suppress(Error):
+            return shelf.parse(content, Path(path))
+        return None
+
+    for edit in change.values():
+        if not (path := edit.old_path) or Path(path).parent != Path(folders.SHARED):
+            continue
+        before = loaded(edit.read_old(), path)
+        if not (before and before.in_force and (invariant := before.invariant())):
+            continue
+        after = loaded(tree.read(path), path) if tree.exists(path) else None
+        is_decided = after and after.version > before.version
+        if not is_decided or (by_agent and not receipts.is_confirmed(tree.home, before.id, tree.text(path))):
+            yield invariant

@@ -14,6 +14,15 @@ def state(root: Path) -> State:
     return State(folder(root) / "link.json", precious=True)
 
 
+def troubles(root: Path) -> list[str]:
+    """Why a linked clone lacks the workspace's rules."""
+    linked = state(root).read()
+    if not linked or linked["pulled"]:
+        return []
+    cause = "it refuses the token: link again" if linked["denied"] else "run `narness rules sync`"
+    return [f"the workspace's rules are not checked; {cause}"]
+
+
 def rules_folder(root: Path) -> Path:
     """The last rules and pending proposals that were pulled."""
     return folder(root) / "rules"

@@ -1,7 +1,7 @@
 """A folder of rules, one file each."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,13 +79,9 @@ def everything(root: Path, only: Sequence[str] | None = None) -> tuple[list[Rule
     return list(found.values()), troubles
 
 
-@contextmanager
-def locked(root: Path) -> Iterator[None]:
+def locked(root: Path) -> AbstractContextManager[None]:
     """Hold it from reading a project's rules to writing them."""
-    with files.writing(state.of_project(root)):
-        state.of_project(root).mkdir(mode=0o700, parents=True, exist_ok=True)
-        with files.locked(state.of_project(root) / "rules.lock"):
-            yield
+    return state.project_locked(root, "rules.lock")
 
 
 def read(file: Path) -> Rule:

@@ -3,13 +3,15 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from narness.system import files, places
 from narness.system.errors import Error
 from narness.system.limits import MB, STATE_BYTES
+
+ANCHOR = "narness-state"  # in git's folder: the name of the clone's state
 
 Data = dict[str, Any]
 
@@ -21,10 +23,30 @@ def of_session(session: str) -> Path:
 
 def of_project(root: Path) -> Path:
     """A folder that all the work trees of one clone share."""
+    git_dir = _git_dir(root)
+    name = (git_dir / ANCHOR).read_text().strip() if (git_dir / ANCHOR).is_file() else ""
+    return Path(
+        places.state_home(), "projects", name if name.isalnum() else files.digest(str(git_dir.resolve()))
+    )
+
+
+@contextmanager
+def project_locked(root: Path, lock: str, *, wait: bool = True) -> Iterator[None]:
+    """For work on state that cannot be made again. From now on the clone keeps that state if it is moved."""
+    folder, git_dir = of_project(root), _git_dir(root)
+    with files.writing(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if git_dir.is_dir() and not (git_dir / ANCHOR).exists():
+        with suppress(OSError):  # an agent's sandbox may keep it out of git's folder
+            files.write(git_dir / ANCHOR, folder.name.encode())
+    with files.locked(folder / lock, wait=wait):
+        yield
+
+
+def _git_dir(root: Path) -> Path:
     link = root / ".git"
-    git_dir = root / link.read_text().removeprefix("gitdir:").strip() if link.is_file() else link
-    shared = git_dir.parent.parent if git_dir.parent.name == "worktrees" else git_dir
-    return Path(places.state_home(), "projects", files.digest(str(shared.resolve())))
+    own = root / link.read_text().removeprefix("gitdir:").strip() if link.is_file() else link
+    return own.parent.parent if own.parent.name == "worktrees" else own
 
 
 class State:

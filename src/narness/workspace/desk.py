@@ -1,6 +1,5 @@
 """The desk of a linked clone: new proposals go to the workspace, and its rules are decided there."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,6 +23,14 @@ class LinkedDesk(Desk):
         super().__init__(root)
         self.link, self.outbox, self.pulled = link.state(root).read(), Outbox(root), shelf.pulled(root)
 
+    def refresh(self) -> str | None:
+        try:
+            sync.run(self.root)
+        except Error as error:
+            return f"this is the workspace as of the last sync: {error}"
+        self.link = link.state(self.root).read()
+        return None
+
     def rules(self) -> list[Rule]:
         return super().rules() + self.outbox.rules()
 
@@ -44,7 +51,8 @@ class LinkedDesk(Desk):
 
     def next_step(self, rule: Rule) -> str:
         if any(each.id == rule.id for each in self.outbox.rules()):
-            return "It is queued, and goes to the workspace with the next sync."
+            when = "once you link with a valid token" if self.link["denied"] else "with the next sync"
+            return f"It is queued, and goes to the workspace {when}."
         return super().next_step(rule)
 
     def reword(self, id: str, given: Wording) -> Rule:
@@ -62,8 +70,7 @@ class LinkedDesk(Desk):
         with shelf.locked(self.root):
             item = self.outbox.add(queued := replace(self._draft(id), status="pending"))
             self._discard(rule)
-        with suppress(Error):  # offline, it waits
-            sync.run(self.root)
+        self.refresh()  # offline, it waits
         if self.drafts.get(id):
             raise Error("; ".join(receipts.news(self.root)))
         return self.pulled.get(self.outbox.awaited().get(item["key"], id)) or queued
@@ -94,8 +101,7 @@ class LinkedDesk(Desk):
             "POST", f"/{collection}/{rule.id}/{action}", {"expected_version": rule.version, **verdict}
         )
         self.outbox.settle(rule.id)
-        with suppress(Error):  # the decision stands, and the next sync brings it here
-            sync.run(self.root)
+        self.refresh()  # if this fails, the decision still stands
         return Rule.from_table(table)
 
     def _is_in_git(self, rule: Rule) -> bool:

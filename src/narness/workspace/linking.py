@@ -3,26 +3,22 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from narness.rules import link, receipts
-from narness.system import files, process
+from narness.system import process
 from narness.system.display import count
 from narness.system.errors import Error
-from narness.system.state import Data, of_project
+from narness.system.state import Data, project_locked
 from narness.workspace.connection import Connection, is_loopback
 from narness.workspace.outbox import Outbox
 
 
-@contextmanager
-def locked(root: Path, *, wait: bool = True) -> Iterator[None]:
+def locked(root: Path, *, wait: bool = True) -> AbstractContextManager[None]:
     """One process at a time speaks with the server, or changes the link."""
-    of_project(root).mkdir(mode=0o700, parents=True, exist_ok=True)
-    with files.locked(of_project(root) / "workspace.lock", wait=wait):
-        yield
+    return project_locked(root, "workspace.lock", wait=wait)
 
 
 def connect(root: Path, url: str, token: str, options: Data) -> None:
@@ -33,6 +29,8 @@ def connect(root: Path, url: str, token: str, options: Data) -> None:
     described = Connection(url, token).call("GET", "/workspace")
     if not isinstance(described, dict) or described.get("version") != 1:
         raise Error(f"{url} is not a workspace that this narness can speak with")
+    if (options["pin"] or 0) > described["revision"]:
+        raise Error(f"there is no revision {options['pin']}: the newest is {described['revision']}")
     with locked(root), link.state(root).updating() as data:
         adopt(root, data, described)
         data |= {"url": url, "token": token, "denied": False, "pulled": None, **options}

@@ -23,14 +23,14 @@ def run(root: Path, *, wait: bool = True, **changes: object) -> None:
             raise Error("this clone is linked to no workspace: `narness rules link URL` does that")
         link.last_attempt(root).touch()
         try:
-            Exchange(root, data | changes).run()
+            Exchange(root, data, changes).run()
         except (LookupError, TypeError, AttributeError) as error:
             raise Unreachable(f"{data['url']} gave an answer that narness cannot read: {error!r}") from None
 
 
 class Exchange:
-    def __init__(self, root: Path, data: Data) -> None:
-        self.root, self.data = root, data
+    def __init__(self, root: Path, data: Data, changes: Data) -> None:
+        self.root, self.data, self._last_pin = root, data | changes, data["pin"]
         self.server = Connection(data["url"], data["token"])
         self.outbox = Outbox(root)
 
@@ -44,6 +44,9 @@ class Exchange:
             self._pull_filters()
             self._learn_decisions()
             self._report()
+        except Refused:
+            self.data["pin"] = self._last_pin  # as for a revision that does not exist
+            raise
         except Denied as error:
             linking.stop_delivery(self.root, self.data)
             if not known["denied"]:
@@ -83,7 +86,7 @@ class Exchange:
         now = last | {
             kind: {each["id"]: files.digest(each) for each in listed} for kind, listed in tables.items()
         }
-        self.data["pulled"] = None  # until the folder is whole again
+        self.data["pulled"] = None  # if this fails, the folder is not whole
         for kind, listed in tables.items():
             for table in listed:
                 if (

@@ -20,7 +20,7 @@ ASKED_OF = {
     r"|\bformat (?:the |your |all )?code\b|\b(?:be|is|are) (?:properly )?formatted\b",
     "compile": rf"{RUN}(?:mypy|pyright|tsc|cargo check|type[ -]?check\w*)\b"
     r"|\b(?:no|fix) (?:\w+ )?type errors\b",
-    "lint": rf"{RUN}(?:ruff|flake8|eslint|clippy|go vet|lint\w*)\b"
+    "lint": rf"{RUN}(?:ruff(?! format)|flake8|eslint|clippy|go vet|lint\w*)\b"
     r"|\b(?:no|remove) unused (?:imports|variables)\b",
     "test": rf"{RUN}(?:tests|test suite|pytest)\b[^.]{{0,20}}\b(?:before|after)\b"
     r"|\btests (?:must|should) pass\b|\b(?:ensure|make sure)\b[^.]{0,20}\btests pass\b",
@@ -29,6 +29,13 @@ ASKED_OF = {
     r"|\b(?:never|don't|do not) (?:delete|remove|skip|disable|weaken)\b[^.]{0,25}\btests?\b",
     "audit": r"\b(?:npm|cargo|pip)[ -]audit\b|\bvulnerable dependencies\b",
 }
+# A sentence with one of these asks for more, or for less, than a checkpoint does.
+QUALIFIED = re.compile(
+    r"\b(?:and|or|but|if|when|unless|only|except|with|releas\w+)\b|\s--\w|\b(?:never|not|don't) run\b", re.I
+)
+TOOLS = re.compile(
+    r"\b(?:black|prettier|biome|ruff|flake8|eslint|clippy|mypy|pyright|tsc|pytest|jest|vitest)\b"
+)
 
 
 class Saving(NamedTuple):
@@ -62,16 +69,20 @@ def _enforced(root: Path, documents: Mapping[str, Document]) -> Iterator[Saving]
     for name, document in documents.items():
         for paragraph in document.paragraphs():
             for sentence in re.split(r"(?<=[.!?])\s+", paragraph.text):
-                text, words = " ".join(sentence.split()), likeness.words(sentence)
-                by = [
-                    f"{each} ({tool})"
-                    for each, tool in tools.items()
-                    if re.search(ASKED_OF[each], text, re.I)
-                ]
-                by += [f"the rule {id}" for id, own in checked.items() if likeness.same_topic(words, own)]
-                if by:
+                text = " ".join(sentence.split())
+                if by := next(_enforcers(text, tools, checked), None):
                     line = paragraph.lines.start + 1 + paragraph.text.partition(sentence)[0].count("\n")
-                    yield Saving("enforced", name, line, len(sentence.encode()), f"{by[0]} checks this")
+                    yield Saving("enforced", name, line, len(sentence.encode()), f'{by} checks "{text}"')
+
+
+def _enforcers(text: str, tools: Mapping[str, str], rules: Mapping[str, frozenset[str]]) -> Iterator[str]:
+    if QUALIFIED.search(text):
+        return
+    for checkpoint, tool in tools.items():
+        if re.search(ASKED_OF[checkpoint], text, re.I) and set(TOOLS.findall(text.lower())) <= {tool}:
+            yield f"{checkpoint} ({tool})"
+    words = likeness.words(text)
+    yield from (f"the rule {id}" for id, own in rules.items() if len(words & own) > max(len(words) / 2, 1))
 
 
 def _checks(root: Path) -> tuple[dict[str, str], dict[str, frozenset[str]]]:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from narness.system import files
 from narness.system.errors import Error
-from narness.system.state import State, of_project
+from narness.system.state import State, of_project, project_locked
 
 
 class Backups:
     def __init__(self, root: Path) -> None:
+        self._root = root
         self._folder = of_project(root) / "backups"
         self._state = State(self._folder / "index.json", precious=True)
 
@@ -24,7 +25,7 @@ class Backups:
                 "sizes": [len(before), len(after)],
             }
             data.setdefault("files", {}).setdefault(str(file), []).append(record)
-        with self._state.updating():  # only now, when the backup is on record
+        with project_locked(self._root, "compress.lock"):  # only now, when the backup is on record
             if files.read_bytes(file) != before:
                 raise Error(f"{file} changed meanwhile, so it was left as it is")
             files.write(file, after)

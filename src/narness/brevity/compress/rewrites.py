@@ -9,7 +9,6 @@ from narness.brevity.compress.document import Document
 ANYWHERE = {
     "as a means of": "for",
     "at the present time": "now",
-    "at this point in time": "now",
     "despite the fact that": "although",
     "due to the fact that": "because",
     "each and every": "every",

@@ -90,11 +90,17 @@ def _in_sentence(sentence: str) -> Iterator[Choice]:
     if sentence.endswith("?") and not re.match(r"(?:can|could|would) you", sentence):
         return
     clauses = re.split(r"[,;:] +| +(?:and|but|[-\u2013\u2014]+) +", sentence.strip(" .!?"))
+    is_on_topic = False
     for clause in clauses:
         bare = COURTESY.sub("", " ".join(clause.split()))
         is_list_item = " " not in bare and len(clauses) > 2
         meaning = next((choice for pattern, choice in MEANINGS if re.fullmatch(pattern, bare)), None)
-        if meaning and not is_list_item:
+        # In "give me the SQL, code only" it is about that one answer.
+        is_aside = (
+            bare.endswith(" only") and bare.count(" ") == 1 and clause != clauses[0] and not is_on_topic
+        )
+        if meaning and not (is_list_item or is_aside):
+            is_on_topic = True
             yield meaning
         elif REPORTING.search(clause):  # what follows is about a request, and is none
             return

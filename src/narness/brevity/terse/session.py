@@ -26,7 +26,8 @@ class Conversation:
                 data["told"] = mode
         return wording.introduction(mode)
 
-    def for_prompt(self, prompt: str, asked: Data) -> str:
+    def for_prompt(self, prompt: str, asked: Data) -> tuple[str, str]:
+        """What to tell the agent, and the person."""
         with self._state.updating() as data:
             if not self.session:  # nothing tells this session from the next
                 data.clear()
@@ -37,7 +38,9 @@ class Conversation:
             before, mode = Mode(*data.get("told", UNTOLD)), self._mode(data)
             data["told"] = mode
             is_echo = _is_echo(data, prompt)
-        return wording.change(before, mode) or ("" if is_echo else wording.reminder(mode))
+        if change := wording.change(before, mode):
+            return change, wording.notice(mode) if asked else ""
+        return "" if is_echo else wording.reminder(mode), ""
 
     def _mode(self, data: Data) -> Mode:
         if self.model:  # a host may name it only once

@@ -35,3 +35,9 @@ def reminder(mode: Mode) -> str:
     parts = [f"level {mode.prose}, answer first, {HINTS[mode.prose]}"] if mode.prose in HINTS else []
     parts += ["write minimal code"] * mode.code
     return f"Terse mode: {'; '.join(parts)}. Keep code and errors exact." if parts else ""
+
+
+def notice(mode: Mode) -> str:
+    state = f"prose {mode.prose}, minimal code {'on' if mode.code else 'off'}"
+    undo = ' "Normal mode" ends it.' * mode.is_on
+    return f"narness: terse mode for this session: {state}.{undo}\n"

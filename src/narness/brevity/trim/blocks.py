@@ -11,7 +11,7 @@ LOOSE_LINES = 2  # kept after a block on the chance that they belong to it
 
 # What goes on with a diagnostic although it is not indented.
 SEQUEL = re.compile(
-    r"\s*(?:\d+ *[|+│-]|[|│╷╵>^~=+-](?: |$)|\^|E  |at |help:|note:|[Hh]int:|[Cc]aused by|[Ee]xpected"
+    r"\s*(?:\d+ *[|+│-]|[|│╷╵>^~=+?-](?: |$)|\^|E  |at |help:|note:|[Hh]int:|[Cc]aused by|[Ee]xpected"
     r"|[Aa]ctual|Received|[Gg]ot\b|[Ww]ant\b|goroutine \d|created by |stack backtrace|\[signal |#\d+ |#  "
     r"|DETAIL|HINT|LINE \d|During handling|The above exception|[\w./*()-]+\(.*\)$|\S+: note: )"
 )

@@ -33,7 +33,7 @@ CUES = frozenset(
     b"definition dumped exit exited fault no not out race status status_code statuscode undefined".split()
 )
 ERROR_NAME = re.compile(r"(?:Error|Exception|Sanitizer)(?<=[a-z]\w{5})(?::|$| at )")
-ERROR_OPENING = re.compile(r"E {3}|E\d{4} |! \S|\s*(?:●|\d+\) )")
+ERROR_OPENING = re.compile(r"E {3}|E\d{4} |[A-Z]{1,5}\d{3,4} [A-Z\[`]|! \S|\s*(?:●|\d+\) )")
 LOCATED = re.compile(
     r'\s*(?:--> |In )?(?:[\w./\\@+-]+\.[A-Za-z]\w*(?::\d+[: ]|\(\d+,\d+\)| line \d+)|File ")'
 )
@@ -52,7 +52,7 @@ def weigh(text: str) -> int:
         return PLAIN
     if weight and (rest := NO_TROUBLE.sub(" ", lowered)) != lowered:
         weight = _by_words(text, rest)
-    if weight == PLAIN and LOCATED.match(text):
+    if weight < ERROR and LOCATED.match(text) and not (weight and "warn" in lowered):
         return WARNING if " note: " in lowered or " info" in lowered else ERROR
     return weight
 

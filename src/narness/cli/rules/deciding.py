@@ -2,9 +2,11 @@
 
 from argparse import Namespace
 
+from narness.cli import terminal
 from narness.cli.parser import Actions, Said
 from narness.cli.rules import drawing
 from narness.rules import card, corrections, learning
+from narness.rules.desk import Desk
 from narness.rules.model import Rule
 from narness.workspace.desk import desk_for
 
@@ -31,11 +33,11 @@ def send(args: Namespace) -> Said:
 
 
 def approve(args: Namespace) -> Said:
-    return _shared(args, desk_for(args.root).approve(args.id, args.reason, anyway=args.anyway))
+    return _shared(args, current_desk(args).approve(args.id, args.reason, anyway=args.anyway))
 
 
 def reject(args: Namespace) -> Said:
-    return _shared(args, desk_for(args.root).reject(args.id, args.reason))
+    return _shared(args, current_desk(args).reject(args.id, args.reason))
 
 
 def retire(args: Namespace) -> Said:
@@ -54,6 +56,12 @@ def choose(args: Namespace) -> Said:
     decision = learning.decide(str(args.root))
     overruled = ["your choice is saved, but that comes before it"] * (decision.source != learning.CHOICE)
     return Said({"learning": decision._asdict()}, [drawing.learning(decision), *overruled])
+
+
+def current_desk(args: Namespace) -> Desk:
+    desk = desk_for(args.root)
+    terminal.warn(filter(None, [desk.refresh()]))
+    return desk
 
 
 def _shared(args: Namespace, rule: Rule) -> Said:

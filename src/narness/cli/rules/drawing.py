@@ -32,6 +32,10 @@ def warnings(shown: Card) -> Iterator[str]:
         yield f"  refused: {shown['refused']}"
     if shown["flagged"] and not shown["anyway"]:
         yield f"  flagged: {shown['flagged']}, so approving it takes --anyway"
+    for glob in shown.get("idle_globs", ()):
+        yield f"  no file matches `{glob}` today" + ": give each glob an --applies-to of its own" * (
+            "," in glob
+        )
     for other in shown["related"]:
         yield f"  it {RELATIONS[other['relation']]} `{other['id']}` ({other['status']}): {other['text']}"
 

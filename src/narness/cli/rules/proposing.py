@@ -43,7 +43,7 @@ def propose(args: Namespace) -> Said:
         raise Error("give the rule's text, or --edit or --retire with an id")
     else:
         rule, is_known = desk.propose(given)
-    shown = card.brief(rule, desk.rules())
+    shown = card.brief(rule, desk.rules()) | {"idle_globs": card.idle_globs(args.root, rule)}
     if is_known:
         head = f'duplicate: `{rule.id}` ({rule.status}) says that already: "{rule.text}"'
     else:

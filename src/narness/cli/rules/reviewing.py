@@ -10,8 +10,8 @@ from narness.rules import card
 from narness.rules.card import Card
 from narness.rules.desk import Desk
 from narness.system.errors import Error
-from narness.workspace.desk import desk_for
 
+ONWARD = "A person decides with `narness rules send|approve|reject|dismiss ID`, or here on a terminal."
 KEYS = {
     "send": ("s", "send for review"),
     "approve": ("a", "approve now"),
@@ -28,12 +28,12 @@ def register(actions: Actions) -> None:
 
 
 def review(args: Namespace) -> Said:
-    desk = desk_for(args.root)
+    desk = deciding.current_desk(args)
     waiting = [desk.find(id) for id in args.ids] or [rule for rule in desk.rules() if rule.is_open]
     if args.format == "json" or not terminal.is_attended() or not waiting:
         cards = [card.full(desk, rule) for rule in waiting]
         lines = [line for each in cards for line in (*drawing.card(each), "")]
-        return Said({"proposals": cards}, lines[:-1] or ["no proposal is waiting"])
+        return Said({"proposals": cards}, [*lines, ONWARD] if lines else ["no proposal is waiting"])
     for rule in waiting:
         if not _hear(desk, rule.id):
             break

@@ -31,7 +31,9 @@ def main(argv: list[str]) -> int:
     parser = Parser(prog="narness trim", usage=USAGE, description="Leave the noise out of a long output.")
     parser.add_argument("--command", default="", help="the command that wrote it, which picks the filter")
     parser.add_argument("--exit-code", type=int, default=0, metavar="N", help="more is kept of a failure")
-    args = parser.parse_args(argv[:split])
+    args, unknown = parser.parse_known_args(argv[:split])
+    if unknown:
+        parser.error(f"`{unknown[0]}` is no option of narness: put `--` before the command to run")
     if command := argv[split + 1 :]:
         return _run(command, args.command or shlex.join(command))
     if split < len(argv) or terminal.is_attended():

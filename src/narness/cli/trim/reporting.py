@@ -44,10 +44,12 @@ def replay(args: Namespace) -> Said:
     played = Replay(Trimmer(args.root), TRIMMED.items())
     for file in found:
         played.add(file)
+    if not played.characters:
+        raise Error(f"no message of Claude Code's is in {found[0]}{' or the others' * (len(found) > 1)}")
     saved = played.saved.total()
 
     def share(size: int) -> str:
-        return f"{size:,} characters, {size / (played.characters or 1):.1%} of the whole"
+        return f"{size:,} characters, {size / played.characters:.1%} of the whole"
 
     lines = [
         f"{count(len(found), 'transcript')}: {played.characters:,} characters",
@@ -58,7 +60,7 @@ def replay(args: Namespace) -> Said:
     ]
     data = {"transcripts": len(found), "characters": played.characters, "tool_output": played.results}
     data |= {"saved": saved, "with_wrapper": played.with_wrapper}
-    return Said({**data, "share": saved / (played.characters or 1), "filters": played.saved}, lines)
+    return Said({**data, "share": saved / played.characters, "filters": played.saved}, lines)
 
 
 def reset(args: Namespace) -> Said:
