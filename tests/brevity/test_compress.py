@@ -76,7 +76,7 @@ def test_the_list_and_the_larger_savings(repo):
             "pyproject.toml": "[tool.ruff]\n",
             "a.py": "x = 1\n",
             "CLAUDE.md": f"See @docs/style.md\n\n{shared}\nBe kind. Run ruff check. Keep 90% coverage.\n",
-            "docs/style.md": f"{shared}\nNever run the linter there. Run pyright. Run the linter, and ask for a review.\n",
+            "docs/style.md": f"{shared}\nNever run ruff there. Run pyright. Run ruff, and ask.\n",
             ".claude/rules/scoped.md": "---\npaths: [a]\n---\nSome rule\n",
             "README.md": shared,
         }
