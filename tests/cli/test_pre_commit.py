@@ -177,6 +177,7 @@ def test_there_is_a_working_hook_for_every_command(repo, configure):
         "narness-commit-msg",
     }
     ids.remove("narness-commit-msg")  # it runs at another stage, and has a test of its own
+    assert repo.narness("rules", "export").returncode == 0
     configure([{"id": each} for each in ids], {})
     done = pre_commit(repo, "run")
     assert (done.returncode, done.stdout.count("Passed")) == (0, len(ids)), done.stdout
