@@ -59,6 +59,7 @@ def test_feedback_is_capped_with_a_path_to_the_rest(repo):
         ("a=1\n", None, "a=1\nb=2\n"),
     ],
 )
+@pytest.mark.slow
 def test_the_file_is_formatted_unless_it_was_unformatted_before(repo, base, original, after):
     repo.commit({**RUFF, "a.py": base})
     assert (edit(repo, "a.py", "a=1\nb=2\n", original).returncode, repo.read("a.py")) == (0, after)
@@ -84,6 +85,7 @@ def test_narness_own_trouble_tells_the_person_and_blocks_nothing(repo):
 
 
 @pytest.mark.parametrize("stdin", ["", "a.py\n", "{broken", '{"some": "json"}'])
+@pytest.mark.slow
 def test_anything_but_a_payload_means_an_ordinary_call(repo, stdin):
     assert repo.write({"a.py": "x = y\n"}).narness("check", "--fast", stdin=stdin).returncode == 1
 

@@ -158,6 +158,7 @@ def test_a_projects_guards(repo, files):
     ],
     ids=["toml", "key", "regex", "endless-regex"],
 )
+@pytest.mark.slow
 def test_broken_configuration_blocks_nothing_and_spares_the_built_in_guard(repo, broken, cause):
     repo.write({"narness.toml": broken})
     answer = ask(repo, f"git push --force {'a' * 80}!")

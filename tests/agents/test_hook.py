@@ -63,6 +63,7 @@ def test_an_agent_whose_host_will_not_tell_it_of_formatting_is_told(project):
     assert silent(send(project.write({"a.py": "x=3\n"}), "claude-edit"))
 
 
+@pytest.mark.slow
 def test_cursor_is_answered_in_json_and_once_though_it_runs_claudes_hooks_too(project):
     assert "narness" in json.loads(send(project, "cursor-start").stdout)["additional_context"]
     project.write({"a.py": BAD})
@@ -73,6 +74,7 @@ def test_cursor_is_answered_in_json_and_once_though_it_runs_claudes_hooks_too(pr
     assert silent(send(project, "cursor-stop", status="aborted"))
 
 
+@pytest.mark.slow
 def test_a_finding_that_was_just_shown_gets_one_line(session):
     assert "why:" in send(session.write({"a.py": BAD}), "claude-edit").stderr
     again = send(session.write({"a.py": f"y = 1\n{BAD}"}), "claude-edit")
@@ -85,6 +87,7 @@ def test_a_finding_that_was_just_shown_gets_one_line(session):
     assert "why:" in send(session, "claude-edit", tool_use_id="later").stderr
 
 
+@pytest.mark.slow
 def test_the_persons_earlier_work_is_not_the_agents(project):
     project.write({"a.py": BAD, "mine.py": BAD})
     before = sorted(project.root.glob(".git/objects/*/*"))
@@ -96,6 +99,7 @@ def test_the_persons_earlier_work_is_not_the_agents(project):
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+@pytest.mark.slow
 def test_a_stop_answers_for_shell_edits_and_commits_even_after_a_resume(project, host):
     send(project, f"{host}-start")
     project.commit({"committed.py": BAD})
@@ -105,6 +109,7 @@ def test_a_stop_answers_for_shell_edits_and_commits_even_after_a_resume(project,
     assert "cannot be done" in done.stderr
 
 
+@pytest.mark.slow
 def test_what_a_pull_brings_is_not_the_agents(session, tmp_path):
     session.git("clone", "-q", session.root, tmp_path / "theirs")
     Repo(tmp_path / "theirs").commit({"theirs.py": BAD})
@@ -115,6 +120,7 @@ def test_what_a_pull_brings_is_not_the_agents(session, tmp_path):
     assert ("own.py:1" in done.stderr, "theirs.py" in done.stderr) == (True, False)
 
 
+@pytest.mark.slow
 def test_an_unchanged_tree_is_not_checked_again(project, tmp_path):
     count = '[[commands]]\ncheckpoint = "lint"\nid = "count"\nrun = ["sh", "-c", "echo >> ../runs"]\n'
     project.commit({"narness.toml": count})
@@ -126,6 +132,7 @@ def test_an_unchanged_tree_is_not_checked_again(project, tmp_path):
 
 
 @pytest.mark.parametrize(("config", "blocks"), [("", 3), ("[agents]\nstop-blocks = 1\n", 1)])
+@pytest.mark.slow
 def test_the_gate_gives_way_and_tells_the_person_what_is_red(project, config, blocks):
     project.commit({"narness.toml": config})
     send(project, "claude-start")
@@ -146,6 +153,7 @@ def test_only_a_newly_failing_test_blocks(repo):
     assert (done.returncode, "test_x" in done.stderr, "test_old" in done.stderr) == (2, True, False)
 
 
+@pytest.mark.slow
 def test_the_person_is_shown_the_agents_waivers(session):
     done = send(
         session.write({"a.py": "x = y  # narness: allow F821, unresolved-reference -- injected\n"}),
@@ -154,6 +162,7 @@ def test_the_person_is_shown_the_agents_waivers(session):
     assert (done.returncode, "waives F821: injected" in json.loads(done.stdout)["systemMessage"]) == (0, True)
 
 
+@pytest.mark.slow
 def test_an_event_from_both_the_settings_and_the_plugin_runs_once(session):
     session.write({"a.py": BAD})
     for name in ("claude-edit", "claude-stop", "claude-stop", "claude-stop"):
@@ -166,6 +175,7 @@ def test_an_event_from_both_the_settings_and_the_plugin_runs_once(session):
         assert sorted(each.result().returncode for each in both) == [0, 2]
 
 
+@pytest.mark.slow
 def test_parallel_subagents_each_get_their_own_answer(session):
     session.write({f"m{n}.py": BAD if n % 2 else GOOD for n in range(6)})
     with ThreadPoolExecutor(6) as pool:
@@ -173,6 +183,7 @@ def test_parallel_subagents_each_get_their_own_answer(session):
     assert [done.returncode for done in answers] == [0, 2] * 3
 
 
+@pytest.mark.slow
 def test_in_another_repository_only_the_edited_files_are_the_agents(session, tmp_path):
     other = Repo.create(tmp_path / "other")
     other.commit(RUFF)
@@ -181,6 +192,7 @@ def test_in_another_repository_only_the_edited_files_are_the_agents(session, tmp
     assert ("a.py:1:5" in done.stderr, "persons.py" in done.stderr) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_count_that_cannot_be_kept_blocks_no_stop(project, tmp_path):
     (tmp_path / "a-file").touch()
     env = {"XDG_STATE_HOME": str(tmp_path / "a-file")}

@@ -37,6 +37,7 @@ SHORT = "- To ship v1.2 on 2026-01-02, use `make`.  \n  It can fail.\n"
 
 
 @pytest.mark.parametrize(("mark", "end"), [("", "\n"), ("\ufeff", "\r\n")])
+@pytest.mark.slow
 def test_only_safe_prose_changes_and_a_restore_undoes_it(repo, mark, end):
     before, after = (mark + (KEPT + each).replace("\n", end) for each in (LONG, SHORT))
     repo.write({"CLAUDE.md": before.encode()})

@@ -69,6 +69,7 @@ def test_a_switch_lasts_for_its_session_alone(repo):
     assert victim.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_order_of_defaults(repo):
     def level(**env):
         return answer(repo, "terse", "--model", "big-opus-5", env=env)["prose"]
@@ -118,6 +119,7 @@ def test_instructions_stay_short():
         ("fix: round\n\nCo-Authored-By: Bot <bot@example.com>", ["attribution"]),
     ],
 )
+@pytest.mark.slow
 def test_commit_messages(repo, message, rules):
     done = repo.write({"message": message.encode()}).narness("commit-msg", "message", "--forbid-attribution")
     found = [line.split()[2] for line in done.stderr.splitlines() if line.startswith("message:")]

@@ -59,6 +59,7 @@ def test_what_a_developer_needs_is_kept(repo, case):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_the_promises_hold_for_random_outputs(repo, seed):
     chance, trimmed = random.Random(seed), 0
     for _ in range(15):

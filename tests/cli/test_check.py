@@ -17,6 +17,7 @@ from support import BIN
         (["chekc"], "did you mean `check`?"),
     ],
 )
+@pytest.mark.slow
 def test_bad_usage_exits_1_and_says_why(repo, args, said):
     done = repo.narness(*args)
     assert (done.returncode, said in done.stderr, done.stdout) == (1, True, "")
@@ -30,6 +31,7 @@ def test_text_goes_to_stderr_and_says_where_why_and_how(repo):
     assert (why[:7], fix[:7], verdict[:28]) == ("  why: ", "  fix: ", "failed: 1 new finding (lint)")
 
 
+@pytest.mark.slow
 def test_each_checkpoint_has_its_own_command(repo):
     repo.write({"a.txt": "a\n"})
     for name in ("format", "compile", "lint", "invariants", "test", "coverage", "test-discipline", "audit"):

@@ -71,6 +71,7 @@ def weakenings(repo, *args):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_weaker_gate_is_an_error(guarded, change, said):
     found = weakenings(guarded.write(change))
     assert [severity for severity, _ in found] == ["error"] * len(said)

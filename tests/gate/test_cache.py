@@ -18,6 +18,7 @@ def essence(checked):
     return checked.code, {**checked.report, "results": results, "seconds": 0}
 
 
+@pytest.mark.slow
 def test_a_result_is_reused_until_anything_that_shaped_it_changes(repo, tmp_path):
     repo.commit({**RUFF, "a.py": "x = 1\n"})
     repo.write({"a.py": "x = y\n"})
@@ -56,6 +57,7 @@ def test_the_gate_moment_always_runs_the_tests(repo):
         assert [(run["status"], run["cached"]) for run in runs] == [("passed", False), ("passed", again)]
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_a_miss(repo, tmp_path):
     repo.commit({**RUFF, "a.py": "x = y\n"})
     first = lint(repo.write({"a.py": "x = y\nz = w\n"}))
@@ -68,6 +70,7 @@ def test_a_damaged_cache_is_a_miss(repo, tmp_path):
         assert essence(lint(repo)) == essence(first)
 
 
+@pytest.mark.slow
 def test_an_unusable_cache_folder_costs_speed_only(repo, tmp_path):
     repo.commit({**RUFF, "a.py": "x = y\n"})
     expected = essence(lint(repo.write({"a.py": "x = y\nz = w\n"})))

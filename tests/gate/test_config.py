@@ -22,6 +22,7 @@ RULE = (
         ("# é".encode("utf-16"), "is not UTF-8"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_configuration_names_the_file_and_the_cause(repo, text, said):
     checked = repo.write({"narness.toml": text}).check()
     reason = checked.result("narness")["reason"]
@@ -34,6 +35,7 @@ def test_it_may_stand_in_pyproject_but_not_in_both(repo):
     assert "keep one" in repo.write({"narness.toml": ""}).check().stderr
 
 
+@pytest.mark.slow
 def test_files_saved_on_windows_give_the_same_verdict(repo):
     def saved(text):
         return codecs.BOM_UTF8 + text.rstrip("\n").replace("\n", "\r\n").encode()

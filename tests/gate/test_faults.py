@@ -45,6 +45,7 @@ def test_a_hundred_killed_runs_leave_the_repository_as_it_was(busy):
             assert busy.check("--only", "lint", "--no-cache", *flags).located == EXPECTED[flags]
 
 
+@pytest.mark.slow
 def test_eight_concurrent_runs_give_the_verdicts_of_serial_ones(busy):
     calls = list(EXPECTED) * 4
     with ThreadPoolExecutor(8) as pool:
@@ -53,6 +54,7 @@ def test_eight_concurrent_runs_give_the_verdicts_of_serial_ones(busy):
 
 
 @pytest.mark.parametrize("flags", [[], ["--staged"]])
+@pytest.mark.slow
 def test_a_file_written_during_a_run_survives_and_spoils_no_cache(busy, flags):
     write = json.dumps(["sh", "-c", f"test -e '{busy.root}/../done' || echo 'c = 1' > '{busy.root}/c.py'"])
     busy.write({"narness.toml": f'[[commands]]\ncheckpoint = "lint"\nid = "writer"\nrun = {write}\n'})

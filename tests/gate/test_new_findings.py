@@ -59,6 +59,7 @@ def lint(repo, *args):
         ),
     ],
 )
+@pytest.mark.slow
 def test_an_old_finding_keeps_its_identity(legacy, change):
     checked = lint(legacy.write(change))
     assert (checked.code, checked.located, checked.result("lint")["existing"]) == (0, [], 3)
@@ -130,6 +131,7 @@ def test_a_snapshot_sees_ignored_build_inputs(repo):
     assert (checked.code, checked.result("lint")["existing"]) == (0, 1)
 
 
+@pytest.mark.slow
 def test_ten_thousand_old_findings_hide_no_new_one(repo):
     old = "".join(f"value_{n} = missing_{n % 50}\n" for n in range(10_000))
     repo.commit({"ruff.toml": RUFF, "a.py": old})

@@ -97,6 +97,7 @@ def test_checks_run_side_by_side(repo):
     )
 
 
+@pytest.mark.slow
 def test_a_timeout_ends_the_whole_process_group(repo, tmp_path):
     repo.write({"narness.toml": command("slow", LINGERER) + "[checkpoints.lint]\ntimeout = 1\n"})
     checked = repo.check("--only", "lint")
@@ -132,6 +133,7 @@ def test_only_a_new_syntax_error_makes_the_tests_pointless(repo):
     assert "new.py" in checked.result("test")["reason"]
 
 
+@pytest.mark.slow
 def test_progress_is_live_on_a_terminal_and_plain_elsewhere(repo):
     repo.write({"narness.toml": command("own", "sleep 0.3")})
     assert "\x1b" not in repo.narness("check", "--only", "lint").stderr

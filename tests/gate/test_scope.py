@@ -69,6 +69,7 @@ def test_base_means_the_merge_base_also_on_a_detached_head(repo):
 
 
 @pytest.mark.parametrize("operation", ["merge", "rebase"])
+@pytest.mark.slow
 def test_incoming_changes_are_not_the_authors(repo, operation):
     repo.commit({**RUFF, "both.py": "a = 1\n"})
     repo.git("branch", "mine")

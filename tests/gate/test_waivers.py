@@ -13,6 +13,7 @@ RUFF = {"ruff.toml": "[lint]\nselect = ['F']\n"}
         ("x = a, '# narness: allow F821 -- in a string'\n", [1]),
     ],
 )
+@pytest.mark.slow
 def test_a_comment_waives_its_own_rule_at_its_own_place(repo, source, lines):
     checked = repo.write({**RUFF, "a.py": source}).check("--only", "lint")
     assert [line for _, line, _ in checked.located] == lines

@@ -68,6 +68,7 @@ def test_a_new_file_needs_a_test_that_reaches_it(shop):
         ("tax/tax.go", "the change can affect no test"),
     ],
 )
+@pytest.mark.slow
 def test_the_plan_says_why_tests_were_chosen(shop, path, planned):
     shop.commit(
         {"price/embed.go": 'package price\n\nimport "embed"\n\n//go:embed rates\nvar rates embed.FS\n'}

@@ -60,6 +60,7 @@ def test_pyrights_settings_may_be_meant_for_its_fork(repo, manifest, tool):
     assert next(check.tool for check in CHECKS if check.named(project)) == tool
 
 
+@pytest.mark.slow
 def test_doctor_says_once_what_holds_for_many_projects(repo):
     for name in "abcde":
         repo.write({f"{name}/pyproject.toml": "[tool.ty]", f"{name}/m.py": ""})
@@ -80,6 +81,7 @@ def test_doctor_says_once_what_holds_for_many_projects(repo):
         ("tox.ini", "# ruff format, one day\n", "skipped"),
     ],
 )
+@pytest.mark.slow
 def test_a_task_suggests_ruffs_formatter_unless_it_has_settings_of_its_own(repo, name, text, status):
     repo.write({name: text, "member/pyproject.toml": "", "member/a.py": "x=1\n"})
     assert repo.check("--only", "format", "member").result("format")["status"] == status

@@ -3,6 +3,7 @@
 import random
 from contextlib import suppress
 
+import pytest
 import tomli_w
 
 from narness.api import Error, PythonProject, Tree
@@ -48,6 +49,7 @@ def readings(project):
         yield lambda lock=lock: list(python_locks.read(tree, lock))
 
 
+@pytest.mark.slow
 def test_mangled_files_crash_no_reader(repo):
     chance = random.Random(8)
     answers = 0

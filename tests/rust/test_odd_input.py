@@ -3,6 +3,8 @@
 import random
 import re
 
+import pytest
+
 SOURCE = """
 #![cfg_attr(all(test, not(unix)), allow(dead_code))]
 #[path = "other.rs"]
@@ -40,6 +42,7 @@ def errors(checked):
     return [result["reason"] for result in checked.report["results"] if result["status"] == "error"]
 
 
+@pytest.mark.slow
 def test_mangled_source_is_read(crate):
     chance, paths = random.Random(1), [f"src/file{number}.rs" for number in range(60)]
     crate.commit(dict.fromkeys(paths, SOURCE))

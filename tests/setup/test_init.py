@@ -33,6 +33,7 @@ def snapshot(repo):
 
 
 @pytest.mark.needs("actionlint")
+@pytest.mark.slow
 def test_install_pass_repeat_and_uninstall(repo, tmp_path):
     repo.commit({**PROJECT, "docs/a.md": "a\n"})
     before = snapshot(repo)

@@ -12,6 +12,7 @@ SETTINGS = {
 
 
 @pytest.mark.parametrize("shell", ["/bin/sh", "/bin/bash"])
+@pytest.mark.slow
 def test_only_narness_itself_can_block(repo, tmp_path, shell):
     repo.root = repo.root.rename(tmp_path / "a b's")
     repo.write({"deep/er/a.txt": ""}).narness("init", "--yes", "--agent", "claude,codex,gemini,cursor")

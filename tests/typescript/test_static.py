@@ -130,6 +130,7 @@ def test_eslint_fails_on_new_warnings_and_passes_over_ignored_files(shop):
     assert shop.check("--only", "lint", "src/made").result("lint")["status"] == "skipped"
 
 
+@pytest.mark.slow
 def test_eslint_keeps_its_cache_and_names_a_suppression_that_is_no_longer_needed(shop):
     loose = "export const old = 1 == 1;\n"
     suppressed = {path: {"eqeqeq": {"count": 1}} for path in ("src/a.js", "src/b.js")}
@@ -145,6 +146,7 @@ def test_eslint_keeps_its_cache_and_names_a_suppression_that_is_no_longer_needed
     assert shop.read(".eslintcache") == "[]"
 
 
+@pytest.mark.slow
 def test_biome_lints_and_formats_without_harming_text(shop):
     shop.commit({"biome.json": as_json({"files": {"includes": ["**", "!src/made"]}})})
     invisible = 'export const gap =   "a\u200bb";\n'
@@ -162,6 +164,7 @@ def test_biome_lints_and_formats_without_harming_text(shop):
     assert "a\u200bb" in shop.read("src/gap.ts")
 
 
+@pytest.mark.slow
 def test_unused_code_waits_while_an_agent_edits(shop):
     shop.commit({"biome.json": "{}"})
     shop.write({"src/a.ts": 'import { net } from "./price";\n'})
