@@ -8,9 +8,10 @@ It is left alone: the work is done in a temporary clone. The three peers must be
 
 import argparse
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from pathlib import Path
 
-from race import python, rust
+from race import features, python, rust
 from race.clone import Clone
 
 
@@ -32,6 +33,9 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=11, help="timed runs of each contender")
     parser.add_argument("--edits", type=int, default=1000, help="edits in the row on memory")
     parser.add_argument("--file", help="the file to edit (default: the most imported module, or src/lib.rs)")
+    parser.add_argument(
+        "--everything", action="store_true", help="turn every opt-in feature on (Python only)"
+    )
     args = parser.parse_args()
     project = args.project.resolve()
 
@@ -47,8 +51,9 @@ def main() -> None:
     for checker in args.checkers:
         with Clone.of(project) as clone:
             course = python.Course(clone, checker, args.file, args.runs, args.edits)
-            for row in chosen:
-                python.ROWS[row](course)
+            with features.everything_on(clone) if args.everything else nullcontext():
+                for row in chosen:
+                    python.ROWS[row](course)
 
 
 if __name__ == "__main__":
