@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)  # a large file's tree takes megabytes
 def parse(text: str, grammar: str) -> SgNode:
     from ast_grep_py import SgRoot
 

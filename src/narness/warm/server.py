@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from narness.gate import keeper
+from narness.system import syntax
 from narness.warm import wire
 from narness.warm.call import Call
 
@@ -61,6 +62,7 @@ class Server:
             last_used = time.monotonic()
             with suppress(OSError):
                 os.utime(self.path)
+            syntax.parse.cache_clear()
             gc.collect(1)  # now, while nobody waits
 
     def _accept(self) -> None:
