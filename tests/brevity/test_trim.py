@@ -151,6 +151,14 @@ def test_many_errors_pass_whole_or_are_counted(repo):
     assert text.count("TS2339") + int(re.search(r"(\S+) more errors", text)[1].replace(",", "")) == 6000
 
 
+def test_noise_that_looks_like_errors_crowds_out_nothing(repo):
+    noise = "".join(f"2026-01-01 ERROR failed to refresh {name(at)}: refused\n" for at in range(900))
+    real = (
+        'Traceback (most recent call last):\n  File "a.py", line 2, in load\n    rates[code]\nKeyError: 1\n'
+    )
+    assert real in trim(repo, noise + real + noise.replace("refresh", "renew"), code=1)
+
+
 def test_a_diff_is_content_and_names_every_file(repo):
     def diff(files):
         body = "".join(f"+the same row {at}\n" for at in range(100))

@@ -125,9 +125,9 @@ def test_mypy_gets_past_files_that_would_stop_it(repo):
 @pytest.mark.needs("mypy", "pyright")
 @pytest.mark.parametrize("tool", SETTINGS)
 def test_packages_that_are_not_installed_do_not_block(repo, tool):
-    # Behind a link, even a Python that conda installed is no environment.
-    base_python = repo.root.parent / "python"
-    base_python.symlink_to(os.path.realpath(sys.executable))
+    if os.path.isdir(os.path.join(sys.base_prefix, "conda-meta")):
+        pytest.skip("this needs a Python that is no environment, and conda's is one")
+    base_python = os.path.realpath(sys.executable)
     repo.commit(
         {
             "pyproject.toml": "",

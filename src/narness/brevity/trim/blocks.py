@@ -11,9 +11,11 @@ LOOSE_LINES = 2  # kept after a block on the chance that they belong to it
 
 # What goes on with a diagnostic although it is not indented.
 SEQUEL = re.compile(
-    r"\s*(?:\d+ *[|+│-]|[|│╷╵>^~=+?-](?: |$)|\^|E  |at |help:|note:|[Hh]int:|[Cc]aused by|[Ee]xpected"
-    r"|[Aa]ctual|Received|[Gg]ot\b|[Ww]ant\b|goroutine \d|created by |stack backtrace|\[signal |#\d+ |#  "
-    r"|DETAIL|HINT|LINE \d|During handling|The above exception|[\w./*()-]+\(.*\)$|\S+: note: )"
+    r"\s*(?:\d+ *[|│]|(?:\d+ +)?[|│╷╵>^~=+?-](?: |$)|\^|E  |#  "  # an excerpt, or a diff
+    r"|at |#\d+ +0x|goroutine \d|created by |stack backtrace|\[signal |[\w./*()-]+\(.*\)$"  # a stack
+    r"|[Cc]aused by|During handling|The above exception"
+    r"|[Ee]xpected|[Aa]ctual|Received|[Gg]ot\b|[Ww]ant\b"
+    r"|help:|note:|\S+: note: |[Hh]int:|DETAIL|HINT|LINE \d)"
 )
 
 
@@ -62,6 +64,9 @@ class Block:
             return True
         if SEQUEL.match(line.text) or line.text.endswith("most recent call last):"):
             return line.weight <= self.weight and not (self._loose or self._is_sibling(line))
+        if line.text.endswith(":") and self.weight == ERROR and not self._last.text:
+            self._loose = 0
+            return True  # a further part, such as a sanitizer's second stack
         self._loose += 1
         return is_novel and bool(self._last.text) and not line.weight and self._loose <= LOOSE_LINES
 

@@ -2,14 +2,15 @@
 
 import re
 from collections import deque
-from itertools import chain, zip_longest
+from collections.abc import Iterable
 
 from narness.brevity.trim.blocks import Block, is_telling
 from narness.brevity.trim.lines import Span
 
-MOST_KINDS = 4000
+MOST_KINDS = 3000
 MOST_SPANS = 60_000
 FEW_REPEATS = 25
+CLAN_WORDS = 2
 
 NUMBERED = re.compile(r"\b[^\W\d]*\d\w*")
 QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|(?<!\S)[^\s/]*/\S*""")
@@ -33,11 +34,11 @@ class Diagnostic:
 
 
 class Ledger:
-    """Diagnostics of one weight, in families that say the same of different places."""
+    """Diagnostics of one weight. A family says the same of many places; a clan's families begin alike."""
 
     def __init__(self) -> None:
         self._known: dict[int, Diagnostic] = {}
-        self._families: dict[int, list[Diagnostic]] = {}
+        self._clans: dict[int, dict[int, list[Diagnostic]]] = {}
         self._spans = 0
         self._unrecorded = 0
         self._last_unrecorded: deque[Span] = deque(maxlen=MOST_KINDS)
@@ -57,8 +58,10 @@ class Ledger:
                 known.variants.append(own[0].span)
             return known.is_noise
         family = hash(NUMBERED.sub("", QUOTED.sub("", telling[-1].text)))
-        # Room is held back for new families, so that a flood of one error cannot hide another.
-        if len(self._known) >= MOST_KINDS * (1 if family in self._families else 2):
+        clan = hash(tuple(filter(str.isalpha, telling[-1].text.split()))[:CLAN_WORDS])
+        # Room is held back for what is new, so that a flood of one error cannot hide another.
+        novelty = 2 if clan not in self._clans else family not in self._clans[clan]
+        if len(self._known) >= MOST_KINDS * (1 + novelty):
             self._unrecorded += 1
             self._last_unrecorded.append(own[0].span)
             return False
@@ -66,7 +69,7 @@ class Ledger:
         self._spans += len(lines)
         found = Diagnostic([line.span for line in lines] if self._spans < MOST_SPANS else gist, gist)
         self._known[identity] = found
-        self._families.setdefault(family, []).append(found)
+        self._clans.setdefault(clan, {}).setdefault(family, []).append(found)
         return False
 
     def missing_from(self, chosen: set[Span]) -> int:
@@ -74,9 +77,11 @@ class Ledger:
         return recorded + self._unrecorded - len(chosen.intersection(self._last_unrecorded))
 
     def in_turns(self) -> list[Diagnostic]:
-        """The first of each family, then the second, and so on. The last family is moved up to second."""
-        families = list(self._families.values())
-        families[1:] = families[1:][-1:] + families[1:-1]
-        leaders = [family[0] for family in families]
-        followers = zip_longest(*(family[1:] for family in families if family[1:]))
-        return leaders + list(filter(None, chain.from_iterable(followers)))
+        """Clans take turns, and so do the families of each. The last is often the cause, so it is second."""
+        clans = [_interleaved(clan.values()) for clan in self._clans.values()]
+        return _interleaved([*clans[:1], *clans[1:][-1:], *clans[1:-1]])
+
+
+def _interleaved(lists: Iterable[list[Diagnostic]]) -> list[Diagnostic]:
+    ranked = [(turn, each) for listed in lists for turn, each in enumerate(listed)]
+    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]

@@ -9,7 +9,7 @@ from narness.brevity.trim.survey import Survey
 from narness.model.trim import Trim
 
 GAP = 50  # a gap this short costs less than its marker, and is filled
-RESERVE = 250  # for what only one marker says
+RESERVE = 0.06  # of the ceiling, for what some markers add
 
 
 class Selection(NamedTuple):
@@ -27,7 +27,7 @@ class Room:
     def __init__(self, size: int, ceiling: int) -> None:
         self.chosen: set[Span] = set()
         self.used = 0
-        self.ceiling = max(ceiling - RESERVE, 0)
+        self.ceiling = int(ceiling * (1 - RESERVE))
         self._edges = {0, size}
 
     def take(self, spans: Iterable[Span], up_to: int) -> bool:
@@ -69,14 +69,18 @@ def select(survey: Survey, sizes: Trim, *, content: bool, failed: bool) -> Selec
     """None if the output should pass whole."""
     errors, warnings = survey.errors.in_turns(), survey.warnings.in_turns()
     spare, all_of_it = sizes.threshold, sizes.ceiling
-    room = Room(survey.size, sizes.ceiling)
+    # Content within the ceiling is cut only at its folds.
+    room = Room(survey.size, 2 * sizes.ceiling if content and survey.size <= sizes.ceiling else sizes.ceiling)
     room.take([survey.last], all_of_it if sizes.tail else 0)
     noise = set() if content else survey.noise()
     room.take_while(reversed(survey.closing), sizes.tail - room.used, passing_over=noise)
     room.take_while(survey.opening, sizes.head, passing_over=noise)
     ends = room.used
     room.take_diagnostics(survey.kept.in_turns(), all_of_it // 3)
-    room.take_diagnostics(errors, spare if content else all_of_it)
+    # Errors that would fill the ceiling leave a little for the warnings.
+    room.take_diagnostics(
+        errors, spare if content else room.ceiling - room.used - spare // 3 * bool(warnings)
+    )
     is_crowded = not content and room.used - ends > spare and 2 * room.used > survey.size
     if is_crowded and survey.size <= sizes.ceiling:
         return None

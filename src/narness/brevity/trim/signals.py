@@ -33,9 +33,9 @@ CUES = frozenset(
     b"definition dumped exit exited fault no not out race status status_code statuscode undefined".split()
 )
 ERROR_NAME = re.compile(r"(?:Error|Exception|Sanitizer)(?<=[a-z]\w{5})(?::|$| at )")
-ERROR_OPENING = re.compile(r"E {3}|E\d{4} |[A-Z]{1,5}\d{3,4} [A-Z\[`]|! \S|\s*(?:●|\d+\) )")
+ERROR_OPENING = re.compile(r"E {3}|E: |E\d{4} |[A-Z]{1,5}\d{3,4} [A-Z\[`]|! \S|\s*(?:●|\d+\) )")
 LOCATED = re.compile(
-    r'\s*(?:--> |In )?(?:[\w./\\@+-]+\.[A-Za-z]\w*(?::\d+[: ]|\(\d+,\d+\)| line \d+)|File ")'
+    r'\s*(?:--> |In )?(?:[\w./\\@+-]+\.[A-Za-z]\w*(?::\d+(?:[: ]|$)|\(\d+,\d+\)| line \d+)|File ")'
 )
 NO_TROUBLE = re.compile(
     r"\b(?:0|no|zero|without) (?:errors?|warnings?|fail\w*|vulnerabilities)"
