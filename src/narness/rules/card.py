@@ -7,7 +7,7 @@ from typing import Any
 from narness.rules import lifecycle, trial, wording
 from narness.rules.desk import Desk
 from narness.rules.model import Rule
-from narness.system import globs, process
+from narness.system import git, globs
 from narness.system.errors import Error
 
 SHOWN_PLACES = 5
@@ -45,8 +45,7 @@ def full(desk: Desk, rule: Rule) -> Card:
 
 def idle_globs(root: Path, rule: Rule) -> list[str]:
     """Those of a rule's globs that no file matches, which is often a slip."""
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    paths = process.run(listing, root, ok=None).stdout.split("\0")[:-1] if rule.applies_to else []
+    paths = git.visible_files(root) if rule.applies_to else []
     including = [glob for glob in rule.applies_to if paths and not glob.startswith("!")]
     return [glob for glob in including if not any(globs.matches([glob], path) for path in paths)]
 

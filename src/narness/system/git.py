@@ -200,3 +200,9 @@ def _index_in_use(root: Path, git_dir: Path) -> Path:
         if index.parent == git_dir.resolve() or ".git" not in index.parts:  # not another repository's
             return index
     return git_dir / "index"
+
+
+def visible_files(root: Path) -> list[str]:
+    """Tracked files, and untracked ones that are not ignored. Empty outside git."""
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    return process.run(listing, root, ok=None).stdout.split("\0")[:-1]

@@ -107,10 +107,9 @@ class Tally:
         return is_alike and not self._was_edited(last["at"])
 
     def _was_edited(self, since: float) -> bool:
-        from narness.system import process
+        from narness.system import git
 
-        listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-        paths = filter(None, process.run(listing, self.root, ok=None).stdout.split("\0"))
+        paths = git.visible_files(self.root)
         return any(stamp[2] > since * 1e9 for path in paths if (stamp := files.stamp(self.root / path)))
 
 
