@@ -5,7 +5,7 @@ import os
 from narness.agents.events import Answer, Event
 from narness.rules import folders
 from narness.system import places
-from narness.system.display import printable
+from narness.system.display import notices
 
 
 def answer(event: Event) -> Answer:
@@ -21,20 +21,18 @@ def answer(event: Event) -> Answer:
     if event.kind == "prompt":
         return Answer(
             context=courier.for_prompt(event.prompt),
-            notice=_told(receipts.news(Path(root), with_decisions=False)),
+            notice=notices(receipts.news(Path(root), with_decisions=False)),
         )
     if event.kind == "subagent":
         return Answer(context=courier.at_start(forgotten=True))
     if event.kind == "start":
         news = [*(f"a rule is skipped: {each}" for each in found.troubles), *receipts.news(Path(root))]
-        return Answer(context=courier.at_start(forgotten=not event.resumed), notice=_told(news))
+        return Answer(context=courier.at_start(forgotten=not event.resumed), notice=notices(news))
     paths = [os.path.relpath(os.path.realpath(file), root) for file, _ in event.files]
     meddled = [path for path in paths if event.kind == "edit" and path.startswith(f"{folders.SHARED}/")]
     return Answer(
         context=courier.for_files([path for path in paths if not path.startswith("../")]),
-        notice=_told([f"the agent edited {path}, which only a person's decision should" for path in meddled]),
+        notice=notices(
+            [f"the agent edited {path}, which only a person's decision should" for path in meddled]
+        ),
     )
-
-
-def _told(news: list[str]) -> str:
-    return printable("".join(f"narness: {each}\n" for each in news))

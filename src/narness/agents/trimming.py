@@ -18,7 +18,7 @@ def answer(event: Event) -> Answer:
         return Answer(context="" if event.resumed else ADVICE)
     from narness.brevity.trim import responses
     from narness.brevity.trim.trimmer import Trimmer
-    from narness.system.display import printable
+    from narness.system.display import notices
 
     replacement = None
     try:
@@ -28,9 +28,7 @@ def answer(event: Event) -> Answer:
             replacement = responses.trimmed(trimmer, call, *event.result)
         else:
             trimmer.observe(call)
-        notices = trimmer.notices
+        news = trimmer.notices
     except Exception as error:
-        notices = [f"the output is not trimmed: {error}"]
-    return Answer(
-        replacement=replacement, notice=printable("".join(f"narness: {each}\n" for each in notices))
-    )
+        news = [f"the output is not trimmed: {error}"]
+    return Answer(replacement=replacement, notice=notices(news))

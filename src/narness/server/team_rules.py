@@ -58,9 +58,8 @@ def propose(office: Office, rule: Rule, repository: str, key: str) -> Receipt:
     if sent := office.rows(Receipt, Receipt.member == office.member.name, Receipt.key == key):
         return sent[0]
     twin = lifecycle.twin(rule, neighbours(office, repository))
-    is_duplicate = bool(
-        twin and rule.check in (None, twin.check) and (not rule.amends or rule.check == twin.check)
-    )
+    is_only_words = not (rule.check or rule.amends)
+    is_duplicate = bool(twin and (is_only_words or rule.check == twin.check))
     id = twin.id if twin and is_duplicate else _file(office, rule, repository)
     return office.add(Receipt(member=office.member.name, key=key, rule=id, duplicate=is_duplicate))
 

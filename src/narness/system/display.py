@@ -1,7 +1,7 @@
 """Text, made fit to show."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 # Controls but tab and newline, line separators, bidirectional overrides, surrogates and what XML forbids.
@@ -18,6 +18,11 @@ def printable(text: str) -> str:
     plain = COLOUR_CODE.sub("", text).replace("\r\n", "\n")
     escaped = re.sub(UNPRINTABLE, lambda match: ascii(match[0])[1:-1], plain)
     return WORKFLOW_COMMAND.sub(r"\g<0>\\", escaped)
+
+
+def notices(news: Iterable[str]) -> str:
+    """For the person, a line each, in narness's name."""
+    return printable("".join(f"narness: {each}\n" for each in news))
 
 
 def table(rows: Sequence[Sequence[object]]) -> list[str]:

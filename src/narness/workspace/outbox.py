@@ -8,7 +8,7 @@ from typing import Any
 from narness.rules import link, shelf
 from narness.rules.model import Rule
 from narness.system.errors import Error
-from narness.system.state import State
+from narness.system.state import Data, State
 
 MOST_QUEUED = 100
 
@@ -37,7 +37,7 @@ class Outbox:
     def accept(self, item: Item, id: str) -> None:
         """From now on a decision is awaited, under the id that the server gave."""
         with self._state.updating() as data:
-            data["queued"] = [each for each in data.get("queued", []) if each["key"] != item["key"]]
+            _dequeue(data, item)
             data.setdefault("accepted", {})[item["key"]] = id
 
     def take_back(self, item: Item) -> None:
@@ -46,7 +46,7 @@ class Outbox:
         draft = replace(Rule.from_table(item["rule"]), status="draft")
         drafts.save(draft.renamed(lambda id: drafts.get(id) not in (None, draft)))
         with self._state.updating() as data:
-            data["queued"] = [each for each in data.get("queued", []) if each["key"] != item["key"]]
+            _dequeue(data, item)
 
     def awaited(self) -> dict[str, str]:
         """By key, the id of each accepted proposal whose fate is not known yet."""
@@ -62,3 +62,7 @@ class Outbox:
             self.take_back(item)
         self._state.file.unlink(missing_ok=True)
         return len(queued)
+
+
+def _dequeue(data: Data, item: Item) -> None:
+    data["queued"] = [each for each in data.get("queued", []) if each["key"] != item["key"]]

@@ -35,7 +35,7 @@ class Exchange:
         self.outbox = Outbox(root)
 
     def run(self) -> None:
-        known = dict(self.data)
+        was_denied = self.data["denied"]
         try:
             linking.adopt(self.root, self.data, self.server.call("GET", "/workspace"))
             self.data["denied"] = False
@@ -49,7 +49,7 @@ class Exchange:
             raise
         except Denied as error:
             linking.stop_delivery(self.root, self.data)
-            if not known["denied"]:
+            if not was_denied:
                 receipts.tell(
                     self.root, f"{error}, so its rules no longer apply here: link again with a new one"
                 )

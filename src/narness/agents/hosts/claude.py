@@ -14,6 +14,11 @@ TRIMMED = {
 }
 
 
+def kind_of_tool(name: str) -> str | None:
+    """None for a tool whose output is never trimmed."""
+    return next((kind for pattern, kind in TRIMMED.items() if re.fullmatch(pattern, name)), None)
+
+
 class Claude(Host):
     name = "claude"
     title = "Claude Code"
@@ -35,7 +40,7 @@ class Claude(Host):
 
     def returned(self, event: Event, payload: Payload) -> Event | None:
         name, response = text(payload, "tool_name"), payload.get("tool_response")
-        tool = next((kind for pattern, kind in TRIMMED.items() if re.fullmatch(pattern, name)), None)
+        tool = kind_of_tool(name)
         if not tool or (isinstance(response, dict) and response.get("isImage")):
             return None
         if whole_in := optional(response, "persistedOutputPath"):

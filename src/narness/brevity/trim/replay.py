@@ -1,9 +1,8 @@
 """What trimming would have saved in past sessions of Claude Code. Nothing is saved or counted."""
 
 import json
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from narness.system.transcripts import Record
 @dataclass
 class Replay:
     trimmer: Trimmer
-    tools: Iterable[tuple[str, str]]  # a pattern for the names of the tools of each kind
+    kind_of_tool: Callable[[str], str | None]
     characters: int = 0  # of all that the model read and wrote
     results: int = 0  # of that, what tools returned
     saved: Counter[str] = field(default_factory=Counter)  # by filter
@@ -38,7 +37,7 @@ class Replay:
 
     def _add_result(self, result: Record, call: Record) -> None:
         name, given = str(call.get("name")), call.get("input")
-        tool = next((kind for pattern, kind in self.tools if re.fullmatch(pattern, name)), None)
+        tool = self.kind_of_tool(name)
         command = str(given.get("command", "")) if tool == "shell" and isinstance(given, dict) else name
         failed = bool(result.get("is_error"))
         for part in transcripts.parts(result.get("content")):

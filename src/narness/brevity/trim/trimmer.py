@@ -1,6 +1,7 @@
 """Trimming for one project: its settings and filters, the saved copy and the counts."""
 
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from narness.brevity.trim import feedback, filters, saved, settings
@@ -25,13 +26,17 @@ class Trimmer:
         self.sizes = settings.load(root)
         self.session = session
         self.tally = feedback.Tally(Path(root))
-        pulled = link.filters(Path(root)).read().get("filters", [])
-        self.shelves = [
+        self.notices: list[str] = []  # for the person
+
+    @cached_property
+    def shelves(self) -> list[Shelf]:
+        """Most output is short, and needs no filter."""
+        pulled = link.filters(self.tally.root).read().get("filters", [])
+        return [
             Shelf(self.sizes.filters, filters.impatient),
             Shelf([schema.load(Filter, table) for table in pulled], filters.impatient),
             filters.built_in(),
         ]
-        self.notices: list[str] = []  # for the person
 
     def trim(self, output: Output, command: str, *, tool: str = "shell", failed: bool = False) -> str | None:
         """None if the output is to pass as it is. The caller passes it so on any exception, too."""
@@ -66,6 +71,5 @@ class Trimmer:
             if name := self.tally.observe(self.session, call, size):
                 self.notices.append(
                     f"the output of `{name}` is no longer trimmed, since the agent kept going back for the "
-                    "rest. "
-                    "`narness trim reset` undoes this."
+                    "rest. `narness trim reset` undoes this."
                 )

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from narness.agents.hosts.claude import TRIMMED
+from narness.agents.hosts.claude import kind_of_tool
 from narness.brevity.trim.feedback import Tally
 from narness.brevity.trim.replay import Replay
 from narness.brevity.trim.trimmer import Trimmer
@@ -41,7 +41,7 @@ def stats(args: Namespace) -> Said:
 def replay(args: Namespace) -> Said:
     if not (found := transcripts.find(args.paths)):
         raise Error("no transcripts of Claude Code were found: name a file or a folder")
-    played = Replay(Trimmer(args.root), TRIMMED.items())
+    played = Replay(Trimmer(args.root), kind_of_tool)
     for file in found:
         played.add(file)
     if not played.characters:
