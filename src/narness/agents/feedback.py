@@ -10,6 +10,7 @@ from narness.system.places import cache_home
 CHARACTERS = 4000
 FRAME_CHARACTERS = 50  # what a host's adapter may put before it
 KEPT_REPORTS = 50
+SAVED_REPORT = "[0-9a-f]" * 12 + ".txt"
 
 
 def of(report: Report, *, before: str = "", after: str = "", known: frozenset[str] = frozenset()) -> str:
@@ -34,7 +35,9 @@ def _save(report: str) -> Path | None:
     file = Path(cache_home(), "reports", f"{files.digest(report)[:12]}.txt")
     try:
         files.write(file, report.encode(), mode=0o600)
-        for old in sorted(file.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-KEPT_REPORTS]:
+        for old in sorted(file.parent.glob(SAVED_REPORT), key=lambda each: each.stat().st_mtime)[
+            :-KEPT_REPORTS
+        ]:
             old.unlink()
     except OSError:
         return None

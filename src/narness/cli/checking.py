@@ -139,4 +139,4 @@ def _save(file: Path, content: str) -> None:
         if file.exists() and not file.is_file():  # such as /dev/stdout
             file.write_text(content)
         else:
-            files.write(file.resolve(), content.encode())
+            files.rewrite(file, content.encode())

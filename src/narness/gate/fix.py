@@ -72,7 +72,7 @@ def _save(case: Case, path: str, content: bytes, formatted: bytes) -> bool:
         merged = formatted if current == content else _merged(case, content, formatted, current)
         if merged is not None and files.read_bytes(file) == current:
             with files.writing(path):
-                files.write(file, merged)
+                files.rewrite(file, merged)
             return True
     return staged and case.request.restage
 

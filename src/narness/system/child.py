@@ -2,12 +2,11 @@
 
 import os
 import select
-import signal
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
+from narness.system import offspring
 from narness.system.errors import Error
 from narness.system.limits import MB, OUTPUT_BYTES
 from narness.system.process import Argument, Environment, Leash, environment
@@ -56,8 +55,7 @@ class Child:
         return self.read(end + 1)
 
     def close(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+        offspring.signal_group(self._process.pid)
         with self._process:  # closes the pipes, and waits
             pass
 

@@ -9,6 +9,7 @@ from narness.system.errors import Error
 
 OWN_FILE = "narness.toml"
 SHARED_FILE = "pyproject.toml"
+RULES_FOLDER = ".narness/rules"
 SWITCHES = dict.fromkeys(("1", "on", "true", "yes"), True) | dict.fromkeys(("0", "off", "false", "no"), False)
 
 T = TypeVar("T")
@@ -20,6 +21,11 @@ def candidates(root: str) -> dict[str, bytes]:
     """The content of each file that can configure a project, by name."""
     found = {name: _content(os.path.join(root, name)) for name in (OWN_FILE, SHARED_FILE)}
     return {name: content for name, content in found.items() if content is not None}
+
+
+def is_settings(path: str) -> bool:
+    """Whether a file in the repository can say what narness checks."""
+    return path in (OWN_FILE, SHARED_FILE) or path.startswith(f"{RULES_FOLDER}/")
 
 
 def find(read: Reader) -> tuple[str, Any]:

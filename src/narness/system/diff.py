@@ -1,11 +1,9 @@
 """Which lines of a text were replaced by which."""
 
 import re
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
-from narness.system import process
+from narness.system import process, temporary
 
 HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 SMALL = 10_000  # difflib is quadratic, and git is a process to start
@@ -48,12 +46,12 @@ def _alike(old: list[str], new: list[str]) -> int:
 
 
 def _by_git(before: str, after: str) -> list[Hunk]:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "old").write_bytes(before.encode())
-        Path(folder, "new").write_bytes(after.encode())
+    with temporary.folder() as folder:
+        (folder / "old").write_bytes(before.encode())
+        (folder / "new").write_bytes(after.encode())
         plain = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIFF_OPTS": None}
         command = ["git", "diff", "--no-index", "--no-ext-diff", "--text", "-U0", "old", "new"]
-        output = process.run(command, Path(folder), env=plain, ok=(1,))
+        output = process.run(command, folder, env=plain, ok=(1,))
     return [Hunk(_lines(a, b), _lines(c, d)) for a, b, c, d in HEADER.findall(output.stdout)]
 
 

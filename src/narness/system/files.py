@@ -4,18 +4,19 @@ import fcntl
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from narness.system import drafts
 from narness.system.errors import Error
 from narness.system.limits import FILE_BYTES, MB
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, encoding: str = "utf-8") -> str:
     """Text as every part of narness sees it: no byte-order mark, and LF line ends."""
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def read_bytes(file: Path) -> bytes:
@@ -38,22 +39,52 @@ def parse_toml(data: bytes, name: str) -> dict[str, Any]:
         raise Error(f"{name} is not UTF-8 (byte {error.start}): save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise Error(f"{name} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise Error(f"{name} is nested too deeply to be read") from None
 
 
 def write(file: Path, data: bytes | Iterator[bytes], mode: int | None = None) -> None:
     """Replace a file in one step, so that neither a reader nor a crash meets half of it."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".narness-{os.urandom(6).hex()}")
+    with drafts.replacing(file) as stream:
+        if mode is not None or file.exists():
+            os.fchmod(stream.fileno(), file.stat().st_mode if mode is None else mode)
+        stream.writelines([data] if isinstance(data, bytes) else data)
+
+
+def rewrite(file: Path, data: bytes, mode: int | None = None) -> None:
+    """Write a person's file. It keeps its owner, its attributes and the links that lead to it."""
+    import shutil
+
+    file = file.resolve()
+    if not file.exists():
+        return write(file, data, mode)
+    status = file.stat()
+    if status.st_nlink == 1:
+        with suppress(PermissionError), drafts.replacing(file) as stream:
+            os.fchown(stream.fileno(), status.st_uid, status.st_gid)
+            shutil.copystat(file, stream.name)
+            os.fchmod(stream.fileno(), status.st_mode if mode is None else mode)
+            stream.write(data)
+            os.utime(stream.fileno())
+            return None
+    _overwrite(file, data)
+    return None if mode is None else file.chmod(mode)
+
+
+def _overwrite(file: Path, data: bytes) -> None:
+    """In place, for a file that a new one cannot stand for. It is never empty meanwhile."""
+    old = file.read_bytes()
+
+    def put(content: bytes) -> None:
+        with open(file, "r+b") as stream:
+            stream.write(content.ljust(len(old), b"\n"))  # a kill before the cut leaves only blank lines
+            stream.truncate(len(content))
+
     try:
-        with open(draft, "xb") as stream:
-            if mode is not None:
-                draft.chmod(mode)
-            elif file.exists():
-                draft.chmod(file.stat().st_mode)
-            stream.writelines([data] if isinstance(data, bytes) else data)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+        put(data)
+    except BaseException:
+        put(old)
+        raise
 
 
 @contextmanager

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import tempfile
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,14 +11,23 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from narness.system import files, process
+from narness.system import files, process, temporary
 from narness.system.errors import Error
 from narness.system.limits import FILE_BYTES, MB
 from narness.system.process import Argument, Environment, Output
 
 SUBMODULE = "160000"
+SYMLINK = "120000"
 REGULAR = "100644"
 RECENT_BLOBS = 16
+OVERRIDDEN = (
+    "core.hooksPath=/dev/null",
+    "core.splitIndex=false",
+    "core.safecrlf=false",
+    "core.ignoreStat=false",
+)
+# Git LFS would download each file that it lacks.
+WITHOUT_LFS = ("-c", "filter.lfs.process=", "-c", "filter.lfs.smudge=", "-c", "filter.lfs.required=false")
 
 _recent: dict[tuple[Path, str, str], bytes] = {}  # an agent edits the same few files again and again
 
@@ -75,6 +83,11 @@ class Repository:
     def is_shallow(self) -> bool:
         return (self.common_dir / "shallow").exists()
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether git downloads old or unused files only when they are asked for."""
+        return any((self.common_dir / "objects/pack").glob("*.promisor"))
+
     def writing_to(self, objects: Path, also_reading: Path | None = None) -> Repository:
         readable = filter(None, [self.common_dir / "objects", also_reading])
         files.write(objects / "info/alternates", b"".join(map(alternates_line, readable)))
@@ -95,7 +108,7 @@ class Repository:
             "GIT_OBJECT_DIRECTORY": str(self.private_objects) if self.private_objects else None,
             **(env or {}),
         }
-        quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false", "-c", "core.safecrlf=false"]
+        quiet = [word for setting in OVERRIDDEN for word in ("-c", setting)]
         return process.run(["git", *quiet, *args], self.root, env=variables, stdin=stdin, ok=ok)
 
     def ask(self, *args: Argument, stdin: bytes = b"") -> str:
@@ -113,9 +126,10 @@ class Repository:
         return self.ask("hash-object", "-t", "tree", "--stdin")
 
     def read(self, blob: Blob, path: str) -> bytes:
-        """A blob as a checkout at that path would write it."""
+        """A blob as a checkout at that path would write it, but for an LFS file, which is its pointer."""
         key = (self.root, blob.id, path)
-        content = _recent.pop(key, None) or self.git("cat-file", "--filters", f"--path={path}", blob.id).raw
+        command = [*WITHOUT_LFS, "cat-file", "--filters", f"--path={path}", blob.id]
+        content = _recent.pop(key, None) or self.git(*command).raw
         if len(content) < MB:
             _recent[key] = content
             for old in list(_recent)[:-RECENT_BLOBS]:
@@ -136,11 +150,10 @@ class Repository:
         return found
 
     def listing(self) -> Iterator[tuple[str, Blob]]:
-        """What the index holds, less what a sparse checkout leaves out."""
-        for entry in self.fields("ls-files", "-z", "--stage", "-t"):
-            if not entry.startswith("S"):
-                header, path = entry.split("\t", 1)
-                yield path, Blob(*header.split()[1:3])
+        """What the index holds."""
+        for entry in self.fields("ls-files", "-z", "--stage"):
+            header, path = entry.split("\t", 1)
+            yield path, Blob(*header.split()[:2])
 
     def stage(self, entries: Mapping[str, Blob | None]) -> None:
         gone = Blob("0", "0" * len(self.empty_tree()))
@@ -150,8 +163,8 @@ class Repository:
     @contextmanager
     def draft(self, tree: str | None = None) -> Iterator[Repository]:
         """This repository with a throwaway index, which starts as a tree or as the real index."""
-        with tempfile.TemporaryDirectory() as folder:
-            draft = replace(self, index=Path(folder, "index"))
+        with temporary.folder() as folder:
+            draft = replace(self, index=folder / "index")
             if tree:
                 draft.git("read-tree", tree)
             elif self.index.exists():

@@ -5,20 +5,25 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 import signal
 import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
+from narness.system import offspring
 from narness.system.errors import Error
 from narness.system.limits import MB, OUTPUT_BYTES
+
+if TYPE_CHECKING:
+    from narness.system.watchdog import Watchdog
 
 # `git rev-parse --local-env-vars`. With these set, a test's `git init` would damage the real repository.
 GIT_LOCAL_VARIABLES = frozenset(
@@ -43,6 +48,8 @@ GIT_LOCAL_VARIABLES = frozenset(
 )
 COMMAND_LINE_BYTES = 100_000
 GRACE_SECONDS = 1
+CENSUS_SECONDS = 0.5  # between two searches for the processes that tests have started
+WAITS_FOR_LOCK = re.compile(r"\b(waiting (?:for|to acquire) .*\block\b.*)\s*\Z", re.I)
 
 Argument = str | os.PathLike[str]
 Environment = Mapping[str, str | None]  # None removes a variable
@@ -87,6 +94,8 @@ class Leash:
     def __init__(self, seconds: float = math.inf, parent: Leash | None = None) -> None:
         self.seconds = seconds
         self.parent = parent
+        self.watchdog: Watchdog | None = parent.watchdog if parent else None
+        self.waits: dict[str, float] = {}  # the locks that its tools say they wait for, with the seconds
         self.deadline = math.inf
         self.running: set[int] = parent.running if parent else set()
         self._cancelled = False
@@ -103,6 +112,11 @@ class Leash:
         finally:
             self.deadline = time.monotonic() + left
 
+    def note_wait(self, lock: str, seconds: float) -> None:
+        self.waits[lock] = self.waits.get(lock, 0) + seconds
+        if self.parent:
+            self.parent.note_wait(lock, seconds)
+
     def cancel(self) -> None:
         self._cancelled = True
 
@@ -117,8 +131,16 @@ class Leash:
 
 
 def environment(changes: Environment | None = None) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if name not in GIT_LOCAL_VARIABLES}
+    """The person's variables, without those that git sets for its hooks."""
+    dropped = GIT_LOCAL_VARIABLES | _about_the_commit()
+    inherited = {name: value for name, value in os.environ.items() if name not in dropped}
     return {name: value for name, value in {**inherited, **(changes or {})}.items() if value is not None}
+
+
+def _about_the_commit() -> set[str]:
+    """These would sign a test's own commits. Whoever sets an author by hand sets a committer too."""
+    parts = ("NAME", "EMAIL", "DATE") if "GIT_INDEX_FILE" in os.environ else ()
+    return {f"GIT_AUTHOR_{part}" for part in parts if f"GIT_COMMITTER_{part}" not in os.environ}
 
 
 def run(
@@ -130,12 +152,21 @@ def run(
     ok: Container[int] | None = (0,),
     merge: bool = False,
     leash: Leash | None = None,
+    runs_tests: bool = False,
 ) -> Output:
-    """Run a program in a process group of its own. An exit code outside `ok` is an error."""
+    """Run a program in a process group of its own, which ends with it. An exit code outside `ok` is an error.
+
+    A tool may keep a daemon in another group, as a compiler's cache does, unless it `runs_tests`.
+    """
     program = Path(args[0]).name
     leash = leash or Leash()
     if objection := leash.objection():
         raise Error(f"{program} {objection}")
+    variables, tag = environment(env), os.urandom(8).hex() if runs_tests else None
+    if tag:  # beside any earlier one, since the tests may run narness
+        variables[offspring.TAG] = f"{variables.get(offspring.TAG, '')} {tag}".lstrip()
+    if leash.watchdog:
+        leash.watchdog.start()
     # Files, not pipes: a daemon that the program leaves behind cannot keep narness waiting.
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         source.write(stdin)
@@ -144,7 +175,7 @@ def run(
             child = subprocess.Popen(
                 args,
                 cwd=cwd,
-                env=environment(env),
+                env=variables,
                 stdin=source,
                 stdout=out,
                 stderr=out if merge else err,
@@ -152,8 +183,9 @@ def run(
             )
         except OSError as error:
             raise Error(f"cannot start {args[0]}: {error.strerror}") from None
-        if objection := _supervise(child, leash, (out, err)):
-            raise Error(f"{program} {objection}")
+        with leash.watchdog.watching(child.pid, tag) if leash.watchdog else nullcontext():
+            if objection := _supervise(child, leash, tag, [out] if merge else [out, err]):
+                raise Error(f"{program} {objection}")
         out.seek(0)
         err.seek(0)
         output = Output(program, child.returncode, out.read(), os.fsdecode(err.read()))
@@ -194,12 +226,18 @@ def batches(arguments: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _supervise(child: subprocess.Popen[bytes], leash: Leash, streams: Sequence[IO[bytes]]) -> str | None:
-    """Wait for the child, or end its whole group and say why."""
+def _supervise(
+    child: subprocess.Popen[bytes], leash: Leash, tag: str | None, streams: Sequence[IO[bytes]]
+) -> str | None:
+    """Wait for the child, or end it and say why. `streams` ends with the one that takes its stderr."""
+    family, looked = [child.pid], time.monotonic()
+    counted = looked
 
     def flood() -> str | None:
         size = sum(os.fstat(stream.fileno()).st_size for stream in streams)
-        return f"printed more than the limit of {OUTPUT_BYTES // MB} MB" if size > OUTPUT_BYTES else None
+        if max(size, offspring.captured_bytes(family) if tag else 0) > OUTPUT_BYTES:
+            return f"printed more than the limit of {OUTPUT_BYTES // MB} MB"
+        return None
 
     # Popen.wait(timeout) polls, which would add up to 50 ms to every tool.
     waiter = threading.Thread(target=child.wait, daemon=True)
@@ -210,13 +248,25 @@ def _supervise(child: subprocess.Popen[bytes], leash: Leash, streams: Sequence[I
             waiter.join(0.05)
             if child.returncode is not None:
                 return flood()
+            before, looked = looked, time.monotonic()
+            if tag and looked - counted > CENSUS_SECONDS:
+                family, counted = offspring.tagged(tag), looked
+            if lock := _awaited_lock(streams[-1]):
+                leash.note_wait(lock, looked - before)
             if objection := leash.objection() or flood():
-                return objection
+                return f"{objection}, {lock}" if lock else objection
     finally:
         if child.returncode is None:
             # Asking first lets a tool such as nextest end the groups that it made itself.
-            for number in (signal.SIGTERM, signal.SIGKILL):
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(child.pid, number)
-                waiter.join(GRACE_SECONDS)
+            offspring.signal_group(child.pid, signal.SIGTERM)
+            waiter.join(GRACE_SECONDS)
+        offspring.end(child.pid, tag)
+        waiter.join(GRACE_SECONDS)
         leash.running.discard(child.pid)
+
+
+def _awaited_lock(stream: IO[bytes]) -> str | None:
+    """A program's last words, if they say that it waits for a lock."""
+    end = os.pread(stream.fileno(), 200, max(os.fstat(stream.fileno()).st_size - 200, 0))
+    found = WAITS_FOR_LOCK.search(os.fsdecode(end))
+    return found[1].strip() if found else None

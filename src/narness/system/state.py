@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from narness.system import files, places
+from narness.system import files, places, sessions
 from narness.system.errors import Error
 from narness.system.limits import MB, STATE_BYTES
 
@@ -18,7 +18,7 @@ Data = dict[str, Any]
 
 def of_session(session: str) -> Path:
     """A folder that goes when the session has long been unused."""
-    return Path(places.state_home(), "sessions", files.digest(session))
+    return Path(sessions.folder(session))
 
 
 def of_project(root: Path) -> Path:

@@ -107,7 +107,8 @@ class Server:
     def _make_room(self) -> None:
         """A process whose socket is removed exits."""
         with suppress(OSError):
-            sockets = sorted(Path(self.path).parent.iterdir(), key=lambda each: each.stat().st_mtime)
+            found = filter(Path.is_socket, Path(self.path).parent.iterdir())
+            sockets = sorted(found, key=lambda each: each.stat().st_mtime)
             for stale in sockets[:-MOST_PROCESSES]:
                 stale.unlink()
 

@@ -28,7 +28,7 @@ class Backups:
         with project_locked(self._root, "compress.lock"):  # only now, when the backup is on record
             if files.read_bytes(file) != before:
                 raise Error(f"{file} changed meanwhile, so it was left as it is")
-            files.write(file, after)
+            files.rewrite(file, after)
         return backup
 
     def restore(self, file: Path) -> None:
@@ -38,7 +38,7 @@ class Backups:
             backup = self._folder / records[-1]["backup"]
             if file.exists() and files.digest(files.read_bytes(file)) != records[-1]["written"]:
                 raise Error(f"{file} was edited after it was compressed, so it stays. Its backup is {backup}")
-            files.write(file, files.read_bytes(backup))
+            files.rewrite(file, files.read_bytes(backup))
             records.pop()
 
     def savings(self) -> Iterator[tuple[Path, float]]:

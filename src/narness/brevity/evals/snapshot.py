@@ -74,7 +74,7 @@ class Snapshot:
 
     def save(self, file: Path) -> None:
         with files.writing(file):
-            files.write(file, f"{json.dumps(asdict(self), indent=1)}\n".encode())
+            files.rewrite(file, f"{json.dumps(asdict(self), indent=1)}\n".encode())
 
 
 def read(file: Path) -> Snapshot:

@@ -34,4 +34,4 @@ def save(file: Path, values: Mapping[Sequence[str], object]) -> None:
         table[path[-1]] = value
     is_new_and_own = not file.exists() and str(file) == configuration.user_file()
     with files.writing(file):
-        files.write(file, document.as_string().encode(), mode=0o600 if is_new_and_own else None)
+        files.rewrite(file, document.as_string().encode(), mode=0o600 if is_new_and_own else None)

@@ -43,7 +43,7 @@ def apply(root: Path, changes: Changes) -> None:
             if content is None:
                 (root / path).unlink()
             else:
-                files.write((root / path).resolve(), content)
+                files.rewrite(root / path, content)
 
 
 def _generated(root: Path, target: Target) -> Iterator[str]:
