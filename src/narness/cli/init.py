@@ -52,23 +52,24 @@ def _parser() -> Parser:
 
 
 def _carry_out(planned: Plan, root: Path, args: Namespace) -> bool:
-    if not planned.changes or args.dry_run:
+    if args.dry_run:
         _say("Nothing was written." if planned.changes else "Nothing to change.")
         return True
-    if not (args.yes or _agrees()):
+    if planned.changes and not (args.yes or _agrees()):
         return False
     for change in planned.changes:
+        if not args.uninstall:
+            receipt.record(root, change)  # first, since a rerun would not know of a change that it missed
         try:
             change.apply(root)
         except OSError as error:
             raise Error(
                 f"cannot change {error.filename}: {error.strerror}; run this again to go on"
             ) from None
-        if not args.uninstall:
-            receipt.record(root, change)
     if args.uninstall and args.agent is None and not planned.problems:
         receipt.discard(root)
-    _say("Done." if args.uninstall else "Done. Commit these files; `narness doctor` checks the set-up.")
+    done = "Done." if args.uninstall else "Done. Commit these files; `narness doctor` checks the set-up."
+    _say(done if planned.changes else "Nothing to change.")
     return True
 
 

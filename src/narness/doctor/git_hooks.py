@@ -60,7 +60,7 @@ def _hook(repository: Repository, file: Path, *, staged: bool) -> Diagnosis | No
 
 def _reaches_narness(file: Path, staged: bool) -> bool:
     text = git_hooks.content(file)
-    if pre_commit.runs(file):  # it goes on running the hook that it displaced
+    if git_hooks.is_pre_commits(file):  # it goes on running the hook that it displaced
         return staged or _reaches_narness(file.with_name(f"{file.name}.legacy"), staged)
     return stamp.MARK in text or bool(
         CALLS_NARNESS.search(text) or (staged and CALLS_PRE_COMMIT.search(text))

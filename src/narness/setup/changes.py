@@ -31,7 +31,7 @@ class Write:
         if read(self.file) != self.before:
             raise Error(f"{self.file} has changed since it was read: run this again")
         if self.after is not None:
-            files.write(self.file.resolve(), self.after.encode(), EXECUTABLE if self.executable else None)
+            files.rewrite(self.file, self.after.encode(), EXECUTABLE if self.executable else None)
             return
         self.file.unlink()
         for folder in self.file.parents:

@@ -6,8 +6,11 @@ PATH = ".narness/narness"
 
 # No `exec`: a narness that cannot start would exit 126 or 127, on which some hosts block the agent.
 SEARCH = """\
-# Runs the project's narness, or else the one on PATH.
+# Runs the project's narness, or from a linked work tree the main checkout's, or else the one on PATH.
+main=
+[ -f "$root/.git" ] && main=$(git -C "$root" rev-parse --path-format=absolute --git-common-dir)/..
 for program in "$root/.venv/bin/narness" "$root/venv/bin/narness" \\
+    ${{main:+"$main/.venv/bin/narness"}} ${{main:+"$main/venv/bin/narness"}} \\
     "${{VIRTUAL_ENV:-$root/.venv}}/bin/narness" narness; do
     command -v "$program" >/dev/null || continue
     "$program" "$@"

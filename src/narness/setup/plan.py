@@ -54,9 +54,10 @@ def install(
 
     if not survey.is_configured(root):
         plan.take([Write(root / configuration.OWN_FILE, None, stamp.stamped(found.first_configuration))])
-    plan.take(stamp.keep(root / launcher.PATH, launcher.script(origin), root))
     for host in chosen:
         plan.take(agent_settings.install(root, host, registration.entries(host, found.settings, root)))
+    # After the agents: a later run takes it for the sign that all of them were set up.
+    plan.take(stamp.keep(root / launcher.PATH, launcher.script(origin), root))
     if not chosen:
         plan.take([f"No agent is set up. To add one: narness init --agent {'|'.join(hosts.NAMES)}"])
     if not repository:
