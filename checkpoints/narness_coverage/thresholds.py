@@ -80,10 +80,10 @@ class LineMeter(Meter[P]):
 
 
 def _changed_sources(job: Job[Project]) -> dict[str, frozenset[int]]:
-    """The lines written in each file that needs tests. A change of comments or layout writes none."""
+    """The lines written in each file that needs tests. To restyle or to move code writes none."""
     project = job.project
     return {
-        path: edit.lines - restyled_lines(project, edit)
+        path: edit.lines - restyled_lines(project, edit) - job.moved_lines(path)
         for path, edit in (job.change or {}).items()
         if not edit.deleted
         and project.owns(path)  # a file that moved to another project is measured there

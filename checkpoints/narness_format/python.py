@@ -15,6 +15,7 @@ DIFF = re.compile(
     re.MULTILINE,
 )
 TOTAL = re.compile(r"^(\d+) files? would be reformatted", re.MULTILINE)
+NOT_UTF8 = re.compile(r"^error: Failed to read (.+): stream did not contain valid UTF-8", re.MULTILINE)
 ALL_EXCLUDED = "No Python files"  # how both tools begin to say so
 
 
@@ -41,9 +42,16 @@ class PythonFormatter(FileFormatter[PythonProject]):
             raise Skip(f"{self.tool}'s settings exclude the files in scope")
         for output in outputs:
             unparsable = list(self._unparsable(job, output))
-            errors = re.findall(r"^error: ", output.stderr, re.MULTILINE)
-            if len(errors) > len(unparsable) or (output.code and not unparsable and not output.raw):
+            unread = list(filter(job.project.transcoded, map(job.path, NOT_UTF8.findall(output.stderr))))
+            errors, explained = re.findall(r"^error: ", output.stderr, re.MULTILINE), [*unparsable, *unread]
+            if len(errors) > len(explained) or (output.code and not explained and not output.raw):
                 raise output.failure()
+            for path in unread:
+                why, fix = (
+                    f"{self.tool} reads only UTF-8, so the file's layout is not checked",
+                    "save the file as UTF-8",
+                )
+                yield Finding(path, 1, "not-utf-8", why, fix, severity="warning", about="change")
             yield from unparsable
             lines: dict[str, int] = {}
             # black prints each diff with the byte-order mark and the line ends of its file.
@@ -74,6 +82,7 @@ class PythonFormatter(FileFormatter[PythonProject]):
 class RuffFormat(PythonFormatter):
     tool = "ruff"
     install = "pip install ruff"
+    self_contained = True
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
     syntax_errors = (
         re.compile(

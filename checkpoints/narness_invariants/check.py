@@ -31,6 +31,7 @@ class Invariants(BuiltIn[Project]):
 
     checkpoint = "invariants"
     per_file = True
+    self_contained = True
 
     def __init__(self, language: str | None, config: Config) -> None:
         self.language = language

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 Search = Callable[[str], Iterator[Finding]]
 
 REGEX_SECONDS = 2  # for one rule on one file
-SNIFFED_BYTES = 8000  # git looks this far for a NUL to call a file binary
 PLACEHOLDER = "µ"  # `$` is no part of a name in most grammars; ast-grep makes the same swap
 METAVARIABLES = re.compile(rf"(?:{PLACEHOLDER}+\w*[\s,]*)+")
 
@@ -71,7 +70,7 @@ def _by_text(rule: Invariant, source: str, project: Project) -> Search:
         raise Error(f"the regex of invariant `{rule.id}` is not valid: {error}") from None
 
     def search(path: str) -> Iterator[Finding]:
-        if _is_binary(project, path):
+        if project.tree.is_binary(path):
             return
         text = project.tree.text(path)
         try:
@@ -89,14 +88,6 @@ def _by_text(rule: Invariant, source: str, project: Project) -> Search:
             yield _finding(rule, path, line, column, line + text.count("\n", start, max(end - 1, start)))
 
     return search
-
-
-def _is_binary(project: Project, path: str) -> bool:
-    try:
-        with open(project.tree.root / path, "rb") as stream:
-            return b"\0" in stream.read(SNIFFED_BYTES)
-    except OSError as error:
-        raise Error(f"cannot read {path}: {error.strerror}") from None
 
 
 def _finding(rule: Invariant, path: str, line: int, column: int, end_line: int) -> Finding:

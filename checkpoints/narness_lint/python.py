@@ -50,6 +50,7 @@ class Ruff(PythonLinter):
     tool = "ruff"
     install = "pip install ruff"
     default = True
+    self_contained = True
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
 
     def named(self, project: PythonProject) -> str | None:
@@ -71,7 +72,14 @@ class Ruff(PythonLinter):
             raise Skip("ruff's settings exclude the files in scope")
         chosen = bool(self.named(job.project) or self.hinted(job.project))
         for output in outputs:
-            yield from (self._finding(job, each, chosen=chosen) for each in output.json())
+            for reported in output.json():
+                path = job.path(reported["filename"])
+                if reported["code"] == "E902" and (text := job.project.transcoded(path)):
+                    piped = ["--stdin-filename", job.argument(path), "-"]
+                    again = job.run(job.tool, "check", *options, *piped, stdin=text.encode(), ok=(0, 1))
+                    yield from (self._finding(job, each, chosen=chosen) for each in again.json())
+                else:
+                    yield self._finding(job, reported, chosen=chosen)
 
     def _finding(self, job: PythonJob, reported: dict[str, Any], *, chosen: bool) -> Finding:
         rule = SYNTAX if reported["code"] in (None, "invalid-syntax", "E999") else reported["code"]

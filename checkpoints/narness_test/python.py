@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from narness.api import (
     Error,
     Instrument,
     Job,
+    Output,
     PythonProject,
     Runner,
     Selection,
@@ -27,6 +29,8 @@ from narness_test.python_bytecode import private_bytecode
 
 PLUGIN = Path(__file__).parent / "injected/narness_report.py"
 NO_TESTS = 5
+RERUN_SECONDS = 5  # failed tests that took longer are not run again
+ORDER = "It passed when run again alone: it depends on other tests, on coverage or on chance."
 NOISE = re.compile(r"[ +]*(where <(function|built-in|bound method|class|module) |Use -v to get)")
 
 
@@ -64,20 +68,7 @@ class Pytest(Runner[PythonProject]):
     def execute(
         self, job: Job[PythonProject], selected: Selection, instrument: Instrument
     ) -> Sequence[TestCase]:
-        report_file = job.temp / "report.json"
-        env = {
-            **instrument.env,
-            **private_bytecode(job),
-            "PYTHONPATH": _search_path(job, instrument),
-            "NARNESS_PYTEST": str(_write_request(job, selected, report_file)),
-        }
-        # The plugin describes failures. Drawing tracebacks is slow, and can crash Python 3.11 under threads.
-        whole_run = ["--maxfail=0", "--continue-on-collection-errors", "--color=no", "--tb=no"]
-        output = job.run(
-            job.tool, "-m", "pytest", *instrument.args, "-p", PLUGIN.stem, *whole_run, env=env, ok=None
-        )
-        output = replace(output, program=self.tool)
-        report = json.loads(job.read_report(report_file, output))
+        output, report = _run(job, selected, instrument)
         cases = [_case(job, entry) for entry in report["cases"]]
         if report["stopped"]:
             raise Error(f"pytest was cut short: {report['stopped']}")
@@ -87,10 +78,55 @@ class Pytest(Runner[PythonProject]):
             raise output.failure(f"exited {output.code}, though no test failed")
         if not cases:
             raise _no_tests(job, selected)
+        for reads in job.temp.glob("reads-*.json"):
+            job.record_reads(json.loads(reads.read_bytes()))
+        is_shown = job.change is not None or not job.tree.is_snapshot  # not a run of the base, or a trial
+        if is_shown and job.moment != "edit" and (dependent := _passing_alone(job, report["cases"])):
+            together = _rerun(
+                job, *dict.fromkeys(job.argument(case.path) for case in cases if selected.chosen)
+            )
+            return [
+                replace(case, message=f"{case.message}\n{ORDER}", rerun=together)
+                if entry["id"] in dependent
+                else case
+                for case, entry in zip(cases, report["cases"], strict=True)
+            ]
         return cases
 
 
-def _write_request(job: Job[PythonProject], selected: Selection, report: Path) -> Path:
+def _run(
+    job: Job[PythonProject], selected: Selection, instrument: Instrument, only: Sequence[str] = ()
+) -> tuple[Output, Any]:
+    report_file = job.temp / "report.json"
+    report_file.unlink(missing_ok=True)
+    env = {
+        **instrument.env,
+        **private_bytecode(job),
+        "PYTHONPATH": _search_path(job, instrument),
+        "NARNESS_PYTEST": str(_write_request(job, selected, report_file, only)),
+    }
+    # The plugin describes failures. Drawing tracebacks is slow, and can crash Python 3.11 under threads.
+    whole_run = ["--maxfail=0", "--continue-on-collection-errors", "--color=no", "--tb=no"]
+    output = job.run(
+        job.tool, "-m", "pytest", *instrument.args, "-p", PLUGIN.stem, *whole_run, env=env, ok=None
+    )
+    output = replace(output, program=Pytest.tool)
+    return output, json.loads(job.read_report(report_file, output))
+
+
+def _passing_alone(job: Job[PythonProject], entries: Sequence[Any]) -> set[str]:
+    """The failed tests that pass without the others, so that a command to run one alone would mislead."""
+    failed = [entry for entry in entries if entry["outcome"] == "failed"]
+    if len(failed) in (0, len(entries)) or sum(entry["seconds"] for entry in failed) > RERUN_SECONDS:
+        return set()
+    files = Selection(chosen=tuple({(job.path(entry["file"]), "failed") for entry in failed}))
+    with suppress(Error):
+        _, report = _run(job, files, Instrument(), [entry["id"] for entry in failed])
+        return {entry["id"] for entry in report["cases"] if entry["outcome"] == "passed"}
+    return set()
+
+
+def _write_request(job: Job[PythonProject], selected: Selection, report: Path, only: Sequence[str]) -> Path:
     """Files are left out, not named: naming one would override the project's `testpaths` and ignore lists."""
     project = job.project
     chosen = {path for path, _ in selected.chosen}
@@ -100,6 +136,7 @@ def _write_request(job: Job[PythonProject], selected: Selection, report: Path) -
         "cache": str(job.scratch / "cache"),
         "folder": str(project.folder),
         "left_out": [str(job.tree.root / path) for path in left_out],
+        "only": only,
         "sources": {_module_name(job, path): str(job.tree.root / path) for path in job.sources},
         "tier": job.tier,
         "failures_first": job.form == "fast",
@@ -121,7 +158,8 @@ def _module_name(job: Job[PythonProject], path: str) -> str:
 
 def _search_path(job: Job[PythonProject], instrument: Instrument) -> str:
     # A copy: narness may be installed inside the work tree, from where a snapshot imports nothing.
-    shutil.copy(PLUGIN, job.temp)
+    for module in (PLUGIN, PLUGIN.with_stem("narness_reads")):
+        shutil.copy(module, job.temp)
     own = job.project.environment().get("PYTHONPATH", os.environ.get("PYTHONPATH"))
     return os.pathsep.join(filter(None, [own, instrument.env.get("PYTHONPATH"), str(job.temp)]))
 
@@ -133,17 +171,21 @@ def _case(job: Job[PythonProject], entry: dict[str, Any]) -> TestCase:
     lines = entry["message"].replace(f"{job.tree.root}/", "").split("\n")
     message = "\n".join(line for line in lines if not NOISE.match(line))
     name = inner.partition("[")[0]
-    return TestCase(
-        target, path, name, entry["outcome"], entry["line"], shortened(message), _rerun(job, target)
-    )
+    rerun = _rerun(job, target) if entry["outcome"] in ("failed", "broken") else ""
+    return TestCase(target, path, name, entry["outcome"], entry["line"], shortened(message), rerun)
 
 
-def _rerun(job: Job[PythonProject], target: str) -> str:
+def _rerun(job: Job[PythonProject], *targets: str) -> str:
     """As it would be typed at the root of the work tree."""
-    home, root = job.tree.home, job.project.root
-    python = os.path.relpath(job.tool, home / root) if job.tool.is_relative_to(home) else str(job.tool)
-    command = shlex.join([python, "-m", "pytest", target])
-    return command if root == "." else f"cd {shlex.quote(root)} && {command}"
+    project, home = job.project, job.tree.home
+    python = (
+        os.path.relpath(job.tool, home / project.root) if job.tool.is_relative_to(home) else str(job.tool)
+    )
+    is_left_out = job.tier and any(f"not {job.tier}" in each for each in project.pytest.option("-m"))
+    command = shlex.join([python, "-m", "pytest", *(["-m", ""] if is_left_out else []), *targets])
+    if search_path := project.pythonpath_by_hand:
+        command = f"PYTHONPATH={shlex.quote(search_path)} {command}"
+    return command if project.root == "." else f"cd {shlex.quote(project.root)} && {command}"
 
 
 def _no_tests(job: Job[PythonProject], selected: Selection) -> Skip:

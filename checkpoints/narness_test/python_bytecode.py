@@ -17,13 +17,13 @@ def private_bytecode(job: Job[PythonProject]) -> dict[str, str | None]:
     temporary = _mirror(cache, Path(tempfile.gettempdir()).resolve())
     for leftover in (*temporary.glob("narness-*"), *temporary.glob("pytest-of-*")):
         shutil.rmtree(leftover, ignore_errors=True)
-    _drop_doubtful(cache, job.tree.root)
+    _drop_doubtful(cache)
     return {"PYTHONPYCACHEPREFIX": str(cache), "PYTHONDONTWRITEBYTECODE": None}
 
 
-def _drop_doubtful(cache: Path, root: Path) -> None:
+def _drop_doubtful(cache: Path) -> None:
     """Python goes by a source's size and time in whole seconds, so it can miss a quick rewrite."""
-    for folder, _, names in os.walk(_mirror(cache, root)):
+    for folder, _, names in os.walk(cache):
         sources = Path("/") / Path(folder).relative_to(cache)
         for name in names:
             compiled, source = Path(folder, name), sources / f"{name.partition('.')[0]}.py"

@@ -19,7 +19,7 @@ from narness_test import rust_libtest
 from narness_test.rust_cases import rerun, target_flags, test_case
 
 NEXTEST_SETTINGS = ".config/nextest.toml"
-PLAIN_OUTPUT = {"RUST_BACKTRACE": "0", "RUST_TEST_NOCAPTURE": None}
+CAPTURING = {"RUST_TEST_NOCAPTURE": None}  # or nothing would tell which test printed what
 
 
 class CargoTest(Runner[RustProject]):
@@ -34,7 +34,7 @@ class CargoTest(Runner[RustProject]):
     def execute(
         self, job: Job[RustProject], selected: Selection, instrument: Instrument
     ) -> Sequence[TestCase]:
-        cargo = Cargo(job, selected, {**PLAIN_OUTPUT, **instrument.env})
+        cargo = Cargo(job, selected, {**CAPTURING, **instrument.env})
         build = cargo.build("test", "--no-run")
         if faults := [each.finding for each in build.diagnostics if each.stops_build]:
             command = rerun(job, "--no-run")

@@ -10,7 +10,7 @@ from narness.api import Artifact, Job, RustProject, TestCase
 Outcome = Literal["passed", "failed", "skipped"]
 
 PANIC = re.compile(r"^thread '.*' (?:\(\d+\) )?panicked at (.+?):(\d+):\d+:\n", re.M)
-BACKTRACE_HINT = re.compile(r"^note: run with `RUST_BACKTRACE.*", re.M)
+BACKTRACE = re.compile(r"^(note: .*run with `RUST_BACKTRACE.*|[sS]tack backtrace:(\n +.*)*)", re.M)
 LONGEST = 1500
 
 
@@ -44,7 +44,7 @@ def rerun(job: Job[RustProject], *args: str) -> str:
 def message(said: str) -> str:
     """From the panic on, which has the expected and the actual value; else the end of the output."""
     panic = PANIC.search(said)
-    text = BACKTRACE_HINT.sub("", PANIC.sub("", said[panic.start() :]) if panic else said[-LONGEST:])
+    text = BACKTRACE.sub("", PANIC.sub("", said[panic.start() :]) if panic else said[-LONGEST:])
     return text.strip()[:LONGEST] or "it gave no message"
 
 

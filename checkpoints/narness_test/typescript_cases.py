@@ -65,6 +65,8 @@ def _own_frames(job: Job[TypeScriptProject], stack: str) -> list[tuple[str, int]
 
 def _rerun(job: Job[TypeScriptProject], tool: str, path: str, titles: list[str]) -> str:
     """As it would be typed at the root of the work tree."""
+    if job.tree.main and job.project.needs_snapshot(job.tree, job.project.root):
+        return shlex.join(["narness", "check", "--only", "test", job.project.root])  # it lends the packages
     home, root, call = job.tree.home, job.project.suite.host.root, job.project.suite.call(tool)
     program = os.path.relpath(job.tool, home / root) if job.tool.is_relative_to(home) else str(job.tool)
     only = ["-t", SPECIAL.sub(r"\\\g<0>", " ".join(titles))] if titles else []

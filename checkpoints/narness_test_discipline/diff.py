@@ -38,6 +38,7 @@ class ReadDiff(BuiltIn[P]):
     tool = "diff"
     additional = True
     incidental = True
+    self_contained = True
 
     def __init__(self, reader: Reader[P]) -> None:
         self.language = reader.language

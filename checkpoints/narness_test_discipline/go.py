@@ -1,6 +1,9 @@
 """How Go ties tests to source."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
 
 from narness.api import GoProject
 from narness_test_discipline.diff import ReadDiff
@@ -10,36 +13,46 @@ from narness_test_discipline.untested import TestFinder, UntestedSource
 
 
 class GoTests(TestFinder[GoProject]):
-    def has_logic(self, project: GoProject, path: str) -> bool:
-        return bool(project.parse(path).find(kind="block"))
+    def __init__(self, project: GoProject) -> None:
+        super().__init__(project)
+        self._files_naming: dict[str, dict[str, list[str]]] = {}  # by package, then by word
 
-    def is_tested(self, project: GoProject, path: str) -> bool:
-        return project.tree.exists(_test_file(path)) or _is_reached(project, path)
+    def has_logic(self, path: str) -> bool:
+        return bool(self.project.parse(path).find(kind="block"))
 
-    def advice(self, project: GoProject, path: str) -> str:
+    def is_tested(self, path: str) -> bool:
+        if self.project.tree.exists(_test_file(path)):
+            return True
+        return self.is_reached(path, self._users, lambda each: each.endswith("_test.go"))
+
+    def advice(self, path: str) -> str:
         return f"add {_test_file(path)}, or call this file's code from a test"
+
+    def _users(self, path: str) -> Iterator[str]:
+        """The files that name something of this one's, in its package or by import."""
+        names, package = _offered(self.project, path), self.project.package_of(path)
+        if "init" in names:  # it runs for whoever imports its package
+            yield from self._files_seeing[package]
+        if package not in self._files_naming:
+            index = self._files_naming[package] = defaultdict[str, list[str]](list)
+            for file in self._files_seeing[package]:
+                for word in set(re.findall(r"\w+", self.project.tree.text(file))):
+                    index[word].append(file)
+        for name in sorted(names):
+            yield from self._files_naming[package].get(name, ())
+
+    @cached_property
+    def _files_seeing(self) -> dict[str, list[str]]:
+        """By package: its own files, and those that import it."""
+        found = defaultdict(list)
+        for file in self.project.built_sources:
+            for package in {self.project.package_of(file), *self.project.imported_packages(file)}:
+                found[package].append(file)
+        return found
 
 
 def _test_file(path: str) -> str:
     return f"{path.removesuffix('.go')}_test.go"
-
-
-def _is_reached(project: GoProject, path: str) -> bool:
-    """Whether a test names something of the file's, or of a file that does, in its package or by import."""
-    pending, seen = [path], {path}
-    users = {
-        each: {project.package_of(each), *project.imported_packages(each)} for each in project.built_sources
-    }
-    for source in pending:  # grows as it is read
-        names, package = _offered(project, source), project.package_of(source)
-        for user in (each for each, packages in users.items() if package in packages and each not in seen):
-            # An `init` runs for whoever imports its package.
-            if "init" in names or not names.isdisjoint(re.findall(r"\w+", project.tree.text(user))):
-                if user.endswith("_test.go"):
-                    return True
-                seen.add(user)
-                pending.append(user)
-    return False
 
 
 def _offered(project: GoProject, path: str) -> set[str]:
@@ -56,4 +69,4 @@ def _offered(project: GoProject, path: str) -> set[str]:
     return {name.text() for name in names if name} - {"_"}
 
 
-CHECKS = [UntestedSource("go", GoTests()), ReadDiff(GoDialect.reader), Replay(GoDialect())]
+CHECKS = [UntestedSource("go", GoTests), ReadDiff(GoDialect.reader), Replay(GoDialect())]

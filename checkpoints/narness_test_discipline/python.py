@@ -1,7 +1,8 @@
 """How Python ties tests to source."""
 
 import posixpath
-from functools import lru_cache
+from functools import cached_property
+from itertools import combinations
 
 from narness.api import PythonProject
 from narness_test_discipline.diff import ReadDiff
@@ -15,8 +16,8 @@ CONTROL_FLOW = ("lambda", "for_statement", "while_statement", "with_statement", 
 
 
 class PythonTests(TestFinder[PythonProject]):
-    def has_logic(self, project: PythonProject, path: str) -> bool:
-        root = project.parse(path)
+    def has_logic(self, path: str) -> bool:
+        root = self.project.parse(path)
         statements = (
             statement.children()[0] if statement.kind() == "expression_statement" else statement
             for function in root.find_all(kind="function_definition")
@@ -27,22 +28,37 @@ class PythonTests(TestFinder[PythonProject]):
             return True
         return root.find(any=[{"kind": kind} for kind in CONTROL_FLOW]) is not None
 
-    def is_tested(self, project: PythonProject, path: str) -> bool:
-        if f"_{_subject(path)}_" in _test_names(project):
-            return True
-        seen, frontier = {path}, {path}
-        while frontier := project.importers(frontier, transitive=False) - seen:
-            if any(map(project.is_test, frontier)):
-                return True
-            seen |= frontier
-        return project.tested_from_above([path]) is not None
+    def is_tested(self, path: str) -> bool:
+        project = self.project
+        return (
+            _subject(path) in self._names_in_tests
+            or self.is_reached(
+                path, lambda each: project.importers([each], transitive=False), project.is_test
+            )
+            or project.tested_from_above([path]) is not None
+        )
 
-    def advice(self, project: PythonProject, path: str) -> str:
+    def advice(self, path: str) -> str:
+        test = f"{self._test_folder}/test_{_subject(path)}.py"
+        return f"add {test}, with a test that imports this module and asserts on what it does"
+
+    @cached_property
+    def _test_folder(self) -> str:
+        project = self.project
         if not any(map(project.holds_tests, project.sources)):
             project = project.tested_from_above(project.sources) or project
-        folder = next((name for name in ("test", "testing") if (project.folder / name).is_dir()), "tests")
-        test = project.path(f"{folder}/test_{_subject(path)}.py")
-        return f"add {test}, with a test that imports this module and asserts on what it does"
+        return project.path(next((n for n in ("test", "testing") if (project.folder / n).is_dir()), "tests"))
+
+    @cached_property
+    def _names_in_tests(self) -> set[str]:
+        """Each run of words in a test's file name: `price` is in `test_net_price`, not in `test_prices`."""
+        tests = filter(self.project.is_test, self.project.sources)
+        names = (posixpath.basename(path).removesuffix(".py") for path in tests)
+        return {
+            "_".join(words[first:stop])
+            for words in (name.split("_") for name in names if "test" in name)
+            for first, stop in combinations(range(len(words) + 1), 2)
+        }
 
 
 def _subject(path: str) -> str:
@@ -51,13 +67,4 @@ def _subject(path: str) -> str:
     return posixpath.basename(module).strip("_")
 
 
-@lru_cache(maxsize=1)
-def _test_names(project: PythonProject) -> str:
-    """With an underscore around each word, so that `price` is in `test_net_price` but not `test_prices`."""
-    names = (
-        posixpath.basename(path).removesuffix(".py") for path in project.sources if project.is_test(path)
-    )
-    return " ".join(f"_{name}_" for name in names if "test" in name)
-
-
-CHECKS = [UntestedSource("python", PythonTests()), ReadDiff(PythonDialect.reader), Replay(PythonDialect())]
+CHECKS = [UntestedSource("python", PythonTests), ReadDiff(PythonDialect.reader), Replay(PythonDialect())]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from narness.api import RustProject, tokens
@@ -21,24 +23,40 @@ NAMED_ITEMS = ("function_item", "struct_item", "enum_item", "trait_item", "macro
 
 
 class RustTests(TestFinder[RustProject]):
-    def has_logic(self, project: RustProject, path: str) -> bool:
-        return not all(map(project.in_test_code, _functions(project, path)))
+    def __init__(self, project: RustProject) -> None:
+        super().__init__(project)
+        self._test_names = cache(self._find_test_names)
+        self._reached_from_tests = cache(lambda folder: set(_reached(project, self._nearby(folder))))
 
-    def is_tested(self, project: RustProject, path: str) -> bool:
-        if _has_own_tests(project, path):
-            return True
-        package = project.package_of(path)
-        users = [each for each in project.packages.values() if package.folder in each.dependencies]
-        nearby = [each for each in project.sources if project.package_of(each) in (package, *users)]
-        name = project.module_name(path)
-        named = (name, f"test_{name}", f"{name}_test", f"{name}_tests")
-        if any(project.module_name(each) in named and project.is_test(each) for each in nearby):
-            return True
-        return path in _reached(project, nearby)
+    def has_logic(self, path: str) -> bool:
+        return not all(map(self.project.in_test_code, _functions(self.project, path)))
 
-    def advice(self, project: RustProject, path: str) -> str:
+    def is_tested(self, path: str) -> bool:
+        folder, name = self.project.package_of(path).folder, self.project.module_name(path)
+        return (
+            _has_own_tests(self.project, path)
+            or not self._test_names(folder).isdisjoint(
+                [name, f"test_{name}", f"{name}_test", f"{name}_tests"]
+            )
+            or path in self._reached_from_tests(folder)
+        )
+
+    def advice(self, path: str) -> str:
+        project = self.project
         file = posixpath.join(project.package_of(path).folder, "tests", f"{project.module_name(path)}.rs")
         return f"add a `#[cfg(test)] mod tests` to this file, or call it from {posixpath.normpath(file)}"
+
+    def _find_test_names(self, folder: str) -> set[str]:
+        return {self.project.module_name(each) for each in self._nearby(folder) if self.project.is_test(each)}
+
+    def _nearby(self, folder: str) -> list[str]:
+        """The sources of a package, and of those that depend on it."""
+        project = self.project
+        folders = {
+            folder,
+            *(each.folder for each in project.packages.values() if folder in each.dependencies),
+        }
+        return [each for each in project.sources if project.package_of(each).folder in folders]
 
 
 def _functions(project: RustProject, path: str) -> list[SgNode]:
@@ -59,7 +77,7 @@ def _test_code(project: RustProject, path: str) -> list[SgNode]:
 def _reached(project: RustProject, paths: list[str]) -> Iterator[str]:
     """The files that a test or a file with its own tests names, then those that they name in turn."""
     tests = set(filter(project.is_test, paths))
-    waiting = {path: _offered(project, path) for path in paths if path not in tests}
+    waiting = set(paths) - tests
     named = {token for path in tests for token in tokens(project.parse(path))}
     named.update(
         token for path in waiting if _has_own_tests(project, path) for token in _used(project.parse(path))
@@ -68,10 +86,14 @@ def _reached(project: RustProject, paths: list[str]) -> Iterator[str]:
         named.add("main")  # the tests start the package's programs
     else:
         named.discard("main")
-    while reached := [path for path, names in waiting.items() if not names.isdisjoint(named)]:
-        for path in reached:
+    offering = defaultdict(list)
+    for path in waiting:
+        for name in _offered(project, path):
+            offering[name].append(path)
+    while named:
+        for path in filter(waiting.__contains__, offering.pop(named.pop(), ())):
             yield path
-            del waiting[path]
+            waiting.remove(path)
             named.update(_used(project.parse(path)))
 
 
@@ -90,4 +112,4 @@ def _used(root: SgNode) -> Iterator[str]:
             yield from tokens(item)
 
 
-CHECKS = [UntestedSource("rust", RustTests()), ReadDiff(RustDialect.reader), Replay(RustDialect())]
+CHECKS = [UntestedSource("rust", RustTests), ReadDiff(RustDialect.reader), Replay(RustDialect())]

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import cached_property
 
 from narness.api import TypeScriptProject
 from narness_test_discipline.diff import ReadDiff
@@ -20,17 +21,22 @@ CONTROL_FLOW = ("for_statement", "for_in_statement", "while_statement", "switch_
 
 
 class TypeScriptTests(TestFinder[TypeScriptProject]):
-    def has_logic(self, project: TypeScriptProject, path: str) -> bool:
-        root = project.parse(path)
+    def has_logic(self, path: str) -> bool:
+        root = self.project.parse(path)
         return root.find(any=[{"kind": kind} for kind in (*FUNCTIONS, *CONTROL_FLOW)]) is not None
 
-    def is_tested(self, project: TypeScriptProject, path: str) -> bool:
-        tests = project.suite.files
-        if any(_subject(test) == _subject(path) for test in tests):
-            return True
-        return any(map(project.is_test, project.importers([path], transitive=True)))
+    def is_tested(self, path: str) -> bool:
+        project = self.project
+        return _subject(path) in self._subjects or self.is_reached(
+            path, lambda each: project.importers([each], transitive=False), project.is_test
+        )
 
-    def advice(self, project: TypeScriptProject, path: str) -> str:
+    @cached_property
+    def _subjects(self) -> set[str]:
+        return set(map(_subject, self.project.suite.files))
+
+    def advice(self, path: str) -> str:
+        project = self.project
         folder = next((name for name in ("test", "tests") if (project.folder / name).is_dir()), None)
         name = f"{_subject(path)}.test{posixpath.splitext(path)[1]}"
         test = project.path(f"{folder}/{name}") if folder else posixpath.join(posixpath.dirname(path), name)
@@ -44,7 +50,7 @@ def _subject(path: str) -> str:
 
 
 CHECKS = [
-    UntestedSource("typescript", TypeScriptTests()),
+    UntestedSource("typescript", TypeScriptTests),
     ReadDiff(TypeScriptDialect.reader),
     Replay(TypeScriptDialect()),
 ]

@@ -1,6 +1,6 @@
 """Rule `untested-source`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from narness.api import BuiltIn, Finding, Job, Project, Skip, count
@@ -9,27 +9,50 @@ P = TypeVar("P", bound=Project)
 
 
 class TestFinder(Generic[P]):
-    """How a language ties tests to source."""
+    """How a language ties tests to source. One serves all of a run's files, and learns from each."""
 
     __test__ = False  # pytest would collect this class from a plugin's tests
 
-    def has_logic(self, project: P, path: str) -> bool:
+    def __init__(self, project: P) -> None:
+        self.project = project
+        self._reached: dict[str, bool] = {}
+
+    def has_logic(self, path: str) -> bool:
         """False for a file with nothing to test, such as one that only re-exports."""
         raise NotImplementedError
 
-    def is_tested(self, project: P, path: str) -> bool:
+    def is_tested(self, path: str) -> bool:
         """Whether a test matches the file by name or reaches it by imports."""
         raise NotImplementedError
 
-    def advice(self, project: P, path: str) -> str:
+    def advice(self, path: str) -> str:
         """Where its test should go."""
         raise NotImplementedError
+
+    def is_reached(
+        self, path: str, users: Callable[[str], Iterable[str]], is_test: Callable[[str], bool]
+    ) -> bool:
+        """Whether a test uses a file, or a file that does. No dead end is walked twice."""
+        came_from = {path: ""}
+        pending = [] if path in self._reached else [path]
+        for used in pending:  # grows as it is read
+            for user in users(used):
+                if self._reached.get(user) or is_test(user):
+                    while used:
+                        self._reached[used], used = True, came_from[used]
+                    return True
+                if user not in came_from and user not in self._reached:
+                    came_from[user] = used
+                    pending.append(user)
+        self._reached |= dict.fromkeys(pending, False)
+        return self._reached[path]
 
 
 class UntestedSource(BuiltIn[P]):
     checkpoint = "test-discipline"
+    self_contained = True
 
-    def __init__(self, language: str, finder: TestFinder[P]) -> None:
+    def __init__(self, language: str, finder: type[TestFinder[P]]) -> None:
         self.language = language
         self.finder = finder
 
@@ -41,21 +64,29 @@ class UntestedSource(BuiltIn[P]):
         return count(len(paths), "source file")
 
     def run(self, job: Job[P]) -> Iterator[Finding]:
-        project = job.project
+        finder = self.finder(job.project)
         for path in _changed_sources(job):
-            if self.finder.has_logic(project, path) and not self.finder.is_tested(project, path):
-                is_new = job.change is not None and job.change[path].old_path is None
+            if finder.has_logic(path) and not finder.is_tested(path):
+                is_new = _is_new(job, path)
                 noun = "new file" if is_new else "file"
                 yield Finding(
                     path,
                     1,
                     "untested-source",
                     why=f"no test is named after this {noun} or reaches it by imports",
-                    fix=self.finder.advice(project, path),
+                    fix=finder.advice(path),
                     end_line=job.tree.text(path).count("\n") + 1,
                     severity="error" if is_new else "warning",
                     about="change",
                 )
+
+
+def _is_new(job: Job[Project], path: str) -> bool:
+    """Not if most of it came from other files, where it had no test either."""
+    if job.change is None or job.change[path].old_path:
+        return False
+    lines = [line for line in job.change[path].after.split("\n") if line.strip()]
+    return 2 * len(job.moved_lines(path)) <= len(lines)
 
 
 def _changed_sources(job: Job[Project]) -> list[str]:

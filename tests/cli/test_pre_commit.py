@@ -140,6 +140,28 @@ def test_a_range_or_a_push_is_judged_as_committed(repo, configure, tmp_path):
     assert blamed(repo.run("git", "push", "origin", "main")) == ["third.py"]
 
 
+def test_what_a_rebase_or_a_merge_brings_is_not_blamed(repo, configure, tmp_path):
+    configure([{"id": "narness-lint"}], {})
+    pre_commit(repo, "install", "-t", "pre-merge-commit")
+    repo.git("init", "-q", "--bare", tmp_path / "remote.git")
+    repo.git("remote", "add", "origin", tmp_path / "remote.git")
+    repo.git("switch", "-qc", "topic")
+    repo.commit({"topic.py": "x = 1\n"})
+    repo.git("branch", "merging")
+    repo.git("switch", "-q", "main")
+    repo.commit({"mains.py": FAULT})
+    repo.git("push", "-q", "--no-verify", "origin", "main", "topic")
+
+    repo.git("rebase", "-q", "main", "topic")
+    assert blamed(repo.run("git", "push", "--force", "origin", "topic")) == []
+    repo.write({"own.py": FAULT}).git("add", "own.py")
+    repo.git("commit", "-q", "--amend", "--no-edit", "--no-verify")
+    assert blamed(repo.run("git", "push", "--force", "origin", "topic")) == ["own.py"]
+
+    repo.git("switch", "-q", "merging")
+    assert blamed(repo.run("git", "merge", "--no-edit", "main")) == []
+
+
 @pytest.mark.needs("prek")
 def test_prek_with_its_own_configuration_and_a_workspace(repo):
     def config(exclude):

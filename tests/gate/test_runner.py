@@ -146,3 +146,36 @@ def test_progress_is_live_on_a_terminal_and_plain_elsewhere(repo):
             shown += chunk
     os.close(ours)
     assert b"\x1b[?25l" in shown and b"lint (own): passed" in shown
+
+
+FORMATTER = """
+from narness.api import BuiltIn, Finding, Formatter, hookimpl
+
+class Own(BuiltIn, Formatter):
+    def plan(self, job):
+        {plan}
+
+    def run(self, job):
+        {run}
+
+    def reformat(self, job, path, content):
+        raise SystemExit(0)
+
+@hookimpl
+def narness_checks():
+    return [Own()]
+"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        FORMATTER.format(plan="return ''", run='yield Finding("a.txt", 1, "unformatted", "why", "fix")'),
+        FORMATTER.format(plan="return ''", run="raise KeyboardInterrupt"),
+        FORMATTER.format(plan="raise SystemExit(0)", run="return []"),
+        "raise SystemExit(0)",
+    ],
+)
+def test_a_plugin_that_exits_neither_passes_nor_hangs(repo, tmp_path, source):
+    checked = repo.write({"a.txt": "a\n"}).check("--only", "format", "--fix", env=installed(tmp_path, source))
+    assert (checked.code, checked.report["verdict"]) == (1, "error")

@@ -1,3 +1,4 @@
+import fcntl
 import json
 
 import pytest
@@ -136,3 +137,13 @@ def test_cargo_args_about_another_package_hold_in_the_fast_form(workspace, args)
     checked = workspace.check("--fast", "--only", "compile")
     assert checked.located == [(PRICE, 2, "E0308")]
     assert checked.findings[0]["fix"].endswith("handle the failure instead)")
+
+
+def test_a_wait_for_cargos_lock_is_named(workspace):
+    workspace.run("cargo", "check")
+    workspace.write({"narness.toml": "[checkpoints.compile]\ntimeout = 4\n"})
+    with open(workspace.root / "target/debug/.cargo-lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        checked = workspace.check("--only", "compile", "--all")
+    assert "timed out after 4 s, waiting for file lock on" in checked.result("compile")["reason"]
+    assert "rust): waiting for file lock on" in checked.stderr  # said at once

@@ -4,6 +4,7 @@ Given fewer files it would search fewer folders for imports, and the two forms c
 """
 
 import os
+import posixpath
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from narness.api import SYNTAX, Finding, Output
 from narness_compile.python import mypy_cache, mypy_output
 from narness_compile.python.checker import PythonJob, Targets, TypeChecker
 from narness_compile.python.mypy_daemon import Daemon, Question
-from narness_compile.python.mypy_output import BLOCKED
+from narness_compile.python.mypy_output import BLOCKED, FoundTwice
 from narness_compile.python.mypy_sources import SETTINGS, Sources
 
 ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
@@ -54,6 +55,7 @@ class _Session:
         self.namesakes = set(chain.from_iterable(sources.namesakes))
         self.daemon = Daemon.of(job, sources)
         self.unparsable: set[str] = set()
+        self.namespaces: set[str] = set()  # the folders of namespace packages, which mypy cannot tell itself
 
     def check(self, files: Sequence[str]) -> Iterator[Finding]:
         while True:
@@ -64,14 +66,15 @@ class _Session:
                     raise output.failure()
                 yield from (finding for finding in findings if finding.path not in self.unparsable)
                 return
-            # Such a file is still checked, under the name by which it is imported.
-            if misnamed := {finding.path for finding in findings if "found twice" in finding.why} & set(
-                files
-            ):
-                files = [path for path in files if path not in misnamed]
+            if twice := next(filter(None, map(FoundTwice.of, findings)), None):
                 if self.daemon:
                     self.daemon.retired = True  # it would build twice for every call
-                continue
+                if twice.path in files and self._is_checked_by_import(twice, files):
+                    files = [path for path in files if path != twice.path]
+                    continue
+                if twice.namespace and twice.namespace not in self.namespaces:
+                    self.namespaces.add(twice.namespace)
+                    continue
             suspects = [each for each in findings if each.rule == SYNTAX and each.path not in self.unparsable]
             if not suspects:
                 raise output.failure()
@@ -79,6 +82,14 @@ class _Session:
             broken = [each for each in suspects if "comment" not in each.why] or suspects
             self.unparsable.update(finding.path for finding in broken)
             yield from broken
+
+    def _is_checked_by_import(self, twice: FoundTwice, files: Sequence[str]) -> bool:
+        """Whether a module in no package can go unnamed. Its folder then stays on mypy's search path."""
+        project = self.job.project
+        is_loose = self.sources.base_of(twice.path) == posixpath.dirname(twice.path)
+        return is_loose and not project.importers([twice.path], transitive=True).isdisjoint(
+            {*files} - {twice.path}
+        )
 
     def _start(self, files: Sequence[str]) -> Output:
         # The daemon holds one program, and each namesake makes another.
@@ -100,9 +111,15 @@ class _Session:
         ]
         for pair in self._stand_ins(self._mistakable | self.namesakes.intersection(files)).items():
             arguments += ["--shadow-file", *pair]
+        env = {}
+        if self.namespaces:
+            arguments += ["--namespace-packages", "--explicit-package-bases"]
+            bases = (str(job.tree.root / each) for each in self.sources.bases(files, self.namespaces))
+            given = os.environ.get("MYPYPATH")
+            env["MYPYPATH"] = os.pathsep.join(filter(None, [given, *bases]))
         listing = job.temp / "arguments"
         listing.write_bytes(os.fsencode("\n".join([*arguments, *self._arguments(files)])))
-        return job.run(job.tool, f"@{listing}", ok=(0, 1, BLOCKED), cwd=self.sources.folder)
+        return job.run(job.tool, f"@{listing}", env=env, ok=(0, 1, BLOCKED), cwd=self.sources.folder)
 
     @cached_property
     def _mistakable(self) -> set[str]:

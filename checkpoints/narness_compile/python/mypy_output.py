@@ -1,7 +1,9 @@
 """Reading mypy's plain output, which is the same for every version and for dmypy, unlike its JSON."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self
 
 from narness.api import SYNTAX, Finding
 from narness_compile.python.rules import fix_for
@@ -21,6 +23,7 @@ ERROR = re.compile(
     r"(?P<notes>(?:(?P=place): note: .*\n)*)",
     re.MULTILINE,
 )
+TWO_NAMES = re.compile(r"found twice under different module names: .([\w.]+). and .([\w.]+).")
 ADVICE = re.compile(r"note: (?:Hint: )?((?:Use|Consider|Perhaps|Maybe|Did you|\"python3? -m pip).*)")
 
 
@@ -36,3 +39,18 @@ def findings(text: str, resolve: Callable[[str], str]) -> Iterator[Finding]:
         )
         line, column = (max(int(match[part] or 1), 1) for part in ("line", "column"))
         yield Finding(resolve(match["path"]), line, rule, match["why"], fix, column)
+
+
+class FoundTwice(NamedTuple):
+    """A file that mypy named after its folders, and that an import calls by a longer name."""
+
+    path: str
+    namespace: str  # the folder with which the longer name starts
+
+    @classmethod
+    def of(cls, finding: Finding) -> Self | None:
+        if not (names := TWO_NAMES.search(finding.why)):
+            return None
+        parts = posixpath.splitext(finding.path)[0].removesuffix("/__init__").split("/")
+        depth = max(name.count(".") for name in names.groups())
+        return cls(finding.path, "/".join(parts[: len(parts) - depth]))

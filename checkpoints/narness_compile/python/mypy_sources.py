@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from narness.api import Error, PythonProject, matches
@@ -57,12 +57,22 @@ class Sources:
                 modules[self._module(path)].append(path)
         return list(modules.values())
 
-    def _module(self, path: str) -> str:
-        folder, name = posixpath.split(posixpath.splitext(path)[0])
+    def base_of(self, path: str) -> str:
+        """The nearest folder above a file that is no package. mypy names the module from there."""
+        folder = posixpath.dirname(path)
         while folder and any(self.project.tree.exists(f"{folder}/__init__.{end}") for end in ("py", "pyi")):
-            folder, package = posixpath.split(folder)
-            name = f"{package}.{name}"
-        return name.removesuffix(".__init__")
+            folder = posixpath.dirname(folder)
+        return folder
+
+    def bases(self, files: Iterable[str], namespaces: Collection[str]) -> list[str]:
+        """The folders to name modules from, given that these folders are packages too."""
+        inside = tuple(f"{each}/" for each in namespaces)
+        usual = (base for base in map(self.base_of, files) if not f"{base}/".startswith(inside))
+        return list(dict.fromkeys([*map(posixpath.dirname, sorted(namespaces)), *usual]))
+
+    def _module(self, path: str) -> str:
+        name = posixpath.splitext(path)[0].removeprefix(f"{self.base_of(path)}/")
+        return name.replace("/", ".").removesuffix(".__init__")
 
     def _listed_globs(self) -> list[str]:
         files = (

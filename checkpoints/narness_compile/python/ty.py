@@ -12,6 +12,7 @@ from narness_compile.python.rules import fix_for
 NOTES = re.compile(r"\n\n(?:info|help|warning|error): ")  # which the command's report leaves out
 GUESS = re.compile(r"`Unknown \| |\| Unknown`")  # a type that ty pieced together from unannotated code
 NO_MEMBER = re.compile(r"Module `([\w.]+)` has no member")
+UNREADABLE = "io"
 SETS_GLOBALS = re.compile(r"globals\(\)(\[.*\] *=[^=]|\.update\()")
 
 
@@ -25,17 +26,40 @@ class Ty(TypeChecker):
         found = _ask_server(job, targets) if targets else None
         chosen = self.named(job.project) or self.hinted(job.project) or job.options.tools.get(self.language)
         for finding in _run_command(job, targets) if found is None else found:
-            yield finding if chosen or _is_certain(job, finding) else replace(finding, severity="warning")
+            if finding.rule == UNREADABLE:
+                yield from _unreadable(job, finding)
+            elif not any(map(job.project.transcoded, _lacking_member(job, finding))):  # ty takes it for empty
+                yield finding if chosen or _is_certain(job, finding) else replace(finding, severity="warning")
+
+
+def _unreadable(job: PythonJob, finding: Finding) -> Iterator[Finding]:
+    fix = "save the file as UTF-8"
+    if not job.project.transcoded(finding.path):  # which raises if the file cannot be read at all
+        yield replace(
+            finding, rule=SYNTAX, why="the file is not UTF-8, and has no coding line that fits", fix=fix
+        )
+    elif finding.path in job.sources:
+        why = "ty reads only UTF-8, so this file and the use of it are not type-checked"
+        yield replace(finding, rule="not-utf-8", why=why, fix=fix, severity="warning", about="change")
+    else:
+        job.notes.append(f"{finding.path} is not UTF-8, so it and the use of it are not type-checked")
 
 
 def _is_certain(job: PythonJob, finding: Finding) -> bool:
     """False where ty may be wrong about code that was not written for a type checker."""
-    if module := NO_MEMBER.match(finding.why):
-        place = module[1].replace(".", "/")
-        endings = (f"/{place}.py", f"/{place}/__init__.py")
-        files = (path for path in job.project.sources if f"/{path}".endswith(endings))
-        return not any(SETS_GLOBALS.search(job.tree.text(path)) for path in files)
+    if any(SETS_GLOBALS.search(job.tree.text(path)) for path in _lacking_member(job, finding)):
+        return False
     return not GUESS.search(finding.why)
+
+
+def _lacking_member(job: PythonJob, finding: Finding) -> list[str]:
+    """The files of the module that a finding says has no such member."""
+    if not (module := NO_MEMBER.match(finding.why)):
+        return []
+    place = module[1].replace(".", "/")
+    return [
+        path for path in job.project.sources if f"/{path}".endswith((f"/{place}.py", f"/{place}/__init__.py"))
+    ]
 
 
 def _ask_server(job: PythonJob, targets: Sequence[str]) -> list[Finding] | None:
@@ -55,8 +79,11 @@ def _run_command(job: PythonJob, targets: Targets) -> Iterator[Finding]:
     python = ["--python", str(job.project.interpreter)] if job.project.interpreter else []
     command = [str(job.tool), "check", "--output-format=gitlab", "--force-exclude", *python]
     outputs = (
-        [job.run(*command, ok=(0, 1))] if targets is None else list(job.run_on(targets, *command, ok=(0, 1)))
+        [job.run(*command, ok=None)] if targets is None else list(job.run_on(targets, *command, ok=None))
     )
+    for output in outputs:
+        if output.code not in (0, 1) and not (output.code == 2 and f'"{UNREADABLE}"' in output.stdout):
+            raise output.failure()
     if all("No python files found" in output.stderr for output in outputs):
         raise Skip("ty's settings exclude the files in scope")
     for output in outputs:

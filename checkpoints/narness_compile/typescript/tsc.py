@@ -96,7 +96,8 @@ def _findings(job: TypeScriptJob, config: str, output: Output) -> Iterator[Findi
 
 def _path(job: TypeScriptJob, reported: str) -> str:
     """Seen from a snapshot, an installed package is far away in the work tree."""
-    return job.path(os.path.normpath(job.project.folder / reported)).removeprefix(f"{job.tree.home}/")
+    path = job.path(os.path.normpath(job.project.folder / reported))
+    return path.removeprefix(f"{job.tree.home}/").removeprefix(f"{job.tree.main}/")
 
 
 def _some(paths: list[str]) -> str:

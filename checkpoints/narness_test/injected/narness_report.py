@@ -5,6 +5,7 @@ It runs in the project's interpreter, which may be as old as 3.8 and has no narn
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import re
@@ -16,8 +17,11 @@ from typing import Any
 
 import pytest
 
+pytest_plugins = ["narness_reads"]
+
 REQUEST = json.loads(Path(os.environ["NARNESS_PYTEST"]).read_text())
 LEFT_OUT = frozenset(REQUEST["left_out"])
+OUTPUT_MB = 256
 TIER_FOLDERS = {
     "e2e": re.compile(r"(tests?[-_])?(e2e|end[-_]to[-_]end)([-_]tests?)?"),
     "integration": re.compile(r"(tests?[-_])?integration([-_]tests?)?"),
@@ -43,6 +47,7 @@ def pytest_cmdline_main(config: pytest.Config) -> None:
             setattr(config.option, name, None)
     if tier := REQUEST["tier"]:  # asking for a tier overrides a default that leaves it out
         config.option.markexpr = re.sub(rf"\bnot {tier}\b", f"({tier} or not {tier})", config.option.markexpr)
+    limit_captured_output()
     # Not `-o cache_dir`, which is an unknown setting where a project turns the cache off.
     config._inicache["cache_dir"] = REQUEST["cache"]
     if not hasattr(config, "workerinput"):  # xdist's workers report to their controller
@@ -60,6 +65,8 @@ def pytest_pycollect_makemodule() -> Generator[None, Any, None]:
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     refuse_stale_copies()
+    if only := set(REQUEST["only"]):
+        items[:] = [item for item in items if item.nodeid in only]
     if REQUEST["tier"]:
         items[:] = [item for item in items if tier_of(item) == REQUEST["tier"]]
     if REQUEST["failures_first"] and hasattr(config, "cache"):
@@ -130,9 +137,24 @@ class Recorder:
                 "file": str(self.config.rootpath / report.nodeid.partition("::")[0]),
                 "outcome": outcome,
                 "line": 1,
+                "seconds": getattr(report, "duration", 0),
                 "message": report.longreprtext if report.failed else "",
                 **getattr(report, "narness", {}),
             }
+
+
+def limit_captured_output() -> None:
+    """narness watches the files that pytest captures output in. `capsys` keeps it in memory."""
+    from _pytest import capture
+
+    def write(stream: Any, text: str) -> int:
+        if stream.buffer.tell() > OUTPUT_MB << 20:
+            write_report([], f"a test printed more than the limit of {OUTPUT_MB} MB")
+            os._exit(1)  # the test might catch an exception
+        return io.TextIOWrapper.write(stream, text)
+
+    kind: Any = capture.CaptureIO
+    kind.write = write
 
 
 def refuse_stale_copies() -> None:

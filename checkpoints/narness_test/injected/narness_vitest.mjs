@@ -58,6 +58,11 @@ function comparison({ expected, actual, diff }) {
   if (expected === actual) return [];
   const isLong = diff && `${expected}${actual}`.includes("\n");
   return isLong
-    ? diff.split("\n").filter((line) => /^[-+]/.test(line))
+    ? diff.split("\n").map(unpainted).filter((line) => /^[-+]/.test(line))
     : [`expected: ${expected}`, `actual: ${actual}`];
+}
+
+// Without vitest's colour for the line and its highlights. Colours within the compared values stay.
+function unpainted(line) {
+  return line.replace(/^\x1b\[3\dm(.*)\x1b\[39m$/, "$1").replace(/\x1b\[2?7m/g, "");
 }

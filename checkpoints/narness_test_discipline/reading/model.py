@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, Literal, TypeVar
 
-from narness.api import Project
+from narness.api import Error, Project
 
 P = TypeVar("P", bound=Project)
 
@@ -115,6 +115,13 @@ class Reader(Generic[P]):
     def tests(self, project: P, path: str, text: str) -> Sequence[Test]:
         """Empty for a file that holds none."""
         raise NotImplementedError
+
+    def read(self, project: P, path: str, text: str) -> Sequence[Test]:
+        """`tests`, with an error that names a file too deep to read."""
+        try:
+            return self.tests(project, path, text)
+        except RecursionError:
+            raise Error(f"{path} is nested too deeply to be read: split its longest expression") from None
 
     def parses(self, project: P, path: str, text: str) -> bool:
         return not project.parse(path, text).find(kind="ERROR")

@@ -1,6 +1,6 @@
 """Following each test of the base through renames, moves, merges, splits and parametrisation."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from narness.api import Job
 from narness_test_discipline.reading.model import P, Pair, Reader, Test
-from narness_test_discipline.reading.strength import missing, weigh
+from narness_test_discipline.reading.neighbours import Neighbours
+from narness_test_discipline.reading.strength import identity, missing, weigh
 
 ALIKE = 0.6  # the share of phrases that a rewritten test has in common with the original
 SURELY_ALIKE = 0.95  # to have kept its name counts for ALIKE towards this
@@ -53,14 +54,16 @@ def pair(job: Job[P], reader: Reader[P]) -> list[Pair]:
     _match_alike(olds, fresh, heirs, SURELY_ALIKE)
     sure = set(heirs)
     _match_alike(olds, fresh, heirs, ALIKE)
-    rewritten = [new for new in running if new not in kept]
+    rewritten = Neighbours([new for new in running if new not in kept], lambda each: each.words)
+    asserting = Neighbours(fresh, lambda each: map(identity, each.test.checks))
 
     pairs = []
-    for old in olds:
+    for index, old in enumerate(olds):
         if not old.test.collected:
             continue
-        heir = heirs.get(old) or _absorber(old, rewritten)
-        successors = [heir.test, *_offshoots(old.test, heir, fresh)] if heir else []
+        place = index / len(olds)
+        heir = heirs.get(old) or _absorber(old, rewritten.of(old, place))
+        successors = [heir.test, *_offshoots(old.test, heir, asserting.of(old, place))] if heir else []
         pairs.append(weigh(old.test, successors, certain=old in sure))
     return pairs
 
@@ -70,8 +73,8 @@ def _read(job: Job[P], reader: Reader[P]) -> tuple[list[Entry], list[Entry]]:
     olds, news = [], []
     for path, edit in (job.change or {}).items():
         before = edit.old_path if edit.old_path and project.speaks(edit.old_path) else None
-        had = reader.tests(project, before, edit.before) if before else ()
-        has = reader.tests(project, path, edit.after) if project.speaks(path) and not edit.deleted else ()
+        had = reader.read(project, before, edit.before) if before else ()
+        has = reader.read(project, path, edit.after) if project.speaks(path) and not edit.deleted else ()
         if len(has) < len(had) and not reader.parses(project, path, edit.after):
             job.notes.append(f"{path} does not parse, so its tests were not compared")
         else:
@@ -82,13 +85,13 @@ def _read(job: Job[P], reader: Reader[P]) -> tuple[list[Entry], list[Entry]]:
 
 def _match_by(key: Key, olds: Sequence[Entry], news: Sequence[Entry], heirs: dict[Entry, Entry]) -> None:
     taken = set(heirs.values())
-    waiting = defaultdict(list)
+    waiting: dict[Hashable, deque[Entry]] = defaultdict(deque)
     for new in sorted(news, key=lambda each: bool(each.test.disabled)):
         if new not in taken:
             waiting[key(new)].append(new)
     for old in olds:
         if old not in heirs and (twins := waiting[key(old)]):
-            heirs[old] = twins.pop(0)
+            heirs[old] = twins.popleft()
 
 
 def _match_alike(
@@ -99,7 +102,15 @@ def _match_alike(
         return shared + (ALIKE if old.test.function == new.test.function else 0)
 
     taken = set(heirs.values())
-    scored = ((likeness(old, new), old, new) for old in olds if old not in heirs for new in news)
+    left = [old for old in olds if old not in heirs]
+    free = Neighbours(
+        [new for new in news if new not in taken], lambda each: [each.test.function, *each.phrases]
+    )
+    scored = (
+        (likeness(old, new), old, new)
+        for index, old in enumerate(left)
+        for new in free.of(old, index / len(left))
+    )
     for _, old, new in sorted((each for each in scored if each[0] >= least), key=lambda each: -each[0]):
         if old not in heirs and new not in taken:
             heirs[old] = new

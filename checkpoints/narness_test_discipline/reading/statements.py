@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from narness_test_discipline.reading.expressions import LITERAL, comparison, flat
@@ -80,9 +81,11 @@ def compared(left: str, operator: str, right: str, text: str, line: int) -> Asse
 
 def ascent(node: SgNode, function: SgNode) -> Iterator[tuple[SgNode, SgNode]]:
     """A node and each of its ancestors within a function, with its parent."""
-    while node.range() != function.range() and (parent := node.parent()):
-        yield node, parent
-        node = parent
+    top = function.range()
+    for child, parent in pairwise([node, *node.ancestors()]):  # `parent` starts from the root each time
+        if child.range() == top:
+            return
+        yield child, parent
 
 
 def guard(branch: SgNode, parent: SgNode) -> tuple[SgNode, bool] | None:

@@ -1,7 +1,7 @@
 """Whether a test asks as much as it did."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from narness_test_discipline.reading.model import Assertion, Pair, Strictness, Test
@@ -43,11 +43,11 @@ def weigh(old: Test, new: Sequence[Test], *, certain: bool) -> Pair:
 
 def missing(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Assertion]:
     """Those of the first that the second lacks."""
-    left = Counter(map(_identity, those))
+    left = Counter(map(identity, those))
     found = []
     for each in these:
-        left[_identity(each)] -= 1
-        if left[_identity(each)] < 0:
+        left[identity(each)] -= 1
+        if left[identity(each)] < 0:
             found.append(each)
     return found
 
@@ -74,7 +74,7 @@ def _swaps(lost: list[Assertion], gained: list[Assertion]) -> list[tuple[Asserti
     return [(was, now) for was, now in swaps if now or not any(each in _key(was.actual) for each in wholes)]
 
 
-def _identity(assertion: Assertion) -> object:
+def identity(assertion: Assertion) -> Hashable:
     return assertion.strictness, _key(assertion.actual or assertion.text), _key(assertion.expected or "")
 
 

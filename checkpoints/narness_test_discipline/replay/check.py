@@ -81,10 +81,10 @@ def _written(job: Job[P], reader: Reader[P]) -> list[Test]:
     project = job.project
     edits = [edit for edit in (job.change or {}).values() if project.speaks(edit.path)]
     old = (
-        test for edit in edits if edit.old_path for test in reader.tests(project, edit.old_path, edit.before)
+        test for edit in edits if edit.old_path for test in reader.read(project, edit.old_path, edit.before)
     )
     known = {(test.body, test.cases) for test in old}
-    new = (test for edit in edits for test in reader.tests(project, edit.path, edit.after))
+    new = (test for edit in edits for test in reader.read(project, edit.path, edit.after))
     return [test for test in new if test.collected and (test.body, test.cases) not in known]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from narness.cli import checking
-from narness.gate.request import Scope
+from narness.gate import pushing
 from narness.system.errors import Error
 from narness.system.git import Repository
 
@@ -23,18 +23,8 @@ def main(argv: list[str]) -> int:
     updates = [line.split() for line in sys.stdin if line.strip()]
     # A deletion, or a tag on something that is no commit, resolves to nothing.
     pushed = {repository.resolve(words[-3]): repository.resolve(words[-1]) for words in updates}
-    scopes = [_scope(repository, commit, theirs, remote) for commit, theirs in pushed.items() if commit]
+    scopes = [
+        pushing.scope(repository, commit, theirs, remote) for commit, theirs in pushed.items() if commit
+    ]
     reports = [checking.execute(replace(request, scope=scope), args) for scope in scopes if scope]
     return max(map(checking.exit_code, reports), default=0)
-
-
-def _scope(repository: Repository, commit: str, theirs: str | None, remote: str) -> Scope | None:
-    """Against the newest commits that the remote has. None if it has this one too."""
-    is_fetched = repository.ask("for-each-ref", "--count=1", f"refs/remotes/{remote}/")
-    published = [f"--remotes={remote}" if is_fetched else "--remotes", *filter(None, [theirs])]
-    if not (listed := repository.ask("rev-list", "--boundary", commit, "--not", *published).split()):
-        return None
-    if not (boundary := [each[1:] for each in listed if each.startswith("-")]):
-        return Scope(commit=commit, everything=True)
-    first, *others = repository.ask("merge-base", "--independent", *boundary).split()
-    return Scope(commit=commit, since=first, also=tuple(others))

@@ -1,7 +1,8 @@
 """Putting a check's question to one tree."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from narness.model.check import AnyCheck
 from narness.model.finding import Finding
@@ -16,6 +17,7 @@ class Answer:
 
     findings: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
+    reads: Mapping[str, Sequence[int]] = field(default_factory=dict)  # as given to `Job.record_reads`
 
 
 def ask(check: AnyCheck, job: Job[Project]) -> Answer:
@@ -30,7 +32,8 @@ def ask(check: AnyCheck, job: Job[Project]) -> Answer:
 
 def at_home(text: str, tree: Tree) -> str:
     """A snapshot's place is of no use to the reader, and would make one message look like two."""
-    return text.replace(str(tree.root), str(tree.home))
+    text = text.replace(str(tree.root), str(tree.home))
+    return text.replace(f"{tree.root.parent}/", f"{tree.home.parent}/") if tree.is_snapshot else text
 
 
 def _as_at_home(finding: Finding, tree: Tree) -> Finding:

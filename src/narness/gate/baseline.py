@@ -95,7 +95,7 @@ class Baseline:
             bench.enlist(step.check, job)
             try:
                 step.check.plan(job)
-                return ask(step.check, job)
+                return bench.with_reads(job, ask(step.check, job))
             except Unavailable:
                 raise
             except Skip:

@@ -29,6 +29,7 @@ from narness.system.process import Leash
 W = TypeVar("W")
 
 SCRATCH_COPIES = 4
+TRIAL_SLOTS = 2  # each is a whole checkout, which the projects share
 # A trial that may hang gets this many times the job's longest so far, and these seconds more.
 PATIENCE, SLACK = 3, 5
 
@@ -65,6 +66,7 @@ class Bench:
         paths: Sequence[str],
         change: Change | None,
         parent: Leash,
+        links: tuple[str, ...] = (),
     ) -> Job[Project]:
         check, request = choice.check, self.case.request
         options = self.case.config.checkpoints[check.checkpoint]
@@ -80,6 +82,9 @@ class Bench:
             leash=Leash(options.timeout, parent),
             tier=request.tier,
             mid_edit=request.mid_edit,
+            moment=request.moment,
+            links=links,
+            runs_tests=check.checkpoint == Runner.checkpoint,
         )
 
     def enlist(self, check: AnyCheck, job: Job[Project]) -> None:
@@ -118,6 +123,10 @@ class Bench:
             raise outcome
         return outcome
 
+    def has_red_suite(self, job: Job[Project]) -> bool:
+        cases = self._suites.get(job.project, ())
+        return isinstance(cases, Exception) or any(case.outcome in ("failed", "broken") for case in cases)
+
     def warm(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None:
         """Only for the fast form: what decides a commit comes from the tool as people run it."""
         if (
@@ -150,7 +159,14 @@ class Bench:
             return ask(check, job)
         if keeper.current and job in self.warmed:
             keeper.current.settle(job, failed=False)
-        return answer
+        return self.with_reads(job, answer)
+
+    def record_reads(self, stamps: Mapping[str, Sequence[int]]) -> None:
+        covered = tuple(f"{folder}/" for folder in (self.case.work.root, self.case.store, self.case.temp))
+        self.case.reads |= {file: stamp for file, stamp in stamps.items() if not file.startswith(covered)}
+
+    def with_reads(self, job: Job[Project], answer: Answer) -> Answer:
+        return replace(answer, reads=dict(self.case.reads)) if job in self.ran_tests else answer
 
     def whole_change(self) -> Change:
         return self.case.base.edits if self.case.base else {}
@@ -160,7 +176,7 @@ class Bench:
         self, job: Job[P], replaced: Mapping[str, bytes | None], *, may_hang: bool
     ) -> Iterator[Trial[P]]:
         self.ran_tests.add(job)
-        slot = f"trial-{files.digest(job.project.language, job.project.root)[:12]}"
+        slot = f"trial-{int(files.digest(job.project.language, job.project.root), 16) % TRIAL_SLOTS}"
         longest = self._longest_trial.get(job, 0)
         limit = round(PATIENCE * longest + SLACK) if may_hang and longest else math.inf
         with job.leash.paused(), ExitStack() as held:
@@ -194,7 +210,8 @@ class Bench:
         if choice.lack:
             raise choice.lack
         assert isinstance(choice.check, Runner)
-        return choice.check, self.job(choice, project, asker.form, asker.files, asker.change, asker.leash)
+        job = self.job(choice, project, asker.form, asker.files, asker.change, asker.leash, asker.links)
+        return choice.check, job
 
     def _run_suite(self, asker: Job[Project]) -> Sequence[TestCase]:
         runner, job = self.runner(asker)

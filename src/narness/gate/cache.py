@@ -10,11 +10,11 @@ from dataclasses import asdict
 import narness
 from narness.gate.asking import Answer
 from narness.gate.case import Case
+from narness.gate.inputs import Inputs
 from narness.gate.plan import Step
-from narness.gate.worktree import WorkTree
+from narness.gate.stillness import Stillness
 from narness.model.finding import Finding
 from narness.system import files
-from narness.system.errors import Error
 from narness.system.limits import MB
 
 MOST_ENTRIES = 500
@@ -26,20 +26,19 @@ class Cache:
         self.case = case
         self.folder = case.store / "results"
         self._pending: dict[str, Answer] = {}
-        self._stamps = self._stamp_changed_files()
+        self._inputs = Inputs(case)
 
     def key(self, step: Step, *version: object) -> str | None:
         """For a step's check on some version of the tree. None if its answers may not be kept."""
         check, job, case = step.check, step.job, self.case
-        if not (case.request.cache and check.lifetime):
+        if not (case.request.cache and check.lifetime) or (inputs := self._inputs.of(check, job)) is None:
             return None
         code = [getattr(sys.modules[kind.__module__], "__file__", "") for kind in type(check).__mro__]
         return files.digest(
             version,
             (narness.__version__, type(check).__qualname__, [files.stamp(file) for file in code]),
             (job.name, job.project.root, job.form, job.tier, job.mid_edit, case.config),
-            (job.program, job.program and files.stamp(job.program), check.inputs(job)),
-            (job.project.fingerprint(), case.work.inputs_key),
+            (job.program, job.program and files.stamp(job.program), case.snapshots.sparse, inputs),
         )
 
     def get(self, key: str | None, lifetime: float) -> Answer | None:
@@ -47,8 +46,9 @@ class Cache:
             return None
         with suppress(OSError, ValueError, TypeError):
             checksum, body = (self.folder / key).read_text().split("\n", 1)
-            made, findings, notes = json.loads(body)
-            if checksum == files.digest(key, body) and 0 <= time.time() - made < lifetime:
+            made, findings, notes, reads = json.loads(body)
+            is_sound = checksum == files.digest(key, body) and 0 <= time.time() - made < lifetime
+            if is_sound and all(list(files.stamp(file)) == stamp for file, stamp in reads.items()):
                 os.utime(self.folder / key)
                 return Answer(tuple(Finding(**each) for each in findings), tuple(notes))
         return None
@@ -62,24 +62,14 @@ class Cache:
         if key:
             self._pending[key] = answer
 
-    def close(self) -> None:
-        if self._pending and self._work_tree_stood_still():
+    def close(self, stillness: Stillness) -> None:
+        if self._pending and stillness.of_files:
             for key, answer in self._pending.items():
                 self._write(key, answer)
 
-    def _work_tree_stood_still(self) -> bool:
-        before = self.case.work
-        with suppress(Error, OSError):
-            after = WorkTree(before.repository, before.litter)
-            return (after.key, self._stamp_changed_files()) == (before.key, self._stamps)
-        return False
-
-    def _stamp_changed_files(self) -> list[tuple[int, ...]]:
-        """These tell of a file that was written and then put back."""
-        return [files.stamp(self.case.work.root / path) for path in self.case.touched]
-
     def _write(self, key: str, answer: Answer) -> None:
-        body = json.dumps([time.time(), [asdict(each) for each in answer.findings], answer.notes])
+        findings = [asdict(each) for each in answer.findings]
+        body = json.dumps([time.time(), findings, answer.notes, answer.reads])
         with suppress(OSError):
             files.write(self.folder / key, f"{files.digest(key, body)}\n{body}".encode())
             entries = sorted(os.scandir(self.folder), key=lambda entry: -entry.stat().st_mtime)

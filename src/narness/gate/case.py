@@ -1,32 +1,29 @@
 """The case before the gate: which version is judged, against which base, over which files."""
 
-import codecs
 import os
 import posixpath
-import re
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from narness.gate import changes, config, revisions
+from narness.gate import byte_order_marks, changes, config, revisions, sparse
 from narness.gate.registry import Registry
 from narness.gate.request import Request
-from narness.gate.snapshot import snapshot
+from narness.gate.snapshot import Snapshots
+from narness.gate.surroundings import Surroundings
 from narness.gate.worktree import WorkTree
 from narness.model.change import Change
 from narness.model.check import AnyCheck, Wanted
 from narness.model.config import Config
-from narness.model.project import folders_above, join
+from narness.model.project import folders_above
 from narness.model.tree import Tree
-from narness.system import configuration, files, globs
+from narness.system import configuration, files, globs, temporary
+from narness.system.display import count
 from narness.system.errors import Error, Skip
 from narness.system.git import REGULAR, Differences, Repository
 from narness.system.store import open_store, tidy
-
-SETTINGS = re.compile(r"^\.|\.(toml|ini|cfg|jsonc?|ya?ml|mod|work)$")
 
 
 @dataclass(frozen=True)
@@ -43,34 +40,64 @@ class Case:
         self.request = request
         self.registry = registry
         self.notes: list[str] = []
-        self.temp = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="narness-"))).resolve()
+        self.errors: list[str] = []  # why some rules cannot be enforced
+        self.reads: dict[str, Sequence[int]] = {}  # the files elsewhere that tests read, with their stamps
+        temporary.remove_abandoned()
+        self.temp = held.enter_context(temporary.folder())
         found = Repository.find(request.folder)
         repository = found or Repository.stand_in(self._root_outside_git(), self.temp / "git")
         self.store = open_store(repository.root) or self.temp
-        held.callback(tidy, self.store)
+        if self.store != self.temp:
+            held.callback(tidy, self.store)
         self.repository = (
             repository.writing_to(self.temp / "objects", request.scope.objects) if found else repository
         )
         self.work = WorkTree(self.repository, registry.litter)
+        self.surroundings = Surroundings(self.work, registry.languages.values())
         self.paths = {self._relative(path) for path in request.scope.paths}
 
-        self.tree_id = revisions.subject(self.work, request.scope)  # None: the work tree as it stands
-        self.tree = Tree(self.work.root, self.work.root, self.work.files)
+        self.tree_id = revisions.subject(self.work, request)  # None: the work tree as it stands
+        self.tree = Tree(self.work.root, self.work.root, lambda: self.work.files)
+        ids = revisions.bases(self.work, request.scope) if found else []
+        differences = [self._differences(each) for each in ids]
         self._marked: list[str] = []
-        if self.tree_id:
-            self.tree = held.enter_context(self.snapshot(self.tree_id, "change"))
+        self._choose_tree([path for each in differences[:1] for path in each if self.named(path)], held)
         self.configure(config.load(config.reader(self.tree), registry))
 
-        self.bases = [self._base(each) for each in revisions.bases(self.work, request.scope)] if found else []
+        self.bases = [
+            Base(id, each, changes.edits(self.repository, each, self.tree))
+            for id, each in zip(ids, differences, strict=True)
+        ]
         self._expect_paths_to_exist()
         if self.base and not (request.agent or request.scope.names_a_change):
             self._widen_if_unchanged(self.base)
+        if self.snapshots.sparse and not self.base:
+            self.notes.append(f"the sparse checkout leaves {count(len(self.work.absent), 'file')} unchecked")
         self._hide_byte_order_marks(held)
+
+    def _choose_tree(self, changed: Sequence[str], held: ExitStack) -> None:
+        """Judge a snapshot where the work tree holds another version, or lacks what the checks need."""
+        languages = self.registry.languages.values()
+        relevant = () if self.request.mid_edit else languages
+        widened = sparse.needs_every_file(self.work, self.tree, changed, relevant, self.notes)
+        is_sparse = bool(self.work.absent) and not widened
+        self.snapshots = Snapshots(self.work, self.surroundings, self.store, self.temp, is_sparse)
+        if self.tree_id or widened or (self.tree.main and self._must_borrow(changed)):
+            self.tree_id = self.as_git_tree()
+            self.tree = held.enter_context(self.snapshot(self.tree_id, "change"))
+
+    def _must_borrow(self, changed: Sequence[str]) -> bool:
+        folders = {posixpath.dirname(path) or "." for path in changed or self.tree.files}
+        return any(
+            language.needs_snapshot(self.tree, root)
+            for language in self.registry.languages.values()
+            for root in filter(None, {language.root_of(self.tree, folder) for folder in folders})
+        )
 
     def configure(self, settings: Config) -> None:
         self.config = settings
         self.broken = dict(self.registry.broken)
-        for derived in ("change", "files", "touched"):
+        for derived in ("change", "files", "links", "touched"):
             vars(self).pop(derived, None)
 
     def adopt_invariants(self) -> None:
@@ -82,14 +109,18 @@ class Case:
         change = {path: edit for path, edit in ours.items() if all(path in other for other in others)}
         adopted = list(self.config.invariants)
         for each in self.registry.invariants(
-            self.broken, tree=self.tree, change=change, by_agent=self.request.agent, notes=self.notes
+            self.broken,
+            tree=self.tree,
+            change=change,
+            by_agent=self.request.agent,
+            notes=self.notes,
+            errors=self.errors,
         ):
             if each.language in (None, *self.registry.languages):
                 adopted.append(each)
             else:
-                self.notes.append(
-                    f"`{each.id}` is not enforced: no plugin knows the language `{each.language}`"
-                )
+                known = ", ".join(self.registry.languages)
+                self.errors.append(f"`{each.id}` is for the language `{each.language}`; narness has {known}")
         self.config = replace(self.config, invariants=tuple(adopted))
 
     def checks(self, wanted: Wanted | None = None) -> list[AnyCheck]:
@@ -126,6 +157,13 @@ class Case:
         return tuple(filter(self.in_scope, listed))
 
     @cached_property
+    def links(self) -> tuple[str, ...]:
+        """The submodules and symbolic links in scope that changed."""
+        differences = self.base.differences.items() if self.base else ()
+        changed = (path for path, blobs in differences if any(blob and not blob.is_file for blob in blobs))
+        return tuple(filter(self.in_scope, changed))
+
+    @cached_property
     def touched(self) -> tuple[str, ...]:
         """Every path that puts its project up for checking, even one that a merge brought in."""
         changed = filter(self.in_scope, self.base.differences) if self.base else ()
@@ -143,10 +181,10 @@ class Case:
 
     @contextmanager
     def snapshot(self, tree_id: str, slot: str) -> Iterator[Tree]:
-        with snapshot(self.work, tree_id, slot, self.store, self.temp) as tree:
+        with self.snapshots.holding(tree_id, slot) as tree:
             for language in self.registry.languages.values():
                 language.furnish(tree, self.work.ignored)
-            self._unmark(tree)
+            byte_order_marks.remove(tree, self._marked)
             yield tree
 
     @contextmanager
@@ -193,12 +231,10 @@ class Case:
                 return candidate.relative_to(self.work.root).as_posix()
         raise Error(f"{path} is outside the repository, {self.work.root}")
 
-    def _base(self, base_id: str) -> Base:
+    def _differences(self, base_id: str) -> Differences:
         if self.tree_id:
-            differences = self.repository.differences(base_id, self.tree_id)
-        else:
-            differences = self.work.differences(base_id)
-        return Base(base_id, differences, changes.edits(self.repository, differences, self.tree))
+            return self.repository.differences(base_id, self.tree_id)
+        return self.work.differences(base_id)
 
     def _expect_paths_to_exist(self) -> None:
         for path in sorted(self.paths):
@@ -214,30 +250,11 @@ class Case:
 
     def _hide_byte_order_marks(self, held: ExitStack) -> None:
         """Many tools refuse or misread settings that start with a mark, so they are shown a copy without."""
-        folders = {posixpath.dirname(path) for path in self.touched}
-        above = {each for folder in folders for each in folders_above(join(folder, "_"))}
-        listed = ((folder, os.listdir(at)) for folder in above if (at := self.tree.root / folder).is_dir())
-        nearby = (join(folder, name) for folder, names in listed for name in names if SETTINGS.search(name))
-        if marked := [path for path in nearby if _is_marked(self.tree, path)]:
+        if marked := byte_order_marks.near(self.tree, self.touched):
             known = {name for check in self.checks() for name in check.settings}
             known.update(name for language in self.registry.languages.values() for name in language.manifests)
             self._marked = [path for path in marked if posixpath.basename(path) in known]
         if self._marked and not self.tree_id:
             self.tree_id = self.as_git_tree()
             self.tree = held.enter_context(self.snapshot(self.tree_id, "change"))
-        self._unmark(self.tree)
-
-    def _unmark(self, tree: Tree) -> None:
-        for path in self._marked:
-            if _is_marked(tree, path):
-                (tree.root / path).write_bytes(tree.read(path).removeprefix(codecs.BOM_UTF8))
-
-
-def _is_marked(tree: Tree, path: str) -> bool:
-    # A link could lead out of a snapshot, to a file that is not narness's to rewrite.
-    file = tree.root / path
-    with suppress(OSError):
-        if file.is_file():
-            with open(file, "rb") as stream:
-                return stream.read(3) == codecs.BOM_UTF8 and file.resolve() == file
-    return False
+        byte_order_marks.remove(self.tree, self._marked)

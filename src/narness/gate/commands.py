@@ -12,7 +12,7 @@ from narness.model.job import Job
 from narness.model.project import Project
 from narness.system import globs, process
 from narness.system.configuration import OWN_FILE, SHARED_FILE
-from narness.system.display import count
+from narness.system.display import COLOUR_CODE, count
 from narness.system.errors import Skip
 from narness.system.process import Output
 
@@ -85,7 +85,7 @@ class CommandCheck(Check[Project]):
             yield self._unlocated(job, output, paths[0] if paths else None)
 
     def _located(self, job: Job[Project], output: Output) -> Iterator[Finding]:
-        for reported, line, column, message in LOCATED.findall(output.stdout):
+        for reported, line, column, message in LOCATED.findall(COLOUR_CODE.sub("", output.stdout)):
             if len(reported) < 255 and "\0" not in reported and job.tree.exists(path := job.path(reported)):
                 why = message.strip() or f"{self.tool} reports this line"
                 yield Finding(path, int(line), self.tool, why, self._advice(job, path), int(column or 1))

@@ -17,7 +17,8 @@ MOMENTS = ("edit", "commit", "gate")
 
 
 def reader(tree: Tree) -> Reader:
-    return lambda path: tree.read(path) if tree.exists(path) else None
+    """A link that leads nowhere is a file that cannot be read, not one that is missing."""
+    return lambda path: tree.read(path) if tree.exists(path) or (tree.root / path).is_symlink() else None
 
 
 def base_reader(tree: Tree, edits: Change) -> Reader:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from narness.gate import matching
+from narness.gate import matching, runner
 from narness.gate.asking import Answer, at_home
 from narness.gate.baseline import Baseline
 from narness.gate.bench import Bench
@@ -47,12 +47,13 @@ class Judge:
             return answer, True
         answer = self._bench.ask(step.check, job)
         # Tests can fail by chance, and the last line of defence takes nobody's word for them.
-        if job not in self._bench.ran_tests or not (at_gate or answer.findings):
+        is_red = self._bench.has_red_suite(job) or any(each.severity == "error" for each in answer.findings)
+        if job not in self._bench.ran_tests or not (at_gate or is_red):
             self._cache.offer(key, answer)
         return answer, False
 
     def _weigh(self, step: Step, answer: Answer) -> Result:
-        notes = list(answer.notes)
+        notes = [*answer.notes, *(f"it was held up, {lock}" for lock in runner.long_waits(step))]
         findings = [each for each in answer.findings if self._concerns_us(each, step)]
         waived = {index for index, each in enumerate(findings) if self._waivers.covers(each)}
         existing = self._existing(step, findings, waived, notes)
@@ -62,6 +63,12 @@ class Judge:
             if i not in waived and i not in existing
         ]
         failed = any(each.severity == "error" for each in new)
+        if (
+            self.case.tree_id
+            and not self.case.request.scope.is_work_tree
+            and any(e.about == "test" for e in new)
+        ):
+            notes.append(self._how_to_rerun())
         result = step.result(
             "failed" if failed else "passed",
             reason="; ".join(notes) or None,
@@ -75,6 +82,15 @@ class Judge:
             )
             return replace(result, status="error", reason=reason)
         return result
+
+    def _how_to_rerun(self) -> str:
+        if commit := self.case.request.scope.commit:
+            return f"the tests ran on {commit[:12]}: check that out to rerun them"
+        if self.case.request.scope.subject == "index":
+            return (
+                "the tests ran on what is staged; to rerun them on that: narness check --staged --only test"
+            )
+        return "the tests ran without the untracked files"
 
     def _concerns_us(self, finding: Finding, step: Step) -> bool:
         case, path = self.case, finding.path

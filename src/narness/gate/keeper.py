@@ -4,29 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from narness.gate import variables
 from narness.model.job import Job
 from narness.model.project import Project
-from narness.system import files, process
+from narness.system import files
 from narness.system.child import Child
+from narness.system.folder_keys import FolderKeys, Folders
 
 W = TypeVar("W")
 
 MOST_CHECKERS = 6
 MOST_FAILURES = 3  # in a row, after which a checker is not started again until its inputs change
-# What differs from call to call, and means nothing to a checker.
-PASSING_VARIABLES = (
-    "_",
-    "PWD",
-    "OLDPWD",
-    "SHLVL",
-    "CLAUDE",
-    "CODEX_",
-    "GEMINI_",
-    "CURSOR_",
-    "GIT_",
-    "SSH_",
-    "TERM",
-)
 
 
 class Declined(BaseException):
@@ -49,13 +37,15 @@ class Kept:
 class Keeper:
     def __init__(self) -> None:
         self._kept: dict[tuple[str, str], Kept] = {}  # the least recently used first
+        self.folder_keys = FolderKeys()
 
     def lend(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None:
-        variables = process.environment(job.project.environment()).items()
-        lasting = sorted(pair for pair in variables if not pair[0].startswith(PASSING_VARIABLES))
-        inputs = files.digest(
-            key, job.program, job.program and files.stamp(job.program), job.project.fingerprint(), lasting
-        )
+        project = job.project
+        packages = Folders.of(project.installed_packages(), project.litter, job.tree.checkouts)
+        if (installed := self.folder_keys.of(packages)) is None:
+            return None
+        program = job.program and (job.program, files.stamp(job.program))
+        inputs = files.digest(key, program, project.fingerprint(), installed, variables.relevant(project))
         kept = self._kept.pop(_name(job), None) or Kept(inputs)
         if kept.inputs != inputs or not all(child.is_alive for child in kept.children):
             kept.close()

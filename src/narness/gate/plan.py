@@ -84,6 +84,8 @@ def make(bench: Bench, outline: Outline, leash: Leash) -> Plan:
                 entry for share in outline.shares for entry in _entries(bench, share, own, blank, leash)
             ]
             plan += planned or [replace(blank, reason=f"no {language or 'supported'} project in scope")]
+        if name == "invariants" and case.config.checkpoints[name].enabled is not False:
+            plan += (replace(blank, tool="rules", status="error", reason=why) for why in case.errors)
     return plan
 
 
@@ -118,7 +120,9 @@ def _entries(
             choice = tools.choose(rivals, project, configured)
             tool = None if isinstance(choice.lack, Unavailable) else choice.check.tool
             paths = _files(bench.case, share, choice.check, blank.form)
-            job = bench.job(choice, project, blank.form, paths, share.change, Leash(parent=leash))
+            job = bench.job(
+                choice, project, blank.form, paths, share.change, Leash(parent=leash), share.links
+            )
             detail = choice.check.plan(job)
             if choice.lack:
                 raise choice.lack
@@ -126,7 +130,9 @@ def _entries(
             yield Step(
                 choice, job, f"{detail}\nthe project depends on {share.because}" if share.because else detail
             )
-        except Exception as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # a plugin may even call sys.exit()
             if type(error) is Skip and rivals[0].incidental:
                 continue
             status, reason = setback(error, options)

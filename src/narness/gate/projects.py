@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from narness.gate.bench import Bench
 from narness.model.change import Change
 from narness.model.project import Project
-from narness.system import globs
+from narness.system import globs, process
 from narness.system.errors import Error
 
 
@@ -21,6 +21,7 @@ class Share:
     files: tuple[str, ...]
     change: Change | None
     because: str = ""  # what it depends on that changed
+    links: tuple[str, ...] = ()
 
 
 def shares(bench: Bench) -> list[Share]:
@@ -30,8 +31,30 @@ def shares(bench: Bench) -> list[Share]:
     # A stray script does not make a project of a repository that is written in another language.
     evident = [share for share in found if _is_evident(share)]
     chosen = evident or [share for share in found if share.project.sources]
-    by_project = {share.project: share for share in (*chosen, *_dependents(bench, chosen))}
-    return [*by_project.values(), Share(bench.project(Project, "."), case.files, case.change)]
+    by_project = {share.project: share for share in chosen}
+    for link in case.links:
+        for project in _users_of(link, bench, chosen):
+            share = by_project.get(project) or Share(project, (), {})
+            by_project[project] = replace(_as_dependent(share, link), links=(*share.links, link))
+    by_project |= {share.project: share for share in _dependents(bench, list(by_project.values()))}
+    whole = Share(bench.project(Project, "."), case.files, case.change, links=case.links)
+    return [*by_project.values(), whole]
+
+
+def _users_of(link: str, bench: Bench, touched: Sequence[Share]) -> list[Project]:
+    """The projects that hold a submodule or a symbolic link, and those with a file that has its name."""
+    case = bench.case
+    search = ["git", "grep", "--no-index", "--exclude-standard", "-IlzF", "-e", posixpath.basename(link)]
+    naming = set(process.run(search, case.tree.root, ok=(0, 1)).stdout.split("\0")) - {".gitmodules"}
+    projects = (each for language in case.registry.languages.values() for each in _all_in(language, bench))
+    users = [each for each in projects if not naming.isdisjoint(each.files)]
+    return list(dict.fromkeys([*(share.project for share in touched if share.project.owns(link)), *users]))
+
+
+def _as_dependent(share: Share, cause: str) -> Share:
+    """With its manifest in scope, which every check takes to mean that its dependencies changed."""
+    manifests = share.project.nearest(share.project.manifests)[:1]
+    return replace(share, files=tuple(sorted({*share.files, *manifests})), because=cause)
 
 
 def _shares_in(language: type[Project], bench: Bench) -> Iterator[Share]:
@@ -51,7 +74,6 @@ def _shares_in(language: type[Project], bench: Bench) -> Iterator[Share]:
 
 
 def _dependents(bench: Bench, touched: Sequence[Share]) -> Iterator[Share]:
-    """Each has its manifest put in scope, which every check takes to mean that its dependencies changed."""
     case = bench.case
     # Listing a large repository is too slow for each edit, and little depends on a project at the root.
     if case.change is None or (case.request.moment == "edit" and all(s.project.root == "." for s in touched)):
@@ -65,13 +87,12 @@ def _dependents(bench: Bench, touched: Sequence[Share]) -> Iterator[Share]:
             for project in reached:
                 cause = min(waiting.pop(project) & changed)
                 changed.add(project.root)
-                manifests = tuple(project.nearest(project.manifests)[:1])
                 share = next((each for each in own if each.project is project), Share(project, (), {}))
-                yield replace(share, files=tuple(sorted({*share.files, *manifests})), because=cause)
+                yield _as_dependent(share, cause)
 
 
 def _can_reach_others(share: Share) -> bool:
-    paths = share.change or ()
+    paths = [*(share.change or ()), *share.links]
     return any(not (share.project.is_test(path) or path.endswith((".md", ".rst"))) for path in paths)
 
 

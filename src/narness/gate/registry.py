@@ -1,6 +1,7 @@
 """The installed plugins. The built-in ones load exactly as anyone else's do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
@@ -23,10 +24,8 @@ class Registry:
         for entry in sorted(
             entry_points(group="narness"), key=lambda e: (e.module.startswith("narness"), e.name)
         ):
-            try:
+            with _blaming(entry.name, self.broken):
                 self._manager.register(entry.load(), entry.name)
-            except Exception as error:
-                self.broken[entry.name] = describe(error)
         found: list[Checkpoint] = self._gather("narness_checkpoints", self.broken)
         self.checkpoints = {each.name: each for each in sorted(found, key=lambda each: each.order)}
         languages: list[type[Project]] = self._gather("narness_languages", self.broken)
@@ -44,14 +43,22 @@ class Registry:
         """Call each plugin on its own, so that one that raises does not take the others with it."""
         found: list[Any] = []
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
-            try:
+            with _blaming(implementation.plugin_name, broken):
                 given: Iterable[Any] = implementation.function(
                     *(arguments[n] for n in implementation.argnames)
                 )
                 found += given
-            except Exception as error:
-                broken[implementation.plugin_name] = describe(error)
         return found
+
+
+@contextmanager
+def _blaming(plugin: str, broken: dict[str, str]) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # it may even call sys.exit(0), which would read as a pass
+        broken[plugin] = describe(error)
 
 
 @cache

@@ -23,6 +23,10 @@ class Scope:
     keep: Callable[[str], bool] | None = None  # a caller's own filter on paths from the root
 
     @property
+    def is_work_tree(self) -> bool:
+        return self.subject == "work tree" and not self.commit
+
+    @property
     def names_a_change(self) -> bool:
         return bool(self.base or self.since or self.subject == "index")
 
@@ -49,6 +53,7 @@ class Request:
     restage: bool = True  # whether fixing the index's files may write to the index
     cache: bool = True
     trying: Invariant | None = None  # to apply in place of the project's own invariants
+    isolated: bool = False  # judge a snapshot even of a version that the work tree holds
     agent: bool = False  # an agent's hook is asking
     originals: Mapping[Path, str] = field(default_factory=dict)  # files as they were before the agent's edit
 

@@ -1,21 +1,23 @@
 """From a scope to the versions that it names."""
 
+import os
 import re
 
-from narness.gate.request import Scope
+from narness.gate.request import Request, Scope
 from narness.gate.worktree import WorkTree
 from narness.system.errors import Error
 from narness.system.git import Repository
 
 
-def subject(work: WorkTree, scope: Scope) -> str | None:
+def subject(work: WorkTree, request: Request) -> str | None:
     """The tree to judge, or None if the work tree is that tree already."""
+    scope = request.scope
     if scope.commit:
         commit = _commit(work.repository, scope.commit)
-        return None if commit == work.head and not work.in_head else commit
-    if scope.subject == "index" and (work.unstaged or work.untracked or work.conflicted):
+        return commit if request.isolated or commit != work.head or work.in_head else None
+    if scope.subject == "index" and (request.isolated or work.unstaged or work.untracked or work.conflicted):
         return work.write_tree(unstaged=False, untracked=False)
-    if scope.subject == "tracked" and work.untracked:
+    if scope.subject == "tracked" and (request.isolated or work.untracked):
         return work.write_tree(unstaged=True, untracked=False)
     return None
 
@@ -26,14 +28,22 @@ def bases(work: WorkTree, scope: Scope) -> list[str]:
         return []
     repository = work.repository
     tip = _commit(repository, scope.commit) if scope.commit else work.head
-    merging = repository.git_dir / "MERGE_HEAD"
-    incoming = merging.read_text().split() if merging.exists() and not scope.commit else []
+    incoming = [] if scope.commit else _being_merged(repository)
     if scope.since:
         return [scope.since, *scope.also, *incoming]
     parents = [tip, *incoming] if tip else []
     if scope.base:
         return [_merge_base(repository, scope.base, parents)]
     return parents or [repository.empty_tree()]
+
+
+def _being_merged(repository: Repository) -> list[str]:
+    merging = repository.git_dir / "MERGE_HEAD"
+    if merging.exists():
+        return merging.read_text().split()
+    # git runs `pre-merge-commit` before it writes that file, but has set a variable for each commit.
+    named = (name.removeprefix("GITHEAD_") for name in sorted(os.environ) if name.startswith("GITHEAD_"))
+    return list(filter(None, map(repository.resolve, named)))
 
 
 def _commit(repository: Repository, ref: str) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 from narness.gate import fix, guard, keeper, plan, runner, shards
@@ -14,11 +14,14 @@ from narness.gate.plan import Plan, Step
 from narness.gate.registry import registry
 from narness.gate.report import Part, Report, Result
 from narness.gate.request import Request
+from narness.gate.stillness import Stillness
 from narness.gate.waivers import Waivers
 from narness.model.check import Formatter
 from narness.model.suite import Meter, Runner
-from narness.system.errors import Skip
+from narness.system import recursion
+from narness.system.errors import Error, Skip
 from narness.system.process import Leash
+from narness.system.watchdog import Watchdog
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Hearing:
     part: Part | None
 
 
+class Disturbed(Exception):
+    """Somebody wrote to what was being judged, so the findings may be about another version."""
+
+
 @contextmanager
 def prepare(request: Request) -> Iterator[Hearing]:
     with ExitStack() as held:
@@ -40,6 +47,8 @@ def prepare(request: Request) -> Iterator[Hearing]:
         case.adopt_invariants()
         bench = Bench(case, case.tree, "change" if case.tree_id else "work", held)
         leash = Leash()
+        if not keeper.current:  # a warm process outlives its caller, and runs no tests
+            leash.watchdog = held.enter_context(closing(Watchdog(case.temp)))
         outline = plan.sketch(bench)  # even of nothing, so that a mistyped name is an error
         steps = plan.make(bench, outline, leash)
         if case.base and not case.touched:
@@ -61,12 +70,21 @@ def check(request: Request, watch: runner.Watcher = lambda step, result: None) -
             report = _judge(hearing, watch)
     except Skip as reason:
         report = Report(base=None, notes=(str(reason),))
-    if report.fixed:
-        # Formatting may undo the whole change, which must not turn the call into one about everything.
-        base = hearing.case.base
-        pinned = replace(request.scope, since=base.id if base else None, everything=not base)
-        report = replace(check(replace(request, fix=False, scope=pinned), watch), fixed=report.fixed)
+    except Disturbed as cause:
+        if request.isolated:
+            raise Error(f"{cause} again, so nothing was decided: run this once more") from None
+        report = check(replace(request, isolated=True), watch)
+        report = replace(report, notes=(*report.notes, f"{cause}, so the checks ran again on a copy"))
+    else:
+        report = _after_fixing(report, hearing.case, watch) if report.fixed else report
     return replace(report, seconds=time.monotonic() - started)
+
+
+def _after_fixing(report: Report, case: Case, watch: runner.Watcher) -> Report:
+    # Formatting may undo the whole change, which must not turn the call into one about everything.
+    since = case.base.id if case.base else None
+    pinned = replace(case.request.scope, since=since, everything=not since)
+    return replace(check(replace(case.request, fix=False, scope=pinned), watch), fixed=report.fixed)
 
 
 def _judge(hearing: Hearing, watch: runner.Watcher) -> Report:
@@ -76,6 +94,9 @@ def _judge(hearing: Hearing, watch: runner.Watcher) -> Report:
     if keeper.current and any(isinstance(step.check, Runner | Meter) for step in steps):
         raise keeper.Declined  # an edit's check would have to queue behind the tests
     cache, waivers = Cache(case), Waivers(case)
+    scope = case.request.scope
+    is_quick = case.request.moment == "edit" and scope.is_work_tree
+    stillness = Stillness(case.work, case.touched if is_quick or case.tree_id else case.work.files)
     judge = Judge(bench, steps, cache, waivers)
     fixed: list[str] = []
 
@@ -87,12 +108,17 @@ def _judge(hearing: Hearing, watch: runner.Watcher) -> Report:
                     other.job.leash.cancel()
         return step.result("skipped") if fixed else judge.result(step)
 
-    results = runner.run(steps, result_of, hearing.leash, lambda *news: None if fixed else watch(*news))
+    with recursion.deep():
+        results = runner.run(steps, result_of, hearing.leash, lambda *news: None if fixed else watch(*news))
     if keeper.current:
         keeper.current.trim()
     if fixed:
         return Report(base=None, fixed=tuple(sorted(fixed)))
-    cache.close()
+    cache.close(stillness)
+    if scope.subject == "index" and not stillness.of_index:
+        raise Disturbed("the index changed during the check")
+    if not (scope.is_work_tree or case.tree_id or stillness.of_files):
+        raise Disturbed("the work tree changed during the check")
     return Report(
         base=case.base.id if case.base and case.work.head else None,
         results=tuple(results[entry] if isinstance(entry, Step) else entry for entry in hearing.plan),

@@ -8,16 +8,18 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from narness.gate.plan import Step
+from narness.gate.registry import describe
 from narness.gate.report import Result
 from narness.model.finding import SYNTAX
 from narness.model.project import Project
 from narness.system.process import GRACE_SECONDS, Leash
 
-Watcher = Callable[[Step, Result | None], None]
-"""Told when a step starts, with None, and when it ends."""
+Watcher = Callable[[Step, Result | str | None], None]
+"""Told when a step starts, with None; when its tool waits for a lock, in words; and when it ends."""
 
 WIDTH = max(6, os.cpu_count() or 1)
 PATIENCE_SECONDS = 3 * GRACE_SECONDS
+LONG_WAIT_SECONDS = 1
 
 
 def run(
@@ -28,16 +30,28 @@ def run(
     finished: queue.SimpleQueue[tuple[Step, Result]] = queue.SimpleQueue()
     results: dict[Step, Result] = {}
     broken: dict[Project, str] = {}
+    told: set[tuple[Step, str]] = set()
+
+    def work(step: Step) -> None:
+        try:
+            result = judge(step)
+        except BaseException as error:  # a thread that ended in silence would be awaited for ever
+            result = step.result("error", reason=describe(error))
+        finished.put((step, result))
+
+    def tell_of_waits() -> None:
+        for wait in {(step, lock) for step in running for lock in long_waits(step)} - told:
+            told.add(wait)
+            watch(*wait)
+
     try:
         while waiting or running:
             while waiting and len(running) < WIDTH:
                 running.add(step := waiting.popleft())
                 watch(step, None)
                 # A daemon, so that a plugin that hangs cannot keep narness from exiting.
-                threading.Thread(
-                    target=lambda s: finished.put((s, judge(s))), args=[step], daemon=True
-                ).start()
-            step, result = _next(finished, running)
+                threading.Thread(target=work, args=[step], daemon=True).start()
+            step, result = _next(finished, running, tell_of_waits)
             running.remove(step)
             if not step.check.needs_build and (cause := _breakage(result)):
                 broken[step.job.project] = min(cause, broken.get(step.job.project, cause))
@@ -52,11 +66,19 @@ def run(
     return {step: _unless_pointless(step, result, broken) for step, result in results.items()}
 
 
-def _next(finished: queue.SimpleQueue[tuple[Step, Result]], running: set[Step]) -> tuple[Step, Result]:
+def long_waits(step: Step) -> list[str]:
+    """What a step's tools have long said of a lock, as in "waiting for file lock on build directory"."""
+    return [lock for lock, seconds in dict(step.job.leash.waits).items() if seconds >= LONG_WAIT_SECONDS]
+
+
+def _next(
+    finished: queue.SimpleQueue[tuple[Step, Result]], running: set[Step], meanwhile: Callable[[], None]
+) -> tuple[Step, Result]:
     while True:
         try:
             step, result = finished.get(timeout=0.25)
         except queue.Empty:
+            meanwhile()
             for step in running:
                 leash = step.job.leash
                 if time.monotonic() > leash.deadline + PATIENCE_SECONDS:

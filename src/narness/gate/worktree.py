@@ -1,21 +1,36 @@
 """The person's work tree at one instant, as `git status` saw it."""
 
 import os
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
 from narness.model.project import folders_above
-from narness.system import process
+from narness.system import checkouts, drafts, process
 from narness.system.errors import Error
 from narness.system.files import digest, stamp
-from narness.system.git import REGULAR, SUBMODULE, Blob, Differences, Repository
+from narness.system.git import REGULAR, SUBMODULE, SYMLINK, Blob, Differences, Repository
 from narness.system.limits import FILE_BYTES
 
-SYMLINK = "120000"
 SMALL_FOLDER = 500  # files
+STATUS = (
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignored=matching",
+    "--ignore-submodules=none",
+)
+# In `ls-files -v --stage`: an entry that is marked assume-unchanged or skip-worktree, a file, and a link.
+MARKED = re.compile("\0([a-zS]) [^\t]*\t([^\0]*)")
+TRACKED_FILE = re.compile("\0. 100[^\t]*\t([^\0]*)")
+LINK = re.compile(f"\0. {SYMLINK} [^\t]*\t([^\0]*)")
 
 
 class WorkTree:
@@ -30,30 +45,50 @@ class WorkTree:
         self.conflicted: set[str] = set()
         self.untracked: set[str] = set()
         self.ignored: set[str] = set()
+        self.absent: set[str] = set()  # tracked, and left out by a sparse checkout
+        self._staged: dict[str, Blob | None] = {}
+        self._overlooked: list[str] = []  # git was told to assume that these are as the index has them
+        self.entries = "\0" + repository.git("ls-files", "-z", "-v", "--stage").stdout
+        for mark, path in MARKED.findall(self.entries):
+            if mark in "Ss" and not os.path.lexists(f"{self.root}/{path}"):
+                self.absent.add(path)
+            else:
+                self._overlooked.append(path)
         self._read_status()
 
+    @contextmanager
+    def _draft(self) -> Iterator[Repository]:
+        """A copy of the index in which git overlooks no file."""
+        with self.repository.draft() as draft:
+            for flag in ("--no-assume-unchanged", "--no-skip-worktree") if self._overlooked else ():
+                draft.git("update-index", flag, "-z", "--stdin", stdin=_listed(self._overlooked))
+            yield draft
+
+    def _status(self) -> list[str]:
+        if not self._overlooked:
+            return self.repository.fields("status", *STATUS)
+        with self._draft() as draft:
+            return draft.fields("status", *STATUS)
+
     def _read_status(self) -> None:
-        flags = [
-            "--branch",
-            "--no-ahead-behind",
-            "--no-renames",
-            "--untracked-files=all",
-            "--ignored=matching",
-        ]
         is_by_product = cache(self._is_by_product)
-        for entry in self.repository.fields("status", "--porcelain=v2", "-z", *flags):
+        for entry in self._status():
             kind, rest = entry.split(" ", 1)
             if kind == "#" and rest.startswith("branch.oid") and not rest.endswith("(initial)"):
                 self.head = rest.split()[1]
             elif kind == "1":
-                sides, _, head_mode, _, mode, head_id, _, path = rest.split(" ", 7)
+                sides, _, head_mode, staged_mode, mode, head_id, staged_id, path = rest.split(" ", 7)
                 self.in_head[path], self.modes[path] = Blob.of(head_mode, head_id), mode
+                self._staged[path] = Blob.of(staged_mode, staged_id)
                 if sides[1] != ".":
                     self.unstaged.add(path)
             elif kind == "u":
                 _, _, _, our_mode, _, mode, _, our_id, _, path = rest.split(" ", 9)
                 self.in_head[path], self.modes[path] = Blob.of(our_mode, our_id), mode
                 self.conflicted.add(path)
+            elif kind in "?!" and drafts.NAME.search(rest):
+                with suppress(OSError):
+                    drafts.discard(self.root / rest)
             elif kind == "!" or (kind == "?" and rest.endswith("/")):  # the latter is a nested repository
                 self.ignored.add(rest.removesuffix("/"))
             elif kind == "?":
@@ -63,6 +98,16 @@ class WorkTree:
                     self.in_head.setdefault(rest, None)
                     self.untracked.add(rest)
 
+    @cached_property
+    def links(self) -> list[str]:
+        """Its symbolic links that git does not ignore."""
+        new = (path for path in self.untracked if (self.root / path).is_symlink())
+        return [*LINK.findall(self.entries), *new]
+
+    @cached_property
+    def _other_checkouts(self) -> set[Path]:
+        return set(map(Path, checkouts.others(str(self.root))))
+
     def _is_by_product(self, folder: str) -> bool:
         return self._is_cache(folder) or (self.root / folder / "pyvenv.cfg").exists()
 
@@ -70,7 +115,8 @@ class WorkTree:
         if (self.root / path / "pyvenv.cfg").exists():
             return False
         is_litter = any(fnmatchcase(os.path.basename(path), name) for name in self.litter)
-        return is_litter or (self.root / path / "CACHEDIR.TAG").exists()
+        is_checkout = self.root / path in self._other_checkouts  # as agents keep them, in `.claude/worktrees`
+        return is_litter or is_checkout or (self.root / path / "CACHEDIR.TAG").exists()
 
     @cached_property
     def build_inputs(self) -> list[str]:
@@ -81,7 +127,7 @@ class WorkTree:
         )
 
     def small_folder(self, path: str) -> list[str] | None:
-        """The files at or under an ignored path. None for an environment, or for too many to go through."""
+        """The files and empty folders at an ignored path. None for an environment, or for too many."""
         if (self.root / path / "pyvenv.cfg").exists() or (self.root / path).is_symlink():
             return None
         found = list(islice(self._walk(path), SMALL_FOLDER + 1))
@@ -91,7 +137,9 @@ class WorkTree:
         if (self.root / path).is_symlink() or not (self.root / path).is_dir():
             yield path
         elif not self._is_cache(path) and os.access(self.root / path, os.R_OK):
-            for name in sorted(os.listdir(self.root / path)):
+            if not (names := sorted(os.listdir(self.root / path))):
+                yield path
+            for name in names:
                 yield from self._walk(f"{path}/{name}")
 
     @cached_property
@@ -106,8 +154,10 @@ class WorkTree:
         readable = []
         for path in self.in_head:
             file = self.root / path
-            if self.modes.get(path) == SUBMODULE:
-                found[path] = Blob(SUBMODULE, self._submodule_key(file))
+            if path in self.absent:
+                found[path] = self._staged[path]
+            elif self.modes.get(path) == SUBMODULE:
+                found[path] = self._submodule(file) or self._staged.get(path)
             elif file.is_symlink():
                 target = os.fsencode(os.readlink(file))
                 found[path] = Blob(SYMLINK, self.repository.ask("hash-object", "--stdin", stdin=target))
@@ -127,19 +177,24 @@ class WorkTree:
             return self.modes[path]
         return "100755" if os.access(self.root / path, os.X_OK) else REGULAR
 
-    def _submodule_key(self, folder: Path) -> str:
+    def _submodule(self, folder: Path) -> Blob | None:
+        """Its commit, or a key if it has uncommitted work. None if it is not checked out."""
         repository = Repository.find(folder)
-        return WorkTree(repository, self.litter).key if repository and repository.root == folder else "absent"
+        if not (repository and repository.root == folder):
+            return None
+        inner = WorkTree(repository, self.litter)
+        return Blob(SUBMODULE, inner.head if inner.head and not inner.in_head else inner.key)
 
     @cached_property
     def key(self) -> str:
         """The same whenever the content is."""
         return digest(self.head, sorted(self.contents.items()))
 
+    @cached_property
     def files(self) -> set[str]:
-        tracked = {path for path, blob in self.repository.listing() if blob.is_file}
+        tracked = set(TRACKED_FILE.findall(self.entries))
         now = {path for path, blob in self.contents.items() if blob and blob.is_file}
-        return (tracked - self.contents.keys()) | now
+        return ((tracked - self.contents.keys()) | now) - self.absent
 
     def differences(self, base: str) -> Differences:
         committed = self.repository.differences(base, self.head) if self.head and base != self.head else {}
@@ -156,19 +211,14 @@ class WorkTree:
         paths = (self.unstaged | self.conflicted if unstaged else set()) | (
             self.untracked if untracked else set()
         )
-        with self.repository.draft() as draft:
-            listed = "".join(f"{path}\0" for path in sorted(paths) if self._fits(path))
-            if listed:
-                draft.git(
-                    "update-index",
-                    "--add",
-                    "--remove",
-                    "--replace",
-                    "-z",
-                    "--stdin",
-                    stdin=os.fsencode(listed),
-                )
+        with self._draft() as draft:
+            if listed := _listed(sorted(filter(self._fits, paths))):
+                draft.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
             return draft.ask("write-tree", "--missing-ok")
 
     def _fits(self, path: str) -> bool:
         return path not in self.untracked or (stamp(self.root / path) or (0,))[0] <= FILE_BYTES
+
+
+def _listed(paths: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))

@@ -4,7 +4,6 @@ from functools import cached_property
 
 from narness.model.tree import Tree
 from narness.system import diff
-from narness.system.files import decode
 
 
 @dataclass(frozen=True)
@@ -20,11 +19,11 @@ class Edit:
 
     @cached_property
     def before(self) -> str:
-        return "" if self.old_path is None else decode(self.read_old())
+        return "" if self.old_path is None else self.tree.decode(self.path, self.read_old())
 
     @cached_property
     def after(self) -> str:
-        return self.tree.text(self.path)
+        return "" if self.deleted else self.tree.decode(self.path, self.tree.read(self.path))
 
     @cached_property
     def hunks(self) -> list[diff.Hunk]:

@@ -46,6 +46,8 @@ class Check(Generic[P]):
     """A file's findings depend on no other source file."""
     whole_project = False
     """Its tool reads the whole project in either form, so one look at the base serves every edit."""
+    self_contained = False
+    """It reads the repository's files and its settings, and no dependency, so its results outlast those."""
     needs_build = False
     """Pointless while the project has a new syntax or build failure."""
     settings: tuple[str, ...] = ()

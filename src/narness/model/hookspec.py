@@ -28,11 +28,13 @@ def narness_checks(config: Config, wanted: Wanted) -> Iterable[AnyCheck]:  # typ
 
 
 @hookspec
-def narness_invariants(tree: Tree, change: Change, by_agent: bool, notes: list[str]) -> Iterable[Invariant]:  # type: ignore[empty-body]
+def narness_invariants(  # type: ignore[empty-body]
+    tree: Tree, change: Change, by_agent: bool, notes: list[str], errors: list[str]
+) -> Iterable[Invariant]:
     """Return invariants to enforce beside the configuration's. Leave out any argument.
 
     `change` is all that differs from the base, and `by_agent` says that an agent's hook is asking.
-    What is added to `notes` is reported.
+    What is added to `notes` is reported. Add to `errors` why a rule cannot be enforced: the gate then fails.
     """
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from narness.model.change import Change
 from narness.model.config import Form, Tier
+from narness.model.moves import Moves
 from narness.model.project import Project, join
 from narness.model.tree import Tree
 from narness.system import process
@@ -36,6 +37,8 @@ class Services(Protocol):
 
     def whole_change(self) -> Change: ...
 
+    def record_reads(self, stamps: Mapping[str, Sequence[int]]) -> None: ...
+
     def trial(
         self, job: Job[P], files: Mapping[str, bytes | None], *, may_hang: bool
     ) -> AbstractContextManager[Trial[P]]: ...
@@ -61,6 +64,11 @@ class Job(Generic[P]):
     tier: Tier | None = None
     mid_edit: bool = False
     """An agent has just made one edit, and may be about to make the next."""
+    moment: str = "gate"
+    links: tuple[str, ...] = ()
+    """The submodules and symbolic links that changed, where the project may use them."""
+    runs_tests: bool = False
+    """Its programs get the person's variables, colours included, and leave no process behind."""
     notes: list[str] = field(default_factory=list)
     """Append what a person should know about the result, such as "42 tests"."""
 
@@ -80,9 +88,9 @@ class Job(Generic[P]):
 
     @cached_property
     def touched(self) -> tuple[str, ...]:
-        """`files`, and the paths that the change deleted or renamed away."""
+        """`files`, `links`, and the paths that the change deleted or renamed away."""
         edits = (self.change or {}).values()
-        return tuple(sorted({*self.files, *(edit.old_path for edit in edits if edit.old_path)}))
+        return tuple(sorted({*self.files, *self.links, *(edit.old_path for edit in edits if edit.old_path)}))
 
     @cached_property
     def temp(self) -> Path:
@@ -102,6 +110,21 @@ class Job(Generic[P]):
     def whole_change(self) -> Change:
         """Every edit since the base: other projects' too, and those out of scope."""
         return self.services.whole_change()
+
+    def moved_lines(self, path: str) -> set[int]:
+        """Those of a source file's changed lines that only came from elsewhere in the repository."""
+        return self._moves.into(path)
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return Moves(edit for edit in self.whole_change.values() if self.project.speaks(edit.path))
+
+    def record_reads(self, stamps: Mapping[str, Sequence[int]]) -> None:
+        """Say which files the tests read, by absolute path, each with its `stamp` at that time.
+
+        Their result is not reused once one of these has changed.
+        """
+        self.services.record_reads(stamps)
 
     def trial(
         self, files: Mapping[str, bytes | None], *, may_hang: bool = False
@@ -126,8 +149,17 @@ class Job(Generic[P]):
 
         An exit code outside `ok` raises Error; None accepts all. `merge` folds stderr into stdout.
         """
-        variables, folder = self._environment(env), cwd or self.project.folder
-        return process.run(args, folder, env=variables, stdin=stdin, ok=ok, merge=merge, leash=self.leash)
+        folder = cwd or self.project.folder
+        return process.run(
+            args,
+            folder,
+            env={"PWD": str(folder), **self._environment(env)},
+            stdin=stdin,
+            ok=ok,
+            merge=merge,
+            leash=self.leash,
+            runs_tests=self.runs_tests,
+        )
 
     def run_on(
         self,
@@ -155,7 +187,8 @@ class Job(Generic[P]):
         return child
 
     def _environment(self, own: Environment | None) -> Environment:
-        return {"NO_COLOR": "1", "FORCE_COLOR": None, **self.project.environment(), **(own or {})}
+        plain: Environment = {} if self.runs_tests else {"NO_COLOR": "1", "FORCE_COLOR": None}
+        return {**plain, **self.project.environment(), **(own or {})}
 
     def argument(self, path: str) -> str:
         """A path as a tool in the project's folder takes it, never mistaken for an option."""

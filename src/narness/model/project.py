@@ -67,6 +67,8 @@ class Project:
     """Files or folders beside a manifest that tell a project among the tests from a test's data."""
     litter: ClassVar[tuple[str, ...]] = ()
     """Folders that its tools leave behind. They are no part of a change, ignored by git or not."""
+    inherited: ClassVar[tuple[str, ...]] = ()
+    """Globs for the files, beside its manifests, that its tools also look for above the repository."""
     comment_kinds: ClassVar[tuple[str, ...]] = ("comment",)
 
     @dataclass(frozen=True)
@@ -94,6 +96,11 @@ class Project:
     @classmethod
     def furnish(cls, snapshot: Tree, ignored: Collection[str]) -> None:
         """Give a fresh snapshot what it needs of the work tree's ignored paths. It has all but `litter`."""
+
+    @classmethod
+    def needs_snapshot(cls, tree: Tree, root: str) -> bool:
+        """Whether a project in a linked work tree lacks something that `furnish` borrows from `tree.main`."""
+        return False
 
     def upstream(self, others: Sequence[Self]) -> Iterable[str]:
         """What it is built from outside its own files: the roots of some of these projects, and single files.
@@ -143,6 +150,11 @@ class Project:
             return False
         text = self.tree.text(path)
         return not (text.startswith(("#!/", "#! /")) or is_generated(text))
+
+    def stands_alone(self, path: str) -> bool:
+        """Whether a file is a script or an example beside the project, which no framework loads by name."""
+        top = next(iter(self.folders_of(path)), "")
+        return self._is_auxiliary or top in AUXILIARY_FOLDERS or top.startswith(".")
 
     @cached_property
     def _is_auxiliary(self) -> bool:
@@ -201,6 +213,14 @@ class Project:
 
     def fingerprint(self) -> object:
         """Plain data for whatever outside the tree can change a verdict: packages, the toolchain."""
+        return ()
+
+    def installed_packages(self) -> Sequence[Path]:
+        """The folders of its installed packages. An edit in them voids cached results and warm checkers."""
+        return ()
+
+    def outside_sources(self) -> Sequence[Path]:
+        """What it is built from outside the repository. An edit there voids cached results."""
         return ()
 
     def nearest(self, names: Iterable[str]) -> list[str]:

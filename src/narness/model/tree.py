@@ -3,7 +3,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from narness.system import checkouts
+from narness.system.encodings import Encodings
+from narness.system.errors import Error
 from narness.system.files import decode, parse_toml, read_bytes
+
+SNIFFED_BYTES = 8000  # git looks this far for a NUL to call a file binary
 
 
 class Tree:
@@ -12,15 +17,31 @@ class Tree:
     Paths are strings from the repository's root, with forward slashes.
     """
 
-    def __init__(self, root: Path, home: Path, listing: Callable[[], Iterable[str]]) -> None:
+    def __init__(
+        self, root: Path, home: Path, listing: Callable[[], Iterable[str]], *, aside: Path | None = None
+    ) -> None:
         self.root = root
-        self.home = home  # always the work tree: installed tools and packages live there
+        self.home = home  # always the work tree: installed tools and packages live there, or else in `main`
+        self.aside = aside  # for a snapshot, a folder outside it that lasts as long
         self._listing = listing
+        self._encodings = Encodings(root, lambda: self.files)
         self._tables: dict[str, dict[str, Any]] = {}
 
     @property
     def is_snapshot(self) -> bool:
         return self.root != self.home
+
+    @cached_property
+    def main(self) -> Path | None:
+        """The main checkout, if `home` is a linked work tree."""
+        found = checkouts.main(str(self.home))
+        return Path(found) if found and found != str(self.home) else None
+
+    @cached_property
+    def checkouts(self) -> tuple[Path, ...]:
+        """All work trees of the repository, the innermost first, since one may lie inside another."""
+        found = [self.home, *map(Path, checkouts.others(str(self.home)))]
+        return tuple(sorted(found, key=lambda each: -len(each.parts)))
 
     @cached_property
     def files(self) -> tuple[str, ...]:
@@ -35,7 +56,23 @@ class Tree:
 
     def text(self, path: str) -> str:
         """With LF line ends and no byte-order mark. Empty for a missing file."""
-        return decode(self.read(path)) if self.exists(path) else ""
+        return self.decode(path, self.read(path)) if self.exists(path) else ""
+
+    def decode(self, path: str, content: bytes) -> str:
+        """A version of a file as text: UTF-8, unless git's `working-tree-encoding` names another."""
+        is_plain = content.isascii() and b"\0" not in content  # then git need not be asked
+        encoding = "UTF-8" if is_plain else self._encodings.of(path) or "UTF-8"
+        try:
+            return decode(content, encoding.upper().removesuffix("-BOM"))
+        except LookupError:
+            raise Error(f"cannot read {path}: its working-tree-encoding, {encoding}, is unknown") from None
+
+    def is_binary(self, path: str) -> bool:
+        try:
+            with open(self.root / path, "rb") as stream:
+                return b"\0" in stream.read(SNIFFED_BYTES) and not self._encodings.of(path)
+        except OSError as error:
+            raise Error(f"cannot read {path}: {error.strerror}") from None
 
     def toml(self, path: str) -> dict[str, Any]:
         """Empty for a missing file."""

@@ -2,9 +2,11 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from narness.api import PythonProject
 from narness_test_discipline.reading.model import Mark, Test
@@ -119,7 +121,11 @@ class Collector:
         is_shared = re.search(r"Mixin|Base", node.name) or any(
             "fixture" in ast.dump(d) for d in node.decorator_list
         )
-        return not (is_hook or is_shared) and len(re.findall(rf"\b{node.name}\b", self.text)) == 1
+        return not (is_hook or is_shared) and self._mentions[node.name] == 1
+
+    @cached_property
+    def _mentions(self) -> Counter[str]:
+        return Counter(re.findall(r"\w+", self.text))
 
 
 def _runs_around_each(function: Function) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -38,12 +39,17 @@ class TypeScriptReader(Reader[TypeScriptProject]):
         def lookup(name: str) -> Routine | None:
             return routine_of(helpers[name]) if name in helpers else None
 
+        hooks = defaultdict(list)  # by the scope that holds them
+        for statement in filter(_hook, root.find_all(kind="expression_statement")):
+            hooks[_span(statement.ancestors()[0])].append(_hook_name(statement))
+
         found = []
         for block in declared.values():
             if block.is_test:
                 calls = (each.range() for each in block.node.ancestors() if each.kind() == "call_expression")
                 around = [declared[span] for span in calls if span in declared]
-                found.append(filled(_test(path, [*reversed(around), block]), _routine(block), lookup))
+                own = [name for scope in block.node.ancestors() for name in hooks.get(_span(scope), ())]
+                found.append(filled(_test(path, [*reversed(around), block]), _routine(block, own), lookup))
         return _out_of_focus(found)
 
     def signs(self, project: TypeScriptProject, path: str, text: str) -> Iterator[Sign]:
@@ -71,15 +77,18 @@ def _test(path: str, nest: Sequence[Block]) -> Test:
     )
 
 
-def _routine(block: Block) -> Routine:
+def _routine(block: Block, hooks: Sequence[str]) -> Routine:
     """With the hooks that run around it. A body that is made elsewhere is a call."""
     routine = routine_of(block.function) if block.function else Routine()
     line = first_line(block.node)
     for each in () if block.function else block.arguments[1:]:
         routine.calls.append(Call(text_of(each, "function") or each.text(), line, for_effect=True))
-    statements = (each for scope in block.node.ancestors() for each in scope.children())
-    routine.calls += [Call(_hook_name(each), line) for each in statements if _hook(each)]
+    routine.calls += [Call(name, line) for name in hooks]
     return routine
+
+
+def _span(node: SgNode) -> object:
+    return node.kind(), node.range()
 
 
 def _helpers(root: SgNode) -> Iterator[tuple[str, SgNode]]:

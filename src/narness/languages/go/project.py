@@ -34,6 +34,7 @@ class GoProject(Project):
     manifests = (MANIFEST,)
     workspace_files = (WORKSPACE,)
     lock_files = ("go.sum",)
+    inherited = (".golangci.*",)
     signs_of_use = (MANIFEST,)  # a module of tests needs no go.sum
 
     @dataclass(frozen=True)
@@ -179,16 +180,18 @@ class GoProject(Project):
         variables = {"PATH": os.pathsep.join(map(str, self.tool_folders())), "GOTOOLCHAIN": "local"}
         if self.nearest([WORKSPACE]):  # go refuses a module that the nearest go.work leaves out
             variables["GOWORK"] = str(self.tree.root / self.workspace) if self.workspace else "off"
-        return {**variables, "PWD": str(self.folder)}  # go spells its paths as PWD does
+        elif self.tree.main in self.tree.home.parents and "GOWORK" not in os.environ:
+            variables["GOWORK"] = "off"  # or go would find the main checkout's, and build its modules
+        return variables
+
+    def outside_sources(self) -> list[Path]:
+        return [self.tree.home / folder for folder in self.replacements if folder.startswith(("/", ".."))]
 
     def fingerprint(self) -> object:
-        home = self.tree.home
-        outside = [home / folder for folder in self.replacements if folder.startswith(("/", ".."))]
         settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
         files = [
             self.find_tool("go") or "",
             *(folder / "go/env" for folder in (settings, Path.home() / "Library/Application Support")),
-            *(file for folder in outside for file in (folder / MANIFEST, *sorted(folder.rglob("*.go")))),
         ]
         workspaces = [self.tree.text(join(folder, WORKSPACE)) for folder in folders_above(self.path("_"))]
         variables = sorted(item for item in os.environ.items() if item[0].startswith(BUILD_VARIABLES))

@@ -5,8 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from narness.languages.python import tool_settings
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.imports import names_of
 from narness.languages.trails import Trail, choose
@@ -25,6 +27,11 @@ DYNAMIC_IMPORT = re.compile(
 SUBPROCESS = re.compile(
     r"\b(?:subprocess|create_subprocess_\w+|os\.(?:system|popen|spawn\w+|exec[lv]\w*)|pexpect|pytester|testdir"
     r"|script_runner)\b"
+)
+
+MIGRATIONS = frozenset({"migrations", "alembic"})
+DJANGO_MODULE = re.compile(
+    r"(^|/)((admin|apps|models|settings|urls|tasks)(\.py$|/)|management/commands/|templatetags/)"
 )
 
 
@@ -64,14 +71,44 @@ class _Selector:
                 yield f"{path} is not Python, so any test may depend on it"
         code = [path for path in paths if path.endswith(".py")]
         plugins = self._plugins()
-        for path in [*code, *self._reach(code)] if plugins else ():
-            if plugins & names_of(project, path):
+        for path in [*code, *self._reach(code)]:
+            if plugins and plugins & names_of(project, path):
                 yield f"pytest loads {path} for every test"
+            elif loader := self._loader_of(path):
+                yield f"{loader} loads {path} by name, so any test may run it"
         for path in code:
             # A framework may load it by convention, or a test may read it as data.
-            is_loaded = not project.holds_tests(path) and (project.needs_tests(path) or project.is_test(path))
+            is_loaded = not project.holds_tests(path) and (
+                project.is_test(path) or not project.stands_alone(path)
+            )
             if is_loaded and self._reach([path]).keys().isdisjoint(self.tests):
                 yield f"no test imports {path}, so any may load it another way"
+
+    def _loader_of(self, path: str) -> str | None:
+        """What imports a module by its name or its place, whether or not a test imports it too."""
+        project = self.project
+        if project.holds_tests(path) or project.stands_alone(path):
+            return None
+        if not MIGRATIONS.isdisjoint(project.folders_of(path)):
+            return "the migration tool"
+        if DJANGO_MODULE.search(path) and self._uses_django:
+            return "Django"
+        return (
+            "an entry point" if self._entry_points and self._entry_points & names_of(project, path) else None
+        )
+
+    @cached_property
+    def _uses_django(self) -> bool:
+        project = self.project
+        return bool(
+            project.declares("django") or project.nearest(["manage.py"]) or project.has_module("django")
+        )
+
+    @cached_property
+    def _entry_points(self) -> set[str]:
+        groups = tool_settings.table(self.project.pyproject, "project", "entry-points") or {}
+        tables = filter(None, (tool_settings.table(groups, name) for name in groups if "scripts" not in name))
+        return {str(target).partition(":")[0].strip() for table in tables for target in table.values()}
 
     def _is_prose(self, path: str) -> bool:
         in_package = any(self.project.tree.exists(join(each, "__init__.py")) for each in folders_above(path))

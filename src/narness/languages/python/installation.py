@@ -1,11 +1,14 @@
 """Finding the Python that a project runs on."""
 
+import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from narness.system import process
 from narness.system.errors import Error
@@ -51,6 +54,30 @@ class Installation:
             return sorted(self.prefix.glob("lib/*/site-packages"))
         return [entry for entry in self.search_path if entry.name in ("site-packages", "dist-packages")]
 
+    @cached_property
+    def added_folders(self) -> list[Path]:
+        """Those that `.pth` files put on the search path, which is how most editable installs work."""
+        return [
+            (folder / line).resolve()
+            for folder in self.package_folders
+            for file in sorted(folder.glob("*.pth"))
+            for line in os.fsdecode(file.read_bytes()).splitlines()
+            if line.startswith(("/", "."))
+        ]
+
+    @cached_property
+    def editable_projects(self) -> list[Path]:
+        """The folders that were installed with `--editable`, by whatever means they are found."""
+        found = []
+        for record in (
+            file for each in self.package_folders for file in each.glob("*.dist-info/direct_url.json")
+        ):
+            with suppress(ValueError, LookupError, TypeError):
+                origin = json.loads(record.read_bytes())
+                if origin["dir_info"]["editable"]:
+                    found.append(Path(unquote(origin["url"].removeprefix("file://"))).resolve())
+        return sorted(found)
+
     def has_module(self, name: str) -> bool:
         def is_in(folders: Iterable[Path]) -> bool:
             return any((folder / name / "__init__.py").is_file() for folder in folders)
@@ -59,7 +86,7 @@ class Installation:
 
 
 def find(folders: Sequence[Path], configured: str | None) -> Installation | None:
-    """`folders` are the project's and those above it in the work tree, nearest first."""
+    """`folders` are the project's and those above it, nearest first, and then the main checkout's."""
     start = next(filter(Path.is_dir, folders))
     if configured:
         return Installation(_behind_shim(_configured(configured, folders, start), start), start)

@@ -4,9 +4,11 @@ import os
 import posixpath
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,16 +20,16 @@ from narness.languages.python import (
     syntax,
     tasks,
     tool_settings,
-    workspace,
 )
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
-from narness.languages.python.relocation import relocation
+from narness.languages.python.relocation import Relocation
+from narness.languages.python.workspace import Workspace
 from narness.model.change import Change
 from narness.model.project import AUXILIARY_FOLDERS, TEST_FOLDERS, Project, Selection, folders_above, within
 from narness.model.tree import Tree
-from narness.system.files import stamp
+from narness.system.files import decode, stamp
 from narness.system.process import Environment
 
 BUNDLED = ("ruff", "ty")
@@ -50,6 +52,18 @@ class PythonProject(Project):
         "**/requirements/*.txt",
     )
     signs_of_use = (".venv", "venv", "uv.lock", "poetry.lock", "pdm.lock")
+    inherited = (
+        "*ruff.toml",
+        "ty.toml",
+        "*mypy.ini",
+        "*pytest.ini",
+        "*pytest.toml",
+        "tox.ini",
+        ".flake8",
+        "pyrightconfig.json",
+        ".python-version",
+        "conftest.py",
+    )
     litter = (
         "__pycache__",
         ".pytest_cache",
@@ -142,9 +156,29 @@ class PythonProject(Project):
         return super().is_test(path) or (by_name and self.speaks(path))
 
     def needs_tests(self, path: str) -> bool:
-        runs_tasks = path in map(self.path, TASK_FILES)
-        is_migration = not {"migrations", "alembic"}.isdisjoint(self.folders_of(path))
-        return path.endswith(".py") and not runs_tasks and not is_migration and super().needs_tests(path)
+        is_migration = not affected.MIGRATIONS.isdisjoint(self.folders_of(path))
+        return (
+            path.endswith(".py")
+            and not (self._runs_tasks(path) or is_migration)
+            and super().needs_tests(path)
+        )
+
+    def stands_alone(self, path: str) -> bool:
+        """A package that is called `docs` or `scripts` may well be an application."""
+        top = self.folders_of(path)[:1]
+        is_package = bool(top) and self.tree.exists(self.path(f"{top[0]}/__init__.py"))
+        return self._runs_tasks(path) or (super().stands_alone(path) and not is_package)
+
+    def _runs_tasks(self, path: str) -> bool:
+        return path in map(self.path, TASK_FILES)
+
+    def transcoded(self, path: str) -> str | None:
+        """The text of a module whose coding line is not UTF-8. ruff and ty cannot read such a file."""
+        content = self.tree.read(path)
+        with suppress(SyntaxError, UnicodeDecodeError):
+            if not content.isascii() and (text := decode_source(content)) != decode(content):
+                return text
+        return None
 
     def behaviour(self, path: str, text: str) -> object:
         return syntax.behaviour(self.parse(path, text))
@@ -155,10 +189,15 @@ class PythonProject(Project):
 
     def tested_from_above(self, paths: Collection[str]) -> Self | None:
         """The project around this one, if it has tests that reach any of these files."""
+        return self._workspace.top if self._workspace and self._workspace.tests_reach(paths) else None
+
+    @cached_property
+    def _workspace(self) -> Workspace[Self] | None:
         if self.root == ".":
             return None
-        top = type(self)(self.tree, self.root_of(self.tree, folders_above(self.root)[0]), self.settings)
-        return top if workspace.tests_reach(top, paths) else None
+        return Workspace(
+            type(self)(self.tree, self.root_of(self.tree, folders_above(self.root)[0]), self.settings)
+        )
 
     def affected_tests(self, paths: Collection[str], change: Change | None) -> Selection:
         return affected.select(self, self._graph, paths, change)
@@ -171,8 +210,18 @@ class PythonProject(Project):
 
     @cached_property
     def _installation(self) -> Installation | None:
-        folders = [self.tree.home / folder for folder in folders_above(self.path("_"))]
+        checkouts = filter(None, (self.tree.home, self.tree.main))
+        folders = [each / folder for each in checkouts for folder in folders_above(self.path("_"))]
         return installation.find(folders, self.settings.interpreter)
+
+    @cached_property
+    def _relocation(self) -> Relocation | None:
+        return Relocation(self.tree, self._installation) if self._installation else None
+
+    @property
+    def pythonpath_by_hand(self) -> str | None:
+        """What a command that a person types needs, where the environment points at another checkout."""
+        return self._relocation.by_hand() if self._relocation else None
 
     @cached_property
     def interpreter(self) -> Path | None:
@@ -211,9 +260,13 @@ class PythonProject(Project):
         if python := self._installation:
             variables["VIRTUAL_ENV"] = str(python.prefix) if python.is_virtual else None
             variables["PATH"] = os.pathsep.join(map(str, dict.fromkeys(self.tool_folders())))
-            if self.tree.is_snapshot:
-                variables |= relocation(self.tree, python)
-        return variables
+        return {**variables, **(self._relocation.variables() if self._relocation else {})}
+
+    def installed_packages(self) -> Sequence[Path]:
+        return self._installation.package_folders if self._installation else ()
+
+    def outside_sources(self) -> Sequence[Path]:
+        return self._relocation.outside_sources() if self._relocation else ()
 
     def fingerprint(self) -> object:
         # Installing, upgrading or removing a package adds or drops a folder, which stamps its parent.

@@ -1,4 +1,4 @@
-"""Making code that runs in a snapshot import the snapshot, though its environment points at the work tree."""
+"""Making code import the tree that is judged, though its environment points at another checkout."""
 
 import json
 import os
@@ -10,28 +10,56 @@ from narness.model.tree import Tree
 STARTUP = Path(__file__).with_name("startup")
 
 
-def relocation(tree: Tree, python: Installation) -> dict[str, str]:
-    """PYTHONPATH serves tools that only read the environment; `startup/sitecustomize.py` does the rest."""
+class Relocation:
+    def __init__(self, tree: Tree, python: Installation) -> None:
+        self._tree = tree
+        self._python = python
+        self._given = [Path(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
 
-    def is_checked_out(entry: Path) -> bool:
-        return entry.is_relative_to(tree.home) and not any(map(entry.is_relative_to, python.package_folders))
+    def variables(self) -> dict[str, str]:
+        """PYTHONPATH serves tools that only read it; `startup/sitecustomize.py` does the rest."""
+        tree = self._tree
+        if not (tree.is_snapshot or tree.main or (tree.checkouts[1:] and self._leads_to_another_checkout())):
+            return {}
+        # `setup.py develop` keeps a package's metadata beside its source, in a folder that git ignores.
+        links = (
+            file for folder in self._python.package_folders for file in sorted(folder.glob("*.egg-link"))
+        )
+        metadata = [os.fsdecode(link.read_bytes()).partition("\n")[0] for link in links]
+        request = [str(tree.root), list(map(str, tree.checkouts)), tree.main and str(tree.main), metadata]
+        return {
+            "PYTHONPATH": os.pathsep.join(map(str, [STARTUP, *self._search_path(tree.root)])),
+            "NARNESS_RELOCATION": json.dumps(request),
+        }
 
-    def moved(entry: Path) -> Path:
-        return tree.root / entry.relative_to(tree.home) if is_checked_out(entry) else entry
+    def by_hand(self) -> str | None:
+        """The PYTHONPATH with which a person's own command imports their work tree, if it needs one."""
+        if not self._leads_to_another_checkout():
+            return None
+        return os.pathsep.join(map(str, self._search_path(self._tree.home))) or None
 
-    given = [Path(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    editable = [
-        (folder / line).resolve()
-        for folder in python.package_folders
-        for file in sorted(folder.glob("*.pth"))
-        for line in os.fsdecode(file.read_bytes()).splitlines()
-        if line.startswith(("/", "."))
-    ]
-    # `setup.py develop` keeps a package's metadata beside its source, in a folder that no snapshot has.
-    links = (file for folder in python.package_folders for file in sorted(folder.glob("*.egg-link")))
-    metadata = [os.fsdecode(link.read_bytes()).partition("\n")[0] for link in links]
-    entries = [STARTUP, *map(moved, [*given, *filter(is_checked_out, editable)])]
-    return {
-        "PYTHONPATH": os.pathsep.join(map(str, entries)),
-        "NARNESS_RELOCATION": json.dumps([str(tree.home), str(tree.root), metadata]),
-    }
+    def outside_sources(self) -> list[Path]:
+        """What can be imported from beyond both the repository and the installed packages."""
+        folders = [*filter(Path.is_absolute, self._given), *self._python.added_folders]
+        projects = (each for each in self._python.editable_projects if each not in folders)
+        found = [*folders, *(each for each in projects if not any(each in f.parents for f in folders))]
+        return [each for each in found if not (self._checkout_of(each) or self._is_installed(each))]
+
+    def _search_path(self, root: Path) -> list[Path]:
+        def moved(entry: Path) -> Path:
+            checkout = self._checkout_of(entry)
+            return root / entry.resolve().relative_to(checkout) if checkout else entry
+
+        return [*map(moved, [*self._given, *filter(self._checkout_of, self._python.added_folders)])]
+
+    def _leads_to_another_checkout(self) -> bool:
+        entries = [*self._given, *self._python.added_folders, *self._python.editable_projects]
+        return any(self._checkout_of(entry) not in (None, self._tree.home) for entry in entries)
+
+    def _checkout_of(self, entry: Path) -> Path | None:
+        if not entry.is_absolute() or self._is_installed(entry):
+            return None
+        return next(filter(entry.resolve().is_relative_to, self._tree.checkouts), None)
+
+    def _is_installed(self, entry: Path) -> bool:
+        return any(map(entry.is_relative_to, self._python.package_folders))

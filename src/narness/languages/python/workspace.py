@@ -1,8 +1,10 @@
 """A workspace may keep its members' tests at its top."""
 
 from collections.abc import Collection
+from typing import Generic
 
 from narness.languages.python.graph import ImportGraph
+from narness.model.check import P
 from narness.model.project import Project, within
 
 
@@ -15,7 +17,11 @@ class _Whole(Project):
         return within(path, self.root)
 
 
-def tests_reach(top: Project, paths: Collection[str]) -> bool:
-    """Whether a project's own tests import any of these files of its members, directly or not."""
-    reached = ImportGraph(_Whole(top.tree, top.root)).dependants(paths)
-    return any(top.owns(path) and top.is_test(path) for path in reached)
+class Workspace(Generic[P]):
+    def __init__(self, top: P) -> None:
+        self.top = top
+        self._graph = ImportGraph(_Whole(top.tree, top.root))
+
+    def tests_reach(self, paths: Collection[str]) -> bool:
+        """Whether the top's own tests import any of these files of its members, directly or not."""
+        return any(self.top.owns(path) and self.top.is_test(path) for path in self._graph.dependants(paths))

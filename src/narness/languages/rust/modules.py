@@ -5,20 +5,25 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from narness.languages.rust.packages import Package
 from narness.model.project import folders_above, join
+from narness.model.tree import Tree
 from narness.system import syntax
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
+
+    Declaration = tuple[str, SgNode]
 
 # #[test], #[tokio::test], #[rstest], #[cfg(test)] and #[cfg(all(test, ...))], without white space
 TEST_ATTRIBUTE = re.compile(
     r"(\w+::)*(test|bench|rstest|test_case|quickcheck|proptest|\w+_test)(\(|$)"
     r"|cfg\((all\((\w+(=\"[^\"]*\")?,|\w+\([^()]*\),)*)?(test|doctest)[,)]"
 )
+DECLARES = re.compile(r"\bmod\s+(r#)?\w+\s*;")
 CONVENTIONAL_ROOT = re.compile(
     r"src/(lib|main)\.rs|(src/bin|tests|benches|examples)/([^/]+\.rs|[^/]+/main\.rs)"
 )
@@ -28,7 +33,7 @@ TARGET_KINDS = ("lib", "bin", "test", "bench", "example")
 
 def attributes(node: SgNode) -> list[str]:
     """Those written before a node or at the top of its body, without brackets or white space."""
-    items = [child for child in _leading(node.children()) if child.kind() == "inner_attribute_item"]
+    items = [child for child in _leading(node) if child.kind() == "inner_attribute_item"]
     before = node.prev()
     while before and _is_preamble(before):
         if before.kind() == "attribute_item":
@@ -51,58 +56,78 @@ def is_crate_root(package: Package, path: str) -> bool:
     return path in named or bool(CONVENTIONAL_ROOT.fullmatch(package.relative(path)))
 
 
-def declarations(package: Package, path: str) -> Iterator[tuple[str, SgNode]]:
-    """The `mod` items that lead from a file up to its crate's root, each with the file that holds it."""
-    seen = {path}
-    while not is_crate_root(package, path) and (found := _declaration(package, path)):
-        path = found[0]
-        if path in seen:
-            return
-        seen.add(path)
-        yield found
-
-
 def module_name(path: str) -> str:
-    return posixpath.basename(path.removesuffix("/mod.rs").removesuffix(".rs"))
+    return posixpath.basename(_module(path))
 
 
-def _declaration(package: Package, path: str) -> tuple[str, SgNode] | None:
-    name, file = module_name(path), posixpath.basename(path)
-    written = re.compile(rf"\bmod\s+(r#)?{re.escape(name)}\s*;|\bpath\s*=\s*\"[^\"]*{re.escape(file)}\"")
-    for parent in _possible_parents(package, path):
-        text = package.tree.text(parent)
-        if parent != path and written.search(text):
-            for item in syntax.parse(text, "rust").find_all(kind="mod_item"):
-                if not item.field("body") and _declares(item, parent, path):
-                    return parent, item
-    return None
+class ModuleTree:
+    """Which file declares which. Each is read once, and only when a question leads to it."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._declared_by = cache(self._read)
+        self._declared_in = cache(self._read_folder)
+
+    def declarations(self, package: Package, path: str) -> Iterator[Declaration]:
+        """The `mod` items that lead from a file up to its crate's root, each with the file that holds it."""
+        seen = {path}
+        while not is_crate_root(package, path) and (found := self._declaration(package, path)):
+            path = found[0]
+            if path in seen:
+                return
+            seen.add(path)
+            yield found
+
+    def _declaration(self, package: Package, path: str) -> Declaration | None:
+        for declared in self._possible_parents(package, path):
+            found = declared.get(path) or declared.get(_module(path))
+            if found and found[0] != path:
+                return found
+        return None
+
+    def _possible_parents(self, package: Package, path: str) -> Iterator[dict[str, Declaration]]:
+        for folder in folders_above(path):
+            parents = (f"{folder}.rs", *(join(folder, name) for name in ("mod.rs", "lib.rs", "main.rs")))
+            yield from map(self._declared_by, parents)
+            if package.relative(folder) in ROOT_FOLDERS:
+                yield self._declared_in(folder)
+            if folder == package.folder:
+                return
+
+    def _read_folder(self, folder: str) -> dict[str, Declaration]:
+        files = sorted((self._tree.root / folder).glob("*.rs"), reverse=True)
+        return {
+            key: found for file in files for key, found in self._declared_by(join(folder, file.name)).items()
+        }
+
+    def _read(self, parent: str) -> dict[str, Declaration]:
+        """By the file that a `path` attribute names, or else by the module's path without a suffix."""
+        text = self._tree.text(parent)
+        items = syntax.parse(text, "rust").find_all(kind="mod_item") if DECLARES.search(text) else []
+        bare = (item for item in reversed(items) if not item.field("body"))
+        return {key: (parent, item) for item in bare for key in _places(item, parent)}
 
 
-def _possible_parents(package: Package, path: str) -> Iterator[str]:
-    for folder in folders_above(path):
-        yield from (f"{folder}.rs", *(join(folder, name) for name in ("mod.rs", "lib.rs", "main.rs")))
-        if package.relative(folder) in ROOT_FOLDERS:
-            yield from (join(folder, file.name) for file in sorted((package.tree.root / folder).glob("*.rs")))
-        if folder == package.folder:
-            return
+def _module(path: str) -> str:
+    return path.removesuffix("/mod.rs").removesuffix(".rs")
 
 
-def _declares(item: SgNode, parent: str, path: str) -> bool:
+def _places(item: SgNode, parent: str) -> list[str]:
     folder = posixpath.dirname(parent)
     for attribute in attributes(item):
         if attribute.startswith('path="'):
-            return join(folder, attribute[6:-1]) == path
+            return [join(folder, attribute[6:-1])]
     nesting = [each for each in (item, *item.ancestors()) if each.kind() == "mod_item"]
     names = "/".join(name.text().removeprefix("r#") for each in nesting[::-1] if (name := each.field("name")))
-    module = path.removesuffix("/mod.rs").removesuffix(".rs")
-    return module in (join(folder, names), join(parent.removesuffix(".rs"), names))
+    return [join(folder, names), join(parent.removesuffix(".rs"), names)]
 
 
-def _leading(children: list[SgNode]) -> Iterator[SgNode]:
-    for child in children:
-        if not (_is_preamble(child) or child.kind() in ("{", "inner_attribute_item")):
-            return
+def _leading(node: SgNode) -> Iterator[SgNode]:
+    """One by one: to list a large file's items for each of them would take quadratic time."""
+    child = node.child(0)
+    while child and (_is_preamble(child) or child.kind() in ("{", "inner_attribute_item")):
         yield child
+        child = child.next()
 
 
 def _is_preamble(node: SgNode) -> bool:

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +27,7 @@ class RustProject(Project):
     manifests = (MANIFEST,)
     lock_files = ("Cargo.lock",)
     signs_of_use = ("Cargo.lock", "target")
+    inherited = (".cargo", "rust-toolchain*", "*rustfmt.toml", "*clippy.toml")
     comment_kinds = ("line_comment", "block_comment")
 
     @dataclass(frozen=True)
@@ -44,6 +44,12 @@ class RustProject(Project):
     def root_of(cls, tree: Tree, folder: str) -> str | None:
         nearest = super().root_of(tree, folder)
         return nearest and packages.workspace_root(tree, nearest)
+
+    @classmethod
+    def needs_snapshot(cls, tree: Tree, root: str) -> bool:
+        """For a build folder of its own, where the work trees would share one."""
+        shared = toolchain.target_folder(tree.home / root)
+        return bool(shared and not shared.is_relative_to(tree.home))
 
     def upstream(self, others: Sequence[Self]) -> list[str]:
         folders = {folder for package in self.packages.values() for folder in package.dependencies}
@@ -89,7 +95,11 @@ class RustProject(Project):
 
     def declarations(self, path: str) -> list[tuple[str, SgNode]]:
         """The `mod` items that lead from a file up to its crate's root, each with the file that holds it."""
-        return list(modules.declarations(self.package_of(path), path))
+        return list(self._modules.declarations(self.package_of(path), path))
+
+    @cached_property
+    def _modules(self) -> modules.ModuleTree:
+        return modules.ModuleTree(self.tree)
 
     def attributes(self, path: str) -> list[str]:
         """Those that apply to a whole file, its own and inherited, without brackets or white space."""
@@ -127,7 +137,8 @@ class RustProject(Project):
     @property
     def snapshot_target(self) -> Path:
         """Cargo judges freshness by file times, so two trees that shared a folder would swap results."""
-        return self.tree.root.parent.parent / "target" / self.root
+        assert self.tree.aside
+        return self.tree.aside / "target" / self.root
 
     def environment(self) -> Environment:
         variables = {
@@ -142,11 +153,11 @@ class RustProject(Project):
             variables |= {"CARGO_TARGET_DIR": target, "CARGO_BUILD_BUILD_DIR": target}
         return variables
 
+    def outside_sources(self) -> list[Path]:
+        needed = {folder for package in self.packages.values() for folder in package.dependencies}
+        return [self.tree.home / folder for folder in sorted(needed) if folder.startswith(("/", ".."))]
+
     def fingerprint(self) -> object:
         home = self.tree.home
-        needed = {folder for package in self.packages.values() for folder in package.dependencies}
-        outside = [
-            home / folder for folder in sorted(needed) if posixpath.isabs(folder) or folder[:2] == ".."
-        ]
         lock = home / join(self.root, "Cargo.lock")  # git may ignore it
-        return toolchain.fingerprint(home / self.root, self.find_tool("rustc"), lock, outside)
+        return toolchain.fingerprint(home / self.root, self.find_tool("rustc"), lock)

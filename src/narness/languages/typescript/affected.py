@@ -52,7 +52,8 @@ def _reasons_to_widen(
     tests = set(project.suite.files)
     for path in paths:
         # A framework may load it by convention, or a test may read it as data.
-        is_loaded = project.needs_tests(path) or (project.is_test(path) and not project.holds_tests(path))
+        is_source = project.speaks(path) and not project.stands_alone(path)
+        is_loaded = not project.holds_tests(path) and (is_source or project.is_test(path))
         if is_loaded and tests.isdisjoint([path, *graph.dependants([path])]):
             yield f"no test imports {path}, so any may load it another way"
 

@@ -14,7 +14,7 @@ from narness.languages.typescript.installation import NODE_MODULES
 from narness.languages.typescript.manifests import MANIFEST
 from narness.languages.typescript.suite import Suite
 from narness.model.change import Change
-from narness.model.project import AUXILIARY_FOLDERS, DATA_FOLDERS, Project, Selection, folders_above, within
+from narness.model.project import AUXILIARY_FOLDERS, DATA_FOLDERS, Project, Selection, within
 from narness.model.tree import Tree
 from narness.system.files import stamp
 from narness.system.process import Environment
@@ -37,6 +37,16 @@ class TypeScriptProject(Project):
     suffixes = (*TYPED, ".js", ".jsx", ".mjs", ".cjs")
     manifests = (MANIFEST,)
     lock_files = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")
+    inherited = (
+        NODE_MODULES,
+        "[tj]sconfig*.json",
+        "*.config.*",
+        ".prettier*",
+        ".eslint*",
+        ".babelrc*",
+        "biome.json*",
+        ".nvmrc",
+    )
     litter = (NODE_MODULES, ".nyc_output", ".turbo")
 
     @classmethod
@@ -47,7 +57,18 @@ class TypeScriptProject(Project):
     def furnish(cls, snapshot: Tree, ignored: Collection[str]) -> None:
         for path in ignored:
             if posixpath.basename(path) == NODE_MODULES:
-                installation.lend(snapshot, path)
+                installation.lend(snapshot, snapshot.home, snapshot.home / path)
+        if main := snapshot.main:
+            roots = (
+                posixpath.dirname(path) for path in snapshot.files if posixpath.basename(path) == MANIFEST
+            )
+            for root in roots:
+                if installation.checkout_for(snapshot, root) == main:
+                    installation.lend(snapshot, main, main / root / NODE_MODULES)
+
+    @classmethod
+    def needs_snapshot(cls, tree: Tree, root: str) -> bool:
+        return installation.checkout_for(tree, root) != tree.home or installation.leads_to_main(tree, root)
 
     def upstream(self, others: Sequence[Self]) -> Iterator[str]:
         yield from super().upstream(others)
@@ -134,6 +155,9 @@ class TypeScriptProject(Project):
     def needs_tests(self, path: str) -> bool:
         return not UNTESTED.search(path) and super().needs_tests(path)
 
+    def stands_alone(self, path: str) -> bool:
+        return bool(UNTESTED.search(path)) or super().stands_alone(path)
+
     # Its syntax
 
     def grammar(self, path: str) -> str:
@@ -182,9 +206,7 @@ class TypeScriptProject(Project):
 
     @cached_property
     def _installed(self) -> list[Path]:
-        """The node_modules folders that Node searches from here, nearest first."""
-        folders = (self.tree.home / folder / NODE_MODULES for folder in folders_above(self.path("_")))
-        return [folder for folder in folders if folder.is_dir()]
+        return installation.folders(installation.checkout_for(self.tree, self.root), self.root)
 
     def find_package(self, name: str) -> Path | None:
         """The folder of an installed package."""
@@ -199,11 +221,9 @@ class TypeScriptProject(Project):
     def environment(self) -> Environment:
         return {"PATH": os.pathsep.join(map(str, self.tool_folders()))}
 
+    def installed_packages(self) -> list[Path]:
+        return sorted(Path(entry) for folder in self._installed for entry in installation.entries(folder))
+
     def fingerprint(self) -> object:
         node = self.find_tool("node")
-        variables = [os.environ.get(name) for name in ("NODE_ENV", "NODE_OPTIONS", "NODE_PATH")]
-        return (
-            [installation.fingerprint(folder) for folder in self._installed],
-            node and stamp(node),
-            variables,
-        )
+        return node and stamp(node)

@@ -1,4 +1,4 @@
-"""Runs as each Python starts in a snapshot, and sends imports of the work tree to the snapshot.
+"""Runs as each Python starts, and sends imports of any other checkout to the tree that is judged.
 
 It runs in the project's interpreter, which may be as old as 3.8 and has no narness.
 """
@@ -8,28 +8,41 @@ from __future__ import annotations
 import json
 import os
 import sys
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from importlib.machinery import ModuleSpec
     from typing import Any
 
+LOADERS: list[Any] = [(ExtensionFileLoader, EXTENSION_SUFFIXES), (SourceFileLoader, [".py"])]
+
 
 class Relocation:
-    def __init__(self, home: str, snapshot: str, metadata: list[str]) -> None:
+    def __init__(self, root: str, checkouts: list[str], main: str | None, metadata: list[str]) -> None:
+        self.root = root + "/"
+        self.checkouts = [each + "/" for each in checkouts]  # the innermost first
+        self.main = main
         self.metadata = metadata
-        self.home = home + "/"
-        self.snapshot = snapshot + "/"
         prefixes = (os.path.realpath(prefix) + "/" for prefix in (sys.prefix, sys.base_prefix))
-        self.installed = tuple(each for each in prefixes if each.startswith(self.home) and each != self.home)
+        self.installed = tuple(each for each in prefixes if self.checkout_of(each) not in (None, each))
+
+    def checkout_of(self, real: str) -> str | None:
+        return next(filter(real.startswith, self.checkouts), None)
 
     def moved(self, path: str) -> str:
         real = os.path.realpath(path) + "/" if os.path.isabs(path) else ""
-        if not real.startswith(self.home) or real.startswith(self.installed) or "/site-packages/" in real:
+        checkout = self.checkout_of(real)
+        if (
+            not checkout
+            or checkout == self.root
+            or real.startswith(self.installed)
+            or "/site-packages/" in real
+        ):
             return path
-        return (self.snapshot + real[len(self.home) :]).rstrip("/")
+        return (self.root + real[len(checkout) :]).rstrip("/")
 
     def apply(self) -> None:
         sys.path[:] = [*map(self.moved, sys.path), *self.metadata]
@@ -40,6 +53,8 @@ class Relocation:
         for finder in finders:
             if hasattr(finder, "find_spec") and hasattr(finder, "__dict__"):
                 finder.find_spec = Detour(finder.find_spec, self)
+        if self.main:
+            finders.append(BuiltModules(self.root, self.main))
 
     def redirect_setuptools(self, hook: dict[str, Any]) -> None:
         """Its tables also place namespace packages, and modules that the work tree no longer has."""
@@ -64,6 +79,30 @@ class Detour:
         if origin == spec.origin:
             return spec
         return spec_from_file_location(spec.name, origin) if os.path.exists(origin) else None
+
+
+class BuiltModules:
+    """Finds what was built in the main checkout and not in a linked work tree, such as `_version.py`."""
+
+    def __init__(self, root: str, main: str) -> None:
+        self.root = root
+        self.main = main
+
+    def find_spec(
+        self, name: str, path: Iterable[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        for folder in (each + "/" for each in path or sys.path if isinstance(each, str)):
+            if folder.startswith(self.root):
+                finder = FileFinder(os.path.join(self.main, folder[len(self.root) :]), *LOADERS)
+                spec = finder.find_spec(name)
+                if spec and spec.origin and self.is_ignored(spec.origin):
+                    return spec
+        return None
+
+    def is_ignored(self, file: str) -> bool:
+        import subprocess
+
+        return not subprocess.run(["git", "check-ignore", "-q", file], cwd=self.main).returncode
 
 
 def run_hidden_sitecustomize() -> None:

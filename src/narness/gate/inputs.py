@@ -1,0 +1,68 @@
+"""All that shapes a check's answer, other than the files that git sees."""
+
+import os
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+from narness.gate import keeper, variables
+from narness.gate.case import Case
+from narness.model.check import AnyCheck
+from narness.model.job import Job
+from narness.model.project import Project
+from narness.system import folder_keys, places
+from narness.system.files import stamp
+from narness.system.folder_keys import Folders
+
+
+class Inputs:
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._lock = threading.Lock()
+        self._keys: dict[Folders, str | None] = {}
+
+    def of(self, check: AnyCheck, job: Job[Project]) -> object | None:
+        """Plain data. None if there is too much to go through, so that no answer may be reused."""
+        case, project = self._case, job.project
+        named = case.surroundings.named
+        settings = [
+            *case.surroundings.above,
+            *_own_settings(check, case.work.root),
+            *filter(Path.is_file, named),
+        ]
+        dependencies = []
+        if not check.self_contained:
+            sources = [*self._large_ignored(), *filter(Path.is_dir, named), *project.outside_sources()]
+            dependencies = [self._key(project.installed_packages()), self._key(sources)]
+        if None in dependencies:
+            return None
+        return (
+            [(str(file), stamp(file)) for file in settings if file.is_file()],
+            variables.relevant(project, for_tests=check.needs_build),
+            (check.inputs(job), project.fingerprint(), case.work.inputs_key, dependencies),
+        )
+
+    def _large_ignored(self) -> list[Path]:
+        """The work tree's own key covers the small ones, and an environment matters to its project alone."""
+        work = self._case.work
+        large = (work.root / path for path in work.build_inputs if work.small_folder(path) is None)
+        return [each for each in large if not any((each / n).exists() for n in ("pyvenv.cfg", "conda-meta"))]
+
+    def _key(self, roots: Iterable[Path]) -> str | None:
+        folders = Folders.of(roots, self._case.registry.litter, self._case.tree.checkouts)
+        with self._lock:
+            if folders not in self._keys:
+                kept = keeper.current
+                self._keys[folders] = kept.folder_keys.of(folders) if kept else folder_keys.scan(folders).key
+            return self._keys[folders]
+
+
+def _own_settings(check: AnyCheck, root: Path) -> list[Path]:
+    """Where a tool may find settings outside the repository: among the person's, and in the folders above."""
+    personal = Path(places.config_home()).parent / check.tool
+    folders = (Path(os.path.expanduser("~")), *root.parents)
+    return [
+        personal,
+        *sorted(personal.glob("*")),
+        *(each / name for each in folders for name in check.settings),
+    ]

@@ -1,0 +1,58 @@
+"""Giving a snapshot what the work tree has and git does not: ignored files, and the folders around it."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from narness.gate.worktree import WorkTree
+from narness.system import files
+from narness.system.limits import MB
+
+COPIED_BYTES = MB  # larger ignored files are linked
+
+
+def lend_build_inputs(work: WorkTree, folder: Path) -> None:
+    """Small ones are copied, so that a build here cannot overwrite the person's."""
+    for ignored in work.build_inputs:
+        small = work.small_folder(ignored)
+        for path in [ignored] if small is None else small:
+            original, lent = work.root / path, folder / path
+            # This version may have a link where the work tree has a folder.
+            if os.path.lexists(lent) or lent.parent.resolve() != lent.parent:
+                continue
+            with suppress(FileNotFoundError, PermissionError, FileExistsError, NotADirectoryError):
+                lent.parent.mkdir(parents=True, exist_ok=True)
+                if original.is_symlink() or (original.is_file() and original.stat().st_size <= COPIED_BYTES):
+                    _copy(original, lent)
+                elif original.is_dir() and small is not None:
+                    lent.mkdir()
+                else:
+                    lent.symlink_to(original)
+    literal = str.maketrans({"\n": "?", **{character: f"\\{character}" for character in "\\*?[ "}})
+    hidden = "".join(f"/{path.translate(literal)}\n" for path in work.build_inputs)
+    files.write(folder / ".git/info/exclude", os.fsencode(hidden))
+
+
+def link_neighbours(root: Path, folder: Path, top: Path, neighbours: Sequence[Path]) -> None:
+    """Fill the folders above a snapshot with links to what those above the work tree hold, up to `top`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for below, real, above in zip((folder, *folder.parents), root.parents, folder.parents, strict=False):
+        wanted = {path.name for path in neighbours if path.parent == real}
+        for entry in list(os.scandir(above)):
+            if entry.name in wanted and entry.is_symlink():
+                wanted.remove(entry.name)
+            elif entry.name != below.name:
+                (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+        for name in wanted:
+            (above / name).symlink_to(real / name)
+        if real == top:
+            return
+
+
+def _copy(original: Path, lent: Path) -> None:
+    shutil.copy2(original, lent, follow_symlinks=False)
+    if not lent.exists():  # a relative link to something that the snapshot lacks
+        lent.unlink()
+        lent.symlink_to(original)
