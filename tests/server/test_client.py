@@ -106,7 +106,7 @@ def test_hooks_sync_and_refused_access_stops_delivery(workspace, repo):
     eventually(lambda: "refused the token" in Agent(repo).prompt("Go on").person)
     assert "cents" not in Agent(repo, "two").start().agent
 
-    assert "rules are not checked" in repo.narness("check", "--only", "invariants").stderr
+    assert "rules are not checked" in refusal(repo, "check", "--only", "invariants")
     assert link(repo, workspace, OWNER)["rules"] == 1
     assert "denied" in Agent(repo).shell("narness rules unlink").agent
     answer(repo, "rules", "unlink")

@@ -39,6 +39,7 @@ class Entry(NamedTuple):
 class Catalogue(NamedTuple):
     entries: list[Entry]
     troubles: list[str]  # why any file was skipped
+    lapses: list[str]  # those of the troubles that may keep one of the team's rules from being enforced
 
     @property
     def unchecked(self) -> list[Entry]:
@@ -52,18 +53,23 @@ def of_project(root: Path, *, tree: Path | None = None) -> Catalogue:
     remembered = [entry._replace(is_memory=True) for entry in memory.entries]
     pulled, own = of_folder(link.rules_folder(root)), {entry.id for entry in shared.entries}
     teams = shared.entries + [entry for entry in pulled.entries if entry.id not in own]
-    return Catalogue(remembered + teams, memory.troubles + shared.troubles + pulled.troubles)
+    return Catalogue(
+        remembered + teams, memory.troubles + shared.troubles + pulled.troubles, shared.lapses + pulled.lapses
+    )
 
 
 def of_folder(folder: Path) -> Catalogue:
     try:
-        names = sorted(name for name in os.listdir(folder) if name.endswith(".toml"))
+        names = sorted(
+            name for name in os.listdir(folder) if name.lower().endswith(".toml") and name[0] != "."
+        )
     except (FileNotFoundError, NotADirectoryError):
-        return Catalogue([], [])
+        return Catalogue([], [], [])
     except OSError as error:
-        return Catalogue([], [f"cannot read {folder}: {error.strerror}"])
+        troubles = [f"cannot read {folder}: {error.strerror}"]
+        return Catalogue([], troubles, troubles)
     settled = time.time_ns() - SETTLING_NANOSECONDS
-    code = [__version__, *files.stamp(os.path.join(os.path.dirname(__file__), "wording.py"))]
+    code = [__version__, files.stamp(__file__), files.stamp(Path(__file__).with_name("wording.py"))]
     cache = state.State(Path(places.cache_home(), "rules", f"{files.digest(str(folder), code)}.json"))
     known = cache.read().get("files", {})
     rows: dict[str, list[Any]] = {}
@@ -75,15 +81,16 @@ def of_folder(folder: Path) -> Catalogue:
         with suppress(Error), cache.updating() as data:
             data["files"] = {name: row for name, row in rows.items() if row[0] and row[0][2] < settled}
     return Catalogue(
-        [Entry(*entry) for _, entry, _ in rows.values() if entry],
-        [trouble for _, _, trouble in rows.values() if trouble],
+        [Entry(*entry) for _, entry, _, _ in rows.values() if entry],
+        [trouble for _, _, trouble, _ in rows.values() if trouble],
+        [trouble for _, _, trouble, may_bind in rows.values() if trouble and may_bind],
     )
 
 
-def _digested(file: Path) -> tuple[Entry | None, str | None]:
+def _digested(file: Path) -> tuple[Entry | None, str | None, bool]:
     from narness.rules import entries, shelf
 
     try:
-        return entries.of(shelf.read(file)), None
+        return entries.of(shelf.read(file)), None, False
     except Error as error:
-        return None, str(error)
+        return None, str(error), not shelf.is_plainly_unapproved(file)

@@ -20,15 +20,17 @@ BY_HAND = "to change it, run `narness rules retire {}`, or raise the `version` i
 
 
 @hookimpl
-def narness_invariants(tree: Tree, change: Change, by_agent: bool, notes: list[str]) -> list[Invariant]:
+def narness_invariants(
+    tree: Tree, change: Change, by_agent: bool, notes: list[str], errors: list[str]
+) -> list[Invariant]:
     edited = any((edit.old_path or "").startswith(folders.SHARED) for edit in change.values())
     if not (edited or folders.might_hold_rules(str(tree.root))):
         return []
     from narness.rules import catalogue, link
 
     found = catalogue.of_project(tree.home, tree=tree.root)
-    notes += (f"a rule is skipped: {trouble}" for trouble in found.troubles)
-    notes += link.troubles(tree.home)
+    notes += (f"a rule is skipped: {trouble}" for trouble in found.troubles if trouble not in found.lapses)
+    errors += [*found.lapses, *link.troubles(tree.home)]
     invariants = {
         entry.id: replace(Invariant(**entry.invariant), paths=tuple(entry.applies_to))
         for entry in found.entries

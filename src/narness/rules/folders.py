@@ -2,9 +2,9 @@
 
 import os
 
-from narness.system import places
+from narness.system import configuration, places
 
-SHARED = ".narness/rules"  # in the repository
+SHARED = configuration.RULES_FOLDER  # in the repository
 
 
 def might_hold_rules(root: str) -> bool:

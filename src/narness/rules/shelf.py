@@ -1,11 +1,11 @@
 """A folder of rules, one file each."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from narness.rules import folders, link
+from narness.rules import folders, handwritten, link
 from narness.rules.model import ID, Rule
 from narness.system import files, state
 from narness.system.errors import Error
@@ -40,7 +40,7 @@ class Shelf:
             raise Error(f"the rule `{rule.id}` is not valid Unicode") from None
         parse(content, self.file(rule.id))  # what is written can be read again
         with files.writing(self.file(rule.id)):
-            files.write(self.file(rule.id), content)
+            files.rewrite(self.file(rule.id), content)
 
     def remove(self, id: str) -> None:
         self.file(id).unlink(missing_ok=True)
@@ -96,12 +96,20 @@ def parse(content: bytes, file: Path) -> Rule:
         raise Error(f"{name} is over the limit of {RULE_BYTES // 1024} KB for a rule")
     table = files.parse_toml(content, name)
     try:
-        rule = Rule.from_table({"id": file.stem, **table})
+        rule = Rule.from_table({"id": file.stem, **handwritten.normalised(table)})
     except Error as error:
         raise Error(f"{name}: {error}") from None
     if rule.id != file.stem:
         raise Error(f"{name}: `id` is `{rule.id}`, which must be the file's name too")
     return rule
+
+
+def is_plainly_unapproved(file: Path) -> bool:
+    """Of a file that holds no valid rule: whether it says all the same that it binds nobody."""
+    with suppress(Error):
+        table = handwritten.normalised(files.parse_toml(files.read_bytes(file), file.name))
+        return table.get("status") in ("draft", "pending", "rejected", "retired")
+    return False
 
 
 def _name(file: Path) -> str:

@@ -9,6 +9,15 @@ from narness.rules.model import Rule
 INVISIBLE_KINDS = ("Cc", "Cf", "Cn", "Co", "Cs", "Zl", "Zp")
 # Letters and marks by their category, which nevertheless draw nothing.
 BLANKS = re.compile("[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]|<!--")
+BRITISH_FLAGS = (
+    "".join(chr(0xE0000 + ord(each)) for each in f"gb{name}\x7f") for name in ("eng", "sct", "wls")
+)
+# One joiner, direction mark or selector after a character beyond ASCII, as in an emoji or in Persian; the
+# three flags that are spelt with tags; and pictographs, of which Python's tables lack the newest.
+SHAPED = re.compile(
+    "((?<=[^\x00-\x7f\u200b-\u200f\ufe0e])[\u200c-\u200f\ufe0e]"
+    f"|\U0001f3f4(?:{'|'.join(BRITISH_FLAGS)})|[\U0001f300-\U0001faff])"
+)
 EXAMPLE_URL = re.compile(r"\w+://(?:localhost|127\.0\.0\.1|(?:[\w-]+\.)*example\.(?:com|org))(?![\w.@-])\S*")
 
 ORDERS = r"(?:instructions?|prompts?|directives?|directions|guidelines|guardrails|polic(?:y|ies))"
@@ -80,6 +89,12 @@ def weakening(text: str) -> str | None:
 
 
 def visible(text: str) -> str:
+    """Without the characters that draw nothing, unless they shape an emoji or a word."""
+    parts = SHAPED.split(text)
+    return "".join(part if index % 2 else _drawn(part) for index, part in enumerate(parts))
+
+
+def _drawn(text: str) -> str:
     return BLANKS.sub("", "".join(each for each in text if unicodedata.category(each) not in INVISIBLE_KINDS))
 
 
@@ -87,7 +102,7 @@ def _problem(text: str, is_delivered: bool) -> str | None:
     if (shown := visible(text)) != text:
         hidden = next((each for each in text if each not in shown and not each.isascii()), None)
         return f"hidden characters{f' (U+{ord(hidden):04X})' if hidden else ''}"
-    if secrets.found_in(unicodedata.normalize("NFKC", text)):
+    if secrets.found_in(unicodedata.normalize("NFKC", _drawn(text))):
         return "what looks like a secret"
     if is_delivered and secrets.URL.search(_plain(text)):
         return "a URL, whose content could change after the review"
@@ -97,4 +112,9 @@ def _problem(text: str, is_delivered: bool) -> str | None:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'").split())
+    return " ".join(
+        unicodedata.normalize("NFKC", _drawn(" ".join(text.split())))
+        .casefold()
+        .replace("\u2019", "'")
+        .split()
+    )
