@@ -193,12 +193,13 @@ def test_in_another_repository_only_the_edited_files_are_the_agents(session, tmp
 
 
 @pytest.mark.slow
-def test_a_count_that_cannot_be_kept_blocks_no_stop(project, tmp_path):
+def test_a_count_that_cannot_be_kept_blocks_only_the_first_stop_of_a_turn(project, tmp_path):
     (tmp_path / "a-file").touch()
-    env = {"XDG_STATE_HOME": str(tmp_path / "a-file")}
+    env = dict.fromkeys(("XDG_STATE_HOME", "TMPDIR"), str(tmp_path / "a-file"))
     assert send(project.write({"a.py": BAD}), "claude-edit", env=env).returncode == 2
-    done = send(project, "claude-stop", env=env)
-    assert (done.returncode, "still red" in done.stdout) == (0, True)
+    assert send(project, "claude-stop", env=env).returncode == 2
+    done = send(project, "claude-stop", env=env, stop_hook_active=True)
+    assert (done.returncode, "still red" in done.stdout, "state folder" in done.stdout) == (0, True, True)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from narness.gate import run
 from narness.gate.report import Report
 from narness.gate.request import Request
 from narness.reports import text, wording
+from narness.system.files import stamp
 from narness.system.git import Repository
 
 
@@ -48,6 +49,8 @@ def _check(where: Repository | Path, edited: list[Path], session: Session, reque
     repository = where if isinstance(where, Repository) else None
     root = where.root if isinstance(where, Repository) else where
     with session.state() as state:
+        if repository and session.lasting:
+            footing.enter(repository, session, state)
         if session.lasting and str(root) not in state.footings:
             is_visit = bool(state.footings) or not repository
             state.footings[str(root)] = replace(footing.at_head(repository), paths=[] if is_visit else None)
@@ -55,6 +58,11 @@ def _check(where: Repository | Path, edited: list[Path], session: Session, reque
         if standing and standing.paths is not None:
             standing.paths = sorted({*standing.paths, *map(str, edited)})
     scope = footing.scope(repository, standing, session, tuple(edited))
-    report = run.check(replace(request, folder=root, scope=scope))
+    try:
+        report = run.check(replace(request, folder=root, scope=scope))
+    finally:  # after any formatting
+        with session.state() as state:
+            if standing := state.footings.get(str(root)):
+                standing.edited |= {str(file): list(stamp(file)) for file in edited}
     catches.count(root, session.name, report)
     return report

@@ -1,5 +1,6 @@
 """The commit moment, on all that the agent changed, before it may stop."""
 
+import time
 from pathlib import Path
 
 from narness.agents import footing
@@ -12,21 +13,24 @@ from narness.system.git import Repository
 def answer(event: Event) -> Answer:
     session = Session(event.session)
     with session.state() as state:
-        if not state.footings and (here := Repository.find(footing.existing_folder(Path(event.folder)))):
-            state.footings[str(here.root)] = footing.at_head(here)
+        visited = dict.fromkeys(map(Path, [event.folder, *session.commands()]))
+        for repository in filter(None, (Repository.find(footing.existing_folder(each)) for each in visited)):
+            if not state.footings:
+                state.footings[str(repository.root)] = footing.at_head(repository)
+            footing.enter(repository, session, state)
     keys = {root: _key(root, each) for root, each in state.footings.items() if Path(root).is_dir()}
     unsettled = {root: key for root, key in keys.items() if key != state.footings[root].settled}
     if not unsettled:
         with session.state() as state:
             state.blocks = 0
+            for each in state.footings.values() if session.commands() else ():
+                each.settled_at = time.time()
         return Answer()
     if repr(unsettled) == state.abandoned:
         return Answer(notice="narness: the gate is still red. `narness check --moment commit` shows why.")
     from narness.agents import stop_gate
 
-    return stop_gate.judge(
-        session, {root: state.footings[root] for root in unsettled}, unsettled, event.final
-    )
+    return stop_gate.judge(session, {root: state.footings[root] for root in unsettled}, unsettled, event)
 
 
 def _key(root: str, standing: Footing) -> str:

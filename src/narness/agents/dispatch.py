@@ -11,7 +11,7 @@ HANDLERS: dict[Kind, tuple[str, ...]] = {
     "prompt": ("syncing", "listening", "team_rules", "terse_mode"),
     "read": ("team_rules", "trimming"),
     "edit": ("after_edit", "team_rules"),
-    "command": ("before_command", "syncing"),
+    "command": ("before_command", "activity", "syncing"),
     "output": ("trimming",),
     "stop": ("before_stop",),
 }

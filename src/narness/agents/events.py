@@ -26,6 +26,7 @@ class Event(NamedTuple):
     model: str = ""
     resumed: bool = False  # a start at which the agent still has all that it was told
     final: bool = False  # a stop that the host cannot hold back
+    first_try: bool = False  # a stop that no hook has held back yet in this turn
 
 
 class Answer(NamedTuple):

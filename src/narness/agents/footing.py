@@ -1,16 +1,18 @@
 """A session's base in a work tree: what was there before the agent, and what it did not write."""
 
+import os
+import re
 import time
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from narness.agents.session import Footing, Session
+from narness.agents import arrivals
+from narness.agents.session import Footing, Session, State
 from narness.gate.request import Scope
 from narness.gate.worktree import WorkTree
-from narness.system.errors import Error
-from narness.system.git import Repository
-
-RECENT_COMMITS = "--max-count=1000"
+from narness.system import checkouts
+from narness.system.files import stamp
+from narness.system.git import Blob, Repository
 
 
 def existing_folder(path: Path) -> Path:
@@ -24,10 +26,8 @@ def key(repository: Repository) -> str:
 
 def as_it_stands(repository: Repository, session: Session) -> Footing:
     """The person's uncommitted work is part of it. Its objects are the session's, not the repository's."""
-    from narness.gate.registry import registry
-
     settled = key(repository)
-    work = WorkTree(repository.writing_to(session.objects_for(repository)), registry().litter)
+    work = _work_tree(repository.writing_to(session.objects_for(repository)))
     base = work.write_tree(unstaged=True, untracked=True) if work.in_head or not work.head else work.head
     return Footing(base, work.head, time.time(), settled=settled)
 
@@ -38,31 +38,82 @@ def at_head(repository: Repository | None) -> Footing:
     return Footing(head or (repository.empty_tree() if repository else None), head, time.time())
 
 
+def heads_of_others(repository: Repository) -> dict[str, str]:
+    """Where the repository's other work trees stand, by their roots."""
+    if not checkouts.others(str(repository.root)):
+        return {}
+    listed = re.findall(
+        r"^worktree (.*)\nHEAD (\w+)", repository.ask("worktree", "list", "--porcelain"), re.M
+    )
+    return {os.path.realpath(root): head for root, head in listed if head.strip("0")}
+
+
+def enter(repository: Repository, session: Session, state: State) -> None:
+    """Give the session a base in another work tree of its repository: that one as the session began."""
+    root = str(repository.root)
+    siblings = checkouts.others(root)
+    began = [each for at, each in state.footings.items() if at in siblings and each.paths is None]
+    if root in state.footings or not began:
+        return
+    since = min(each.since for each in began)
+    # A work tree that was added since then starts where its log does.
+    log = repository.git("reflog", "--format=%H", ok=None).stdout.split()
+    head = state.heads.get(root) or next(reversed(log), None) or began[0].head
+    writing = repository.writing_to(session.objects_for(repository))
+    base = head or repository.empty_tree()
+    older = {
+        path: now for path, now in _changes(writing, base).items() if _written(repository.root / path) < since
+    }
+    state.footings[root] = Footing(writing.compose(base, older), head, since)
+
+
+def without_others_work(repository: Repository, footing: Footing, session: Session) -> Footing | None:
+    """With what other sessions in the work tree wrote as part of the base. None if that is all there is."""
+    root = str(repository.root)
+    others = list(session.others_in(root, footing.since))
+    if not (others and footing.base and session.lasting):
+        return footing
+    ran_commands = session.commands().get(root, 0) > max(footing.since, footing.settled_at)
+    others_ran_commands = any(commanded > footing.since for commanded, _ in others)
+
+    def is_theirs(path: str) -> bool:
+        file = f"{root}/{path}"
+        if any(edited.get(file) == list(stamp(file)) for _, edited in others):
+            return file not in footing.edited
+        return others_ran_commands and not ran_commands and file not in footing.edited
+
+    writing = repository.writing_to(session.objects_for(repository))
+    changes = _changes(writing, footing.base)
+    theirs = {path: now for path, now in changes.items() if is_theirs(path)}
+    return (
+        None if theirs and theirs == changes else replace(footing, base=writing.compose(footing.base, theirs))
+    )
+
+
 def scope(
     repository: Repository | None, footing: Footing | None, session: Session, paths: tuple[Path, ...]
 ) -> Scope:
     if not (repository and footing and footing.base and session.lasting):
         return Scope(paths)
-    also = tuple(_brought_in(repository, footing))
-    return Scope(paths, since=footing.base, also=also, objects=session.objects_for(repository))
+    objects = session.objects_for(repository)
+    with session.state() as state:
+        roots = list(state.footings)
+    also = arrivals.base(repository, footing, roots, objects)
+    return Scope(paths, since=footing.base, also=(also,) if also else (), objects=objects)
 
 
-def _brought_in(repository: Repository, footing: Footing) -> list[str]:
-    """The newest commit that came by a pull, a merge or a checkout. What it holds is not the agent's work."""
-    head = repository.resolve("HEAD")
-    if not head or head == footing.head:
-        return []
-    with suppress(Error):
-        span = [RECENT_COMMITS, head, "--not", *filter(None, [footing.head])]
-        arrivals = repository.ask("rev-list", "--topo-order", "--timestamp", *span).splitlines()
-        unpublished = repository.ask("rev-list", *span, "--remotes").split()
-        log = repository.ask("reflog", RECENT_COMMITS, "--no-show-signature", "--format=%H %gs").splitlines()
-        made_here = {
-            *unpublished,
-            *(entry.split()[0] for entry in log if entry.partition(" ")[2].startswith("commit")),
-        }
-        for made, commit in map(str.split, arrivals):
-            if int(made) < int(footing.since) or commit not in made_here:
-                return [commit]
-        return [] if arrivals else [head]
-    return []
+def _work_tree(repository: Repository) -> WorkTree:
+    from narness.gate.registry import registry
+
+    return WorkTree(repository, registry().litter)
+
+
+def _changes(repository: Repository, base: str) -> dict[str, Blob | None]:
+    """What each file that differs from a base holds now."""
+    now = _work_tree(repository).write_tree(unstaged=True, untracked=True)
+    return {path: blob for path, (_, blob) in repository.differences(base, now).items()}
+
+
+def _written(file: Path) -> float:
+    """When a file was last written or, at the latest, deleted."""
+    return next(each for each in (file, *file.parents) if os.path.lexists(each)).lstat().st_ctime

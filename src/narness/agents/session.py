@@ -1,14 +1,16 @@
 """What narness remembers of one agent's session, from hook call to hook call."""
 
 import json
+import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from narness.system import files
+from narness.agents import activity
+from narness.system import files, places, sessions
 from narness.system.git import Repository
 from narness.system.state import of_session
 from narness.system.store import KEPT_SECONDS
@@ -25,6 +27,8 @@ class Footing:
     since: float
     paths: list[str] | None = None  # set where the agent only visits: just what it edited there is judged
     settled: str = ""  # the work tree's key when it last had nothing to answer for
+    settled_at: float = 0
+    edited: dict[str, list[int]] = field(default_factory=dict)  # each file's stamp after the last edit event
 
 
 @dataclass
@@ -34,6 +38,7 @@ class State:
     blocks: int = 0
     abandoned: str = ""  # the work trees' keys when the gate last gave way
     announced: list[str] = field(default_factory=list)  # waivers that the person has been shown
+    heads: dict[str, str] = field(default_factory=dict)  # of the other work trees, when the session began
 
 
 class Session:
@@ -41,6 +46,33 @@ class Session:
         self.name = name
         self.folder = of_session(name)
         self.lasting = bool(name)  # false if nothing can be remembered
+
+    @property
+    def trouble(self) -> str:
+        """For the person, if the session's state is not where it should be."""
+        if self.lasting and str(self.folder.parent) == sessions.usual_home():
+            return ""
+        if not self.name:
+            return "narness was given no session id, so it holds back only the first stop of a turn.\n"
+        effect = (
+            f"keeps this session in {self.folder.parent}"
+            if self.lasting
+            else "holds back only the first stop of a turn"
+        )
+        return f"narness cannot write to its state folder, {places.state_home()}, so it {effect}.\n"
+
+    def commands(self) -> dict[str, float]:
+        """By work tree: when the session last began a command there that may write."""
+        marks = (self.folder / activity.MARKS).glob("*") if self.lasting else ()
+        return {os.fsdecode(mark.read_bytes()): _mtime(mark) for mark in marks}
+
+    def others_in(self, root: str, since: float) -> Iterator[tuple[float, Mapping[str, list[int]]]]:
+        """Of each other session that was active meanwhile: its last command in a work tree, and its edits."""
+        for folder in _folders():
+            commanded = _mtime(folder / activity.MARKS / sessions.name_for(root))
+            if folder != self.folder and max(commanded, _mtime(folder / "state.json")) >= since:
+                standing = _load(folder / "state.json").footings.get(root)
+                yield commanded, standing.edited if standing else {}
 
     def objects_for(self, repository: Repository) -> Path:
         return self.folder / "objects" / files.digest(str(repository.root))
@@ -76,7 +108,18 @@ def _load(file: Path) -> State:
 
 
 def forget_old_sessions() -> None:
+    for folder in _folders():
+        if time.time() - _mtime(folder) > KEPT_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _folders() -> list[Path]:
     with suppress(OSError):
-        for folder in of_session("").parent.iterdir():
-            if time.time() - folder.stat().st_mtime > KEPT_SECONDS:
-                shutil.rmtree(folder, ignore_errors=True)
+        return list(Path(sessions.home()).glob("[0-9a-f]" * len(sessions.name_for(""))))
+    return []
+
+
+def _mtime(path: Path) -> float:
+    with suppress(OSError):
+        return path.stat().st_mtime
+    return 0

@@ -21,6 +21,9 @@ def answer(event: Event) -> Answer:
     with session.state() as state:
         state.shown.clear()  # after a compaction, the agent has lost them
         # A resumed or compacted session keeps the base that it began with.
+        if repository and session.lasting:
+            footing.enter(repository, session, state)
         if repository and session.lasting and str(repository.root) not in state.footings:
             state.footings[str(repository.root)] = footing.as_it_stands(repository, session)
-    return Answer(context=INTRODUCTION)
+            state.heads = footing.heads_of_others(repository) | state.heads
+    return Answer(context=INTRODUCTION, notice=session.trouble if event.session else "")

@@ -1,10 +1,11 @@
 """Whether an agent that changed something may stop, and what the person is told."""
 
+import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from narness.agents import catches, feedback, footing
-from narness.agents.events import Answer
+from narness.agents.events import Answer, Event
 from narness.agents.session import Footing, Session, State
 from narness.gate import config, run
 from narness.gate.registry import registry
@@ -21,24 +22,28 @@ WAYS_OUT = (
 )
 
 
-def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, str], final: bool) -> Answer:
+def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, str], event: Event) -> Answer:
     reports = {root: _check(Path(root), standing, session) for root, standing in footings.items()}
     report = feedback.joined(list(reports.values()))
     with session.state() as state:
         for root, each in reports.items():
             if each.verdict == "pass":
-                state.footings.setdefault(root, footings[root]).settled = keys[root]
+                standing = state.footings.setdefault(root, footings[root])
+                standing.settled, standing.settled_at = keys[root], time.time()
         red = {root: keys[root] for root, each in reports.items() if each.verdict != "pass"}
         blocks = state.blocks
-        blocking = report.verdict == "fail" and not final and blocks < _patience(Path(next(iter(red))))
+        # A count that cannot be kept would block for ever.
+        may_block = not event.final and (session.lasting or event.first_try)
+        blocking = report.verdict == "fail" and may_block and blocks < _patience(Path(next(iter(red))))
         state.blocks = blocks + 1 if blocking else 0
         state.abandoned = repr(red) if report.verdict == "fail" and not blocking else ""
         waivers = "" if blocking else "".join(_unannounced(report, state))
-    # A count that cannot be kept would block for ever.
-    if blocking and session.lasting:
-        return Answer(block=feedback.of(report, before="narness: not done yet.\n", after=WAYS_OUT))
+    if blocking and (session.lasting or event.first_try):  # saving the count may have failed just now
+        told = feedback.of(report, before="narness: not done yet.\n", after=WAYS_OUT)
+        return Answer(block=told, notice=session.trouble)
     if report.verdict == "fail":
-        lead = f"narness let the agent stop after {count(blocks, 'block')}, but the gate is still red:\n"
+        after = f" after {count(blocks, 'block')}" if session.lasting else ""
+        lead = f"{session.trouble}narness let the agent stop{after}, but the gate is still red:\n"
         return Answer(notice=feedback.of(report, before=lead))
     if report.verdict == "error":
         return Answer(trouble=feedback.of(report, before="narness could not check the agent's work:\n"))
@@ -48,7 +53,11 @@ def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, 
 
 
 def _check(root: Path, standing: Footing, session: Session) -> Report:
-    scope = footing.scope(Repository.find(root), standing, session, tuple(map(Path, standing.paths or ())))
+    repository = Repository.find(root)
+    own = footing.without_others_work(repository, standing, session) if repository else standing
+    if not own:
+        return Report(base=None)
+    scope = footing.scope(repository, own, session, tuple(map(Path, standing.paths or ())))
     report = run.check(Request(root, scope, moment="commit", skip=("audit",), agent=True))
     catches.count(root, session.name, report)
     return report

@@ -43,6 +43,9 @@ class Host:
         match event.kind:
             case "start":
                 return event._replace(resumed=payload.get("source") == "resume")
+            case "stop":
+                is_first = payload.get("stop_hook_active") is False or payload.get("loop_count") == 0
+                return event._replace(first_try=is_first)
             case "prompt":
                 return event._replace(prompt=text(payload, "prompt", default=""))
             case "command":
