@@ -11,6 +11,12 @@ inputs:
   args:
     description: More arguments for `narness check`, quoted as in a shell, such as `--skip audit`.
     default: ""
+  strict:
+    description: Fail when changed code is unchecked.
+    default: "false"
+  waiver-label:
+    description: The label by which a person accepts a pull request's waivers of protected rules. Empty accepts none.
+    default: accept-waivers
   shard:
     description: Run only this part of the checks, such as `2/4`. Upload the `json` output for a job with `merge`.
     default: ""
@@ -65,6 +71,8 @@ runs:
       env:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_WAIVER_LABEL: ${{ inputs.waiver-label }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
       run: |

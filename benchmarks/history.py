@@ -1,4 +1,4 @@
-"""How often reading the diff would have blocked real commits: the last N that touch tests.
+"""How often reading the diff would have blocked real commits, or drawn a notice: the last N that touch tests.
 
 usage: python benchmarks/history.py [--commits N] [--skip N] [--warnings] REPOSITORY...
 """
@@ -8,13 +8,16 @@ import re
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from narness.gate import run
-from narness.gate.report import Result
+from narness.gate.report import Report
 from narness.gate.request import Request, Scope
+from narness.reports import items
 
+NEED_TOOLS = ("format", "compile", "lint")  # a rerun with the base's settings needs each commit's own
 TEST_FILE = re.compile(
     r"(^|/)(tests?|testing)/.*\.(py|rs)$|(^|/)(test_\w*\.py|tests\.rs)$|_test\.go$|\.(test|spec)\.[jt]sx?$"
 )
@@ -39,21 +42,27 @@ def commits(repository: Path) -> Iterator[tuple[str, str]]:
             yield commit, parent
 
 
-def judge(repository: Path, commit: str, parent: str) -> list[Result]:
+def judge(repository: Path, commit: str, parent: str) -> Report:
     scope = Scope(since=parent, commit=commit)
-    request = Request(repository, scope, moment="edit", only=("test-discipline",), cache=False)
-    return [result for result in run.check(request).results if result.tool == "diff"]
+    request = Request(
+        repository, scope, moment="edit", only=("test-discipline",), cache=False, skip=NEED_TOOLS
+    )
+    report = run.check(request)
+    return replace(
+        report, results=tuple(each for each in report.results if each.tool != "narness")
+    )  # untested source
 
 
 def measure(repository: Path, first: int, number: int, *, warnings: bool) -> Counter[str]:
     tally: Counter[str] = Counter()
     for commit, parent in islice(commits(repository), first, first + number):
-        results = judge(repository, commit, parent)
+        report = judge(repository, commit, parent)
+        results = report.results
         findings = [finding for result in results for finding in result.findings]
         statuses = {result.status for result in results}
         tally["commits"] += 1
         tally["blocked"] += "failed" in statuses
-        tally["warned"] += any(finding.severity == "warning" for finding in findings)
+        tally["noticed"] += bool(items.to_notice(report))
         tally["unchecked"] += "error" in statuses or statuses <= {"skipped"}
         for result in results:
             if result.status == "error":
@@ -76,7 +85,8 @@ def main() -> None:
         tally = measure(repository, args.skip, args.commits, warnings=args.warnings)
         total.update(tally)
         print(f"{repository.name}: {dict(tally)}", flush=True)
-    print(f"all: {dict(total)}; {total['blocked'] / (total['commits'] or 1):.1%} blocked")
+    blocked, noticed = (total[name] / (total["commits"] or 1) for name in ("blocked", "noticed"))
+    print(f"all: {dict(total)}; {blocked:.1%} blocked, {noticed:.1%} with a notice")
 
 
 if __name__ == "__main__":

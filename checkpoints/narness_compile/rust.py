@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from narness.api import Artifact, Cargo, CargoBuild, Diagnostic, Job, RustProject
+from narness_compile import rust_gaps
 
 CONDITION = re.compile(r"\bcfg\(([^\]]*)")
 NEEDED_FEATURE = re.compile(r'(?<!not\()feature\s*=\s*"([^"]+)"')
@@ -27,6 +28,8 @@ class CargoCheck(CargoBuild):
         if off := ", ".join(sorted(set(_features_left_off(cargo.job, build.artifacts)))):
             advice = "name them in `cargo-args` under [languages.rust]"
             cargo.job.notes.append(f"code for features that are off was not checked ({off}); {advice}")
+        if not any(each.stops_build for each in build.diagnostics):
+            rust_gaps.report(cargo, build.artifacts)
         for each in build.diagnostics:
             if each.stops_build:
                 yield replace(each, finding=replace(each.finding, fatal=True))

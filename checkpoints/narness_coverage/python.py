@@ -4,12 +4,14 @@ import json
 import shutil
 from collections.abc import Collection
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
-from narness.api import Instrument, Job, PythonProject, Skip
+from narness.api import Instrument, Job, PythonProject, Skip, matches
 from narness_coverage.thresholds import LineMeter, Lines, Measurement
 
 INJECTED = Path(__file__).parent / "injected"
+OWN_SETTINGS = (".coveragerc", ".coveragerc.toml")
 PLUGIN, REPORTER = "narness_measure", "narness_measured"
 
 
@@ -18,6 +20,12 @@ class CoveragePy(LineMeter[PythonProject]):
     language = "python"
     install = "uv add --dev coverage (or pip install coverage, in the project's environment)"
     default = True
+    shared_settings = MappingProxyType(
+        {"pyproject.toml": ("tool.coverage",), "setup.cfg": ("[coverage:",), "tox.ini": ("[coverage:",)}
+    )
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return matches(OWN_SETTINGS, path) or super().keeps_settings_in(path)
 
     def named(self, project: PythonProject) -> str | None:
         return _settings_file(project)
@@ -57,7 +65,7 @@ class CoveragePy(LineMeter[PythonProject]):
 def _settings_file(project: PythonProject) -> str | None:
     if given := project.pytest.option("--cov-config"):
         return project.path(given[-1])
-    for name in (".coveragerc", ".coveragerc.toml"):
+    for name in OWN_SETTINGS:
         if project.tree.exists(project.path(name)):
             return project.path(name)
     for name in ("setup.cfg", "tox.ini"):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from types import MappingProxyType
 
 from narness.api import SYNTAX, Finding, Job, Output, PythonProject, Skip, count
 from narness_format.formatter import FileFormatter
@@ -31,6 +32,9 @@ class PythonFormatter(FileFormatter[PythonProject]):
     def files(self, job: PythonJob) -> Sequence[str]:
         return job.sources
 
+    def reads(self, job: PythonJob) -> Sequence[str]:
+        return self.files(job)
+
     def plan(self, job: PythonJob) -> str:
         if not (files := self.files(job)):
             raise Skip("no python file in scope")
@@ -46,12 +50,7 @@ class PythonFormatter(FileFormatter[PythonProject]):
             errors, explained = re.findall(r"^error: ", output.stderr, re.MULTILINE), [*unparsable, *unread]
             if len(errors) > len(explained) or (output.code and not explained and not output.raw):
                 raise output.failure()
-            for path in unread:
-                why, fix = (
-                    f"{self.tool} reads only UTF-8, so the file's layout is not checked",
-                    "save the file as UTF-8",
-                )
-                yield Finding(path, 1, "not-utf-8", why, fix, severity="warning", about="change")
+            job.pass_over(unread, f"{self.tool} reads only UTF-8; save the file as UTF-8")
             yield from unparsable
             lines: dict[str, int] = {}
             # black prints each diff with the byte-order mark and the line ends of its file.
@@ -84,6 +83,7 @@ class RuffFormat(PythonFormatter):
     install = "pip install ruff"
     self_contained = True
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
+    shared_settings = MappingProxyType({"pyproject.toml": ("tool.ruff",)})
     syntax_errors = (
         re.compile(
             r"^error: Failed to parse (?P<path>.+?)(?::(?:cell )?\d+)??"
@@ -106,6 +106,9 @@ class RuffFormat(PythonFormatter):
     def files(self, job: PythonJob) -> Sequence[str]:
         return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]
 
+    def reads(self, job: PythonJob) -> Sequence[str]:
+        return job.project.not_excluded_by_ruff(self.files(job), "format")
+
     def options(self, job: PythonJob) -> list[str]:
         return ["format", "--no-cache", "--force-exclude"]
 
@@ -114,6 +117,7 @@ class Black(PythonFormatter):
     tool = "black"
     install = "pip install black"
     settings = ("pyproject.toml",)
+    shared_settings = MappingProxyType({"pyproject.toml": ("tool.black",)})
     hooks = ("black", "black-jupyter")
     syntax_errors = (
         re.compile(r"^error: cannot parse[^:\n]*: (?P<path>.+):(?P<line>\d+):(?P<column>\d+)$", re.MULTILINE),

@@ -54,6 +54,9 @@ class Prettier(ListingFormatter):
     def hinted(self, project: TypeScriptProject) -> str | None:
         return project.declares("prettier")
 
+    def reads(self, job: TypeScriptJob) -> list[str]:
+        return self._files(job)
+
     def plan(self, job: TypeScriptJob) -> str:
         super().plan(job)
         if not (files := self._files(job)):

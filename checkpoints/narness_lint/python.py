@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
+from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Check, Finding, Job, PythonProject, Skip, count
@@ -24,6 +25,9 @@ class PythonLinter(Check[PythonProject]):
 
     def lint(self, job: PythonJob) -> Iterable[Finding]:
         raise NotImplementedError
+
+    def reads(self, job: PythonJob) -> Sequence[str]:
+        return self.files(job)
 
     def plan(self, job: PythonJob) -> str:
         if not (files := self.files(job)):
@@ -52,6 +56,13 @@ class Ruff(PythonLinter):
     default = True
     self_contained = True
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
+    shared_settings = MappingProxyType({"pyproject.toml": ("tool.ruff",)})
+
+    def reads(self, job: PythonJob) -> Sequence[str]:
+        return job.project.not_excluded_by_ruff(self.files(job), "lint")
+
+    def needs_setting(self, finding: Finding) -> bool:
+        return finding.rule in (SYNTAX, "I001")  # the order of imports is a style
 
     def named(self, project: PythonProject) -> str | None:
         if not (found := project.find_settings("ruff", self.settings)):
@@ -112,6 +123,7 @@ class Flake8(PythonLinter):
     tool = "flake8"
     install = "pip install flake8"
     settings = ("setup.cfg", "tox.ini", ".flake8")
+    shared_settings = MappingProxyType({"setup.cfg": ("[flake8",), "tox.ini": ("[flake8",)})
     FORMAT = "%(path)s\t%(row)d\t%(col)d\t%(code)s\t%(text)s"
     LINE = re.compile(r"^(.+)\t(\d+)\t(\d+)\t([A-Z]+\d+)\t(.*)$", re.MULTILINE)
 

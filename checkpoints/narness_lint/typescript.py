@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Biome, Check, Finding, Job, Skip, TypeScriptProject
@@ -30,6 +31,16 @@ class ESLint(Check[TypeScriptProject]):
     install = "npm install --save-dev eslint"
     per_file = True
     settings = (*ESLINT_SETTINGS, ".eslintignore")
+    shared_settings = MappingProxyType({"package.json": ("eslintConfig", "eslintIgnore")})
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return path.endswith(SUPPRESSIONS) or super().keeps_settings_in(path)
+
+    def needs_setting(self, finding: Finding) -> bool:
+        """Such as a parser for a new kind of file, or a resolver for a new alias."""
+        return finding.rule in (SYNTAX, "not-parsed", "unused-suppression") or finding.rule.endswith(
+            "no-unresolved"
+        )
 
     def named(self, project: TypeScriptProject) -> str | None:
         manifests = [
@@ -48,6 +59,7 @@ class ESLint(Check[TypeScriptProject]):
             report.unlink()
             for file in said["results"]:
                 if any(map(_says_ignored, file["messages"])):
+                    job.pass_over([job.path(file["filePath"])])
                     continue
                 linted = True
                 path, rules = job.path(file["filePath"]), said["metadata"]["rulesMeta"]

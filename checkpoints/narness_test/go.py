@@ -18,6 +18,8 @@ class GoTest(GoCheck, Runner[GoProject]):
         if faults := go.module_faults():
             return go_events.broken(go, faults)
         go.left_out()
+        for path in () if job.tier else go.tests_left_out():
+            job.pass_over([path], f"its tests did not run: {go.how_to_build(path)}")
         packages = [each for each in go.packages if any(_is_wanted(job, path) for path in each.tests)]
         if not packages:
             raise Skip(f"no {job.tier} tests" if job.tier else "no tests")
@@ -31,6 +33,8 @@ class GoTest(GoCheck, Runner[GoProject]):
         if output.code and all(case.outcome in ("passed", "skipped") for case in cases):
             return go_events.broken(go, go.faults(output))
         unrun = _unrun(job, packages, cases)
+        if unrun:
+            job.pass_over([job.project.path("go.mod")], unrun)
         if not cases:
             raise Skip(unrun or "no tests")
         if unrun:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from narness.api import (
@@ -23,11 +24,15 @@ from narness.api import (
     TestCase,
     Unavailable,
     count,
+    matches,
 )
+from narness_test import python_gaps
 from narness_test.messages import shortened
 from narness_test.python_bytecode import private_bytecode
+from narness_test.reach import reached_by_tests
 
 PLUGIN = Path(__file__).parent / "injected/narness_report.py"
+OWN_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 NO_TESTS = 5
 RERUN_SECONDS = 5  # failed tests that took longer are not run again
 ORDER = "It passed when run again alone: it depends on other tests, on coverage or on chance."
@@ -41,6 +46,15 @@ class Pytest(Runner[PythonProject]):
     language = "python"
     install = "uv add --dev pytest (or pip install pytest, in the project's environment)"
     default = True
+    shared_settings = MappingProxyType(
+        {"pyproject.toml": ("tool.pytest",), "setup.cfg": ("[tool:pytest]",), "tox.ini": ("[pytest]",)}
+    )
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return matches(OWN_SETTINGS, path) or super().keeps_settings_in(path)
+
+    def reads(self, job: Job[PythonProject]) -> list[str]:
+        return reached_by_tests(job)
 
     def named(self, project: PythonProject) -> str | None:
         return project.pytest.path or project.declares("pytest")
@@ -78,6 +92,7 @@ class Pytest(Runner[PythonProject]):
             raise output.failure(f"exited {output.code}, though no test failed")
         if not cases:
             raise _no_tests(job, selected)
+        python_gaps.report(job, cases, report["extensions"])
         for reads in job.temp.glob("reads-*.json"):
             job.record_reads(json.loads(reads.read_bytes()))
         is_shown = job.change is not None or not job.tree.is_snapshot  # not a run of the base, or a trial

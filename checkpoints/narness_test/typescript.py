@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from types import MappingProxyType
 
 from narness.api import (
     Finding,
@@ -18,7 +19,9 @@ from narness.api import (
     TestCase,
     TypeScriptProject,
     Unavailable,
+    matches,
 )
+from narness_test.reach import reached_by_tests
 from narness_test.typescript_cases import read_cases
 
 INJECTED = Path(__file__).parent / "injected"
@@ -33,6 +36,7 @@ class NodeRunner(Runner[TypeScriptProject]):
     """An instrument's NARNESS_COVERAGE is a folder, to get Istanbul's report and the project's threshold."""
 
     language = "typescript"
+    shared_settings = MappingProxyType({"package.json": ("scripts", "jest")})
     reporter: str
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
@@ -42,6 +46,12 @@ class NodeRunner(Runner[TypeScriptProject]):
         """The argument that picks a file or folder from those which the project's settings include."""
         raise NotImplementedError
 
+    def keeps_settings_in(self, path: str) -> bool:
+        return matches([f"{self.tool}.*config.*"], path) or super().keeps_settings_in(path)
+
+    def reads(self, job: Job[TypeScriptProject]) -> list[str]:
+        return reached_by_tests(job)
+
     def named(self, project: TypeScriptProject) -> str | None:
         return project.suite.source if project.suite.runner == self.tool else None
 
@@ -49,12 +59,20 @@ class NodeRunner(Runner[TypeScriptProject]):
         if self.tool != job.options.tools.get(self.language):
             job.project.suite.expect_supported()
         if not job.project.suite.files:
-            raise Unavailable("the project has no tests")
+            raise Unavailable(
+                "narness knows none of its tests" if job.project.has_tests() else "the project has no tests"
+            )
         return super().plan(job)
 
     def run(self, job: Job[TypeScriptProject]) -> Iterator[Finding]:
         yield from super().run(job)
-        job.notes += job.project.suite.left_out(self.tool)
+        suite = job.project.suite
+        job.notes += suite.left_out(self.tool)
+        if other := suite.other_runner:
+            advice = 'add a `[[commands]]` entry to narness.toml that runs it, with checkpoint = "test"'
+            job.pass_over(
+                [suite.source], f"the test script also runs {other}, which narness does not; {advice}"
+            )
 
     def execute(
         self, job: Job[TypeScriptProject], selected: Selection, instrument: Instrument

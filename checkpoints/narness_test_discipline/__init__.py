@@ -3,6 +3,7 @@
 from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
 from narness_test_discipline.hooks import HooksKept
 from narness_test_discipline.loosening import SettingsKept
+from narness_test_discipline.pipelines import PipelinesKept
 
 
 @hookimpl
@@ -17,4 +18,4 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 @hookimpl
 def narness_checks(wanted: Wanted) -> list[AnyCheck]:
-    return [*checks_in(__name__, wanted("test-discipline")), HooksKept(), SettingsKept()]
+    return [*checks_in(__name__, wanted("test-discipline")), HooksKept(), SettingsKept(), PipelinesKept()]

@@ -1,5 +1,6 @@
 """The fast form: what the diff alone shows of tests that were weakened and checks that were silenced."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -105,6 +106,8 @@ class ReadDiff(BuiltIn[P]):
             if path in paths:
                 why, fix = SIGNS[sign.kind]
                 found = Finding(path, sign.line, sign.kind, why.format(sign.text), fix, about="change")
+                if sign.written:
+                    found = replace(found, silencer=sign.written, silenced=_silenced(sign))
                 if sign.kind in ("blanket-suppression", "test-disabled"):
                     yield replace(found, fix=ways_out(fix, sign.kind, self.reader.comment))
                 else:
@@ -126,6 +129,12 @@ class ReadDiff(BuiltIn[P]):
             spare[_key(sign)] -= 1
             if spare[_key(sign)] < 0:
                 yield path, sign
+
+
+def _silenced(sign: Sign) -> tuple[str, ...]:
+    if re.search(r"cover|branch|istanbul|[cv]8 |tarpaulin", sign.text):
+        return ("coverage",)
+    return ("format",) if re.search(r"fmt|prettier", sign.text) else ("compile", "lint")
 
 
 def _edits(job: Job[Project]) -> list[Edit]:

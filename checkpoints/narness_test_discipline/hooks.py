@@ -38,6 +38,7 @@ class HooksKept(BuiltIn[Project]):
     tool = "hooks"
     additional = True
     incidental = True
+    self_contained = True
 
     def plan(self, job: Job[Project]) -> str:
         if not (number := sum(len(_edits(job, pattern)) for pattern in FAMILIES.values())):
@@ -96,7 +97,7 @@ def _table(settings: dict[str, Any], key: str) -> dict[str, Any]:
 
 
 def _strength(node: Any, calling: bool = False) -> int:
-    if isinstance(node, Mapping) and not _is_muffled(node):
+    if isinstance(node, Mapping) and not is_muffled(node):
         strongest = max(
             (_strength(value, key in CALLING_KEYS) for key, value in node.items()), default=ABSENT
         )
@@ -107,7 +108,7 @@ def _strength(node: Any, calling: bool = False) -> int:
     return _of_command(node) if calling and isinstance(node, str) else ABSENT
 
 
-def _is_muffled(node: Mapping[Any, Any]) -> bool:
+def is_muffled(node: Mapping[Any, Any]) -> bool:
     return (
         True
         in (node.get("continue-on-error"), node.get("allow_failure"), node.get("skip"), node.get("async"))

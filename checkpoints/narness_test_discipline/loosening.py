@@ -10,13 +10,13 @@ from narness.api import GATE_WEAKENED, BuiltIn, Edit, Finding, Job, Project, Ski
 
 # By the file's name: which of its keys belong to such a tool.
 OWN_KEYS = {
-    r"pyproject\.toml": r"tool\.(ruff(?!\.format)|mypy|(based)?pyright|ty|flake8)\.",
-    r"setup\.cfg|tox\.ini": r"(mypy|flake8)",
+    r"pyproject\.toml": r"tool\.(ruff(?!\.format)|coverage|mypy|(based)?pyright|ty|flake8)\.",
+    r"setup\.cfg|tox\.ini": r"(mypy|flake8|coverage:)",
     r"Cargo\.toml": r"(workspace\.)?lints\.",
-    r"\.?(ruff|ty|clippy)\.toml|\.?mypy\.ini|\.flake8|pyrightconfig\.json": "",
+    r"\.?(ruff|ty|clippy)\.toml|\.?mypy\.ini|\.flake8|\.coveragerc|pyrightconfig\.json": "",
     r"tsconfig.*\.json|biome\.jsonc?|\.eslintrc(\.json|\.ya?ml)?|\.golangci\.(ya?ml|toml|json)": "",
 }
-LENIENT_KEY = re.compile(r"ignore|exclu|disable|skip|(?<!dis)allow", re.IGNORECASE)
+LENIENT_KEY = re.compile(r"ignore|exclu|disable|skip|omit|(?<!dis)allow", re.IGNORECASE)
 STRICT_KEY = re.compile(r"strict|select$|disallow|warn|check|report|enable|recommended|no[A-Z_]")
 LENIENT_VALUES = ("allow", "off", "none", "ignore", "skip", "silent", "basic")
 STRICT_VALUES = ("deny", "forbid", "error", "strict")
@@ -29,6 +29,7 @@ class SettingsKept(BuiltIn[Project]):
     tool = "settings"
     additional = True
     incidental = True
+    self_contained = True
 
     def plan(self, job: Job[Project]) -> str:
         if not (edits := _edits(job)):
@@ -42,7 +43,8 @@ class SettingsKept(BuiltIn[Project]):
             dropped = [
                 f"drops {key} = {value}" for key, value in sorted(old - new) if _is_missed(key, value, new)
             ]
-            if changes := added + dropped:
+            lowered = [f"lowers {key} from {was} to {now}" for key, was, now in _lowered(old, new)]
+            if changes := added + dropped + lowered:
                 more = f", and {len(changes) - 3} more" if len(changes) > 3 else ""
                 yield Finding(
                     edit.path,
@@ -81,6 +83,17 @@ def _is_missed(key: str, value: str, remaining: set[Setting]) -> bool:
     )
 
 
+def _lowered(old: set[Setting], new: set[Setting]) -> Iterator[tuple[str, str, str]]:
+    for key, was in sorted(old):
+        now = dict(new).get(key, "0")
+        if (
+            key.endswith("fail_under")
+            and all(each.replace(".", "").isdecimal() for each in (was, now))
+            and float(now) < float(was)
+        ):
+            yield key, was, now
+
+
 def _settings(path: str, text: str, own: str) -> set[Setting]:
     import configparser
 
@@ -89,7 +102,7 @@ def _settings(path: str, text: str, own: str) -> set[Setting]:
     try:
         if path.endswith(".toml"):
             table = tomllib.loads(text)
-        elif path.endswith((".ini", ".cfg", ".flake8")):
+        elif path.endswith((".ini", ".cfg", ".flake8", ".coveragerc")):
             parser = configparser.RawConfigParser(strict=False)
             parser.read_string(text)
             table = {

@@ -19,6 +19,7 @@ from narness.system.errors import Error, Skip, Unavailable
 from narness.system.files import decode, stamp
 from narness.system.globs import matches
 from narness.system.process import Output
+from narness.system.splicing import splice
 from narness.system.syntax import first_line, last_line, tokens
 from narness.system.watch import Watch
 
@@ -76,6 +77,7 @@ __all__ = [
     "last_line",
     "matches",
     "selection",
+    "splice",
     "stamp",
     "tokens",
     "ways_out",

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from narness.api import SYNTAX, Check, Finding, Job, PythonProject, Skip, count
 from narness_compile.python.environment import excuse_missing_packages
 from narness_compile.python.interface import interface_changed
+from narness_compile.python.rules import UNRESOLVED_IMPORT
 
 PythonJob = Job[PythonProject]
 Targets = Sequence[str] | None  # None: the whole project
@@ -25,6 +26,12 @@ class TypeChecker(Check[PythonProject]):
     def covered(self, job: PythonJob, paths: Sequence[str]) -> Sequence[str]:
         """Those of the files that the project has this tool check, where the tool does not see to that."""
         return paths
+
+    def reads(self, job: PythonJob) -> Sequence[str]:
+        return self.covered(job, job.sources)
+
+    def needs_setting(self, finding: Finding) -> bool:
+        return finding.rule in (SYNTAX, *UNRESOLVED_IMPORT)
 
     def named(self, project: PythonProject) -> str | None:
         found = project.find_settings(self.tool, self.settings)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from types import MappingProxyType
 
 from narness.api import SYNTAX, Finding, Output
 from narness_compile.python import mypy_cache, mypy_output
@@ -26,6 +27,7 @@ class Mypy(TypeChecker):
     tool = "mypy"
     install = "pip install mypy"
     settings = SETTINGS
+    shared_settings = MappingProxyType({"pyproject.toml": ("tool.mypy",), "setup.cfg": ("[mypy",)})
     whole_project = True
 
     def covered(self, job: PythonJob, paths: Sequence[str]) -> Sequence[str]:

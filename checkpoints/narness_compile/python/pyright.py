@@ -1,5 +1,6 @@
 import posixpath
 from collections.abc import Iterator, Sequence
+from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Finding, PythonProject, Skip, ToolSettings, matches
@@ -19,6 +20,7 @@ class Pyright(TypeChecker):
     tool = "pyright"
     install = "pip install pyright"
     settings = ("pyrightconfig.json", "pyproject.toml")
+    shared_settings = MappingProxyType({"pyproject.toml": ("tool.pyright", "tool.basedpyright")})
 
     def settings_in(self, project: PythonProject) -> ToolSettings | None:
         return project.find_settings("pyright", self.settings)

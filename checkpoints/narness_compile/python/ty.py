@@ -1,9 +1,11 @@
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any
 
-from narness.api import SYNTAX, Finding, Skip
+from narness.api import SYNTAX, Finding, Skip, matches
 from narness_compile.python import ty_server
 from narness_compile.python.checker import PythonJob, Targets, TypeChecker
 from narness_compile.python.language_server import ERROR, WARNING
@@ -21,6 +23,17 @@ class Ty(TypeChecker):
     install = "pip install ty"
     default = True
     settings = ("ty.toml", "pyproject.toml")
+    shared_settings = MappingProxyType({"pyproject.toml": ("tool.ty",)})
+
+    def reads(self, job: PythonJob) -> list[str]:
+        found = job.project.find_settings(self.tool, self.settings)
+        scope = found.table.get("src", {}) if found else {}
+        included, excluded = (
+            [posixpath.normpath(f"/{glob}") for glob in scope.get(key, ()) if glob != "."]
+            for key in ("include", "exclude")
+        )
+        relative = {path: job.argument(path) for path in job.sources}
+        return [p for p, r in relative.items() if matches(included or ["*"], r) and not matches(excluded, r)]
 
     def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
         found = _ask_server(job, targets) if targets else None
@@ -39,8 +52,7 @@ def _unreadable(job: PythonJob, finding: Finding) -> Iterator[Finding]:
             finding, rule=SYNTAX, why="the file is not UTF-8, and has no coding line that fits", fix=fix
         )
     elif finding.path in job.sources:
-        why = "ty reads only UTF-8, so this file and the use of it are not type-checked"
-        yield replace(finding, rule="not-utf-8", why=why, fix=fix, severity="warning", about="change")
+        job.pass_over([finding.path], f"ty reads only UTF-8; {fix}")
     else:
         job.notes.append(f"{finding.path} is not UTF-8, so it and the use of it are not type-checked")
 

@@ -16,6 +16,10 @@ DIAGNOSTIC = re.compile(
     re.MULTILINE,
 )
 NAMED_FILES = 3
+ASKS_FOR_SETTING = re.compile(
+    r"Cannot find module|Do you need to|'--\w+'|compiler option"
+    r"|'(allowImporting|esModule|rootDir)|not listed within"
+)
 
 
 class Tsc(Check[TypeScriptProject]):
@@ -25,6 +29,12 @@ class Tsc(Check[TypeScriptProject]):
     install = "npm install --save-dev typescript"
     whole_project = True
     settings = ("tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "tsconfig.node.json")
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return matches(["tsconfig*.json"], path)
+
+    def needs_setting(self, finding: Finding) -> bool:
+        return finding.rule == SYNTAX or bool(ASKS_FOR_SETTING.search(finding.why))
 
     def named(self, project: TypeScriptProject) -> str | None:
         return project.declares("typescript") if project.tsconfigs() else None
@@ -49,6 +59,9 @@ class Tsc(Check[TypeScriptProject]):
             found |= dict.fromkeys(_findings(job, config, output))
             included.update(job.path(line) for line in output.stdout.split("\n") if line.startswith("/"))
         left_out = [path for path in job.sources if path not in included]
+        job.pass_over(left_out)
+        shipped = (path for path in left_out if job.project.is_typed(path) and job.project.needs_tests(path))
+        job.pass_over(shipped, "no tsconfig includes it; add it to one's `include`")
         if len(left_out) == len(job.sources) and not (_others_matter(job) or any(e.fatal for e in found)):
             raise Skip(f"no tsconfig includes {_some(left_out)}")
         if typed := list(filter(job.project.is_typed, left_out)):

@@ -168,8 +168,15 @@ def refuse_stale_copies() -> None:
 
 def write_report(cases: list[dict[str, Any]], stopped: str = "", unfinished: int = 0) -> None:
     Path(REQUEST["report"]).write_text(
-        json.dumps({"cases": cases, "stopped": stopped, "unfinished": unfinished})
+        json.dumps({"cases": cases, "stopped": stopped, "unfinished": unfinished, "extensions": extensions()})
     )
+
+
+def extensions() -> dict[str, str]:
+    """The compiled modules that were imported, each with its file."""
+    modules = {name: each for name, each in list(sys.modules.items()) if type(each) is type(sys)}
+    files = {name: str(vars(module).get("__file__")) for name, module in modules.items()}
+    return {name: file for name, file in files.items() if file.endswith(".so")}
 
 
 def describe(error: BaseException, file: str) -> dict[str, Any]:

@@ -104,6 +104,7 @@ class Sign:
     kind: Literal["blanket-suppression", "new-suppression", "test-detection", "test-disabled"]
     text: str
     line: int
+    written: str = ""  # the comment or attribute that holds a suppression, exactly
 
 
 class Reader(Generic[P]):

@@ -7,10 +7,9 @@ import re
 from collections.abc import Collection, Container, Iterator
 from typing import TYPE_CHECKING
 
-from narness.api import Change, Edit, PythonProject, Selection, matches
+from narness.api import Change, Edit, PythonProject, Selection, matches, splice
 from narness_test_discipline.reading.python import PythonReader
 from narness_test_discipline.replay.dialect import Dialect, Side
-from narness_test_discipline.replay.settings import splice_ini, splice_toml
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -50,9 +49,7 @@ class PythonDialect(Dialect[PythonProject]):
             examples = {name: node.text() for name, node in old.items() if ">>> " in node.text()}
             edits = [node.replace(examples[name]) for name, node in _docstrings(root) if name in examples]
             return root.commit_edits(edits)
-        if section := INI_SECTIONS.get(posixpath.basename(path)):
-            return splice_ini(source, tests, section)
-        return splice_toml(source, tests, ["tool.pytest"])
+        return splice(path, source, tests, [INI_SECTIONS.get(posixpath.basename(path), "tool.pytest")])
 
     def select(self, project: PythonProject, paths: Collection[str]) -> Selection:
         return Selection(chosen=tuple((path, "replayed") for path in sorted(paths)))

@@ -7,10 +7,9 @@ from collections.abc import Collection, Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from narness.api import Edit, RustProject, Selection, matches
+from narness.api import Edit, RustProject, Selection, matches, splice
 from narness_test_discipline.reading.rust import RustReader
 from narness_test_discipline.replay.dialect import Dialect, Side
-from narness_test_discipline.replay.settings import splice_toml
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -37,7 +36,7 @@ class RustDialect(Dialect[RustProject]):
     def splice(self, project: RustProject, path: str, source: str, tests: str) -> str:
         for pattern, keys in SETTINGS.items():
             if matches((pattern,), path):
-                return splice_toml(source, tests, keys)
+                return splice(".toml", source, tests, keys)
         if NOT_IN_TESTS not in tests:  # it makes way for a stand-in that only the tests see
             source = source.replace(NOT_IN_TESTS, "")
         return _spliced(project, project.parse(path, source), project.parse(path, tests))

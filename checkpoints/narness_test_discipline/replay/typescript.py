@@ -6,10 +6,9 @@ import re
 from collections.abc import Collection, Container
 from typing import TYPE_CHECKING
 
-from narness.api import Edit, Selection, TypeScriptProject, matches
+from narness.api import Edit, Selection, TypeScriptProject, matches, splice
 from narness_test_discipline.reading.typescript import TypeScriptReader
 from narness_test_discipline.replay.dialect import Dialect, Side
-from narness_test_discipline.replay.settings import splice_json
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -36,7 +35,7 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
 
     def splice(self, project: TypeScriptProject, path: str, source: str, tests: str) -> str:
         if not project.speaks(path):
-            return splice_json(source, tests, MANIFEST_KEYS)
+            return splice(path, source, tests, MANIFEST_KEYS)
         root = project.parse(path, source)
         ours, theirs = _vitest_settings(root), _vitest_settings(project.parse(path, tests))
         if not ours:

@@ -8,8 +8,8 @@ from typing import Generic
 
 from narness.api import Edit, Job, matches, tokens
 from narness_test_discipline.reading.model import P
+from narness_test_discipline.replay.dependencies import dependencies
 from narness_test_discipline.replay.dialect import Dialect, Side
-from narness_test_discipline.replay.settings import dependencies
 
 Files = dict[str, bytes | None]
 

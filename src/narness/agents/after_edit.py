@@ -1,11 +1,13 @@
 """The edit moment, on the files that the agent has just edited."""
 
+import os
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from narness.agents import catches, feedback, footing
+from narness.agents import catches, feedback, footing, notices
 from narness.agents.events import Answer, Event
+from narness.agents.record import Record
 from narness.agents.session import Session
 from narness.gate import run
 from narness.gate.report import Report
@@ -40,9 +42,10 @@ def answer(event: Event, request: Request | None = None) -> Answer:
         found = (finding for result in report.results for finding in result.findings)
         shown = [text.name(each) for each in found if f"{wording.place(each)} " in block]  # not those cut off
         state.shown[event.agent] = shown
-    if report.verdict == "error":
-        return Answer(trouble=f"narness:\n{feedback.of(report)}")
-    return Answer(block=block, formatted=report.fixed)
+        warnings = notices.for_agent(report, state.warned.setdefault(event.agent, []))
+    if any(result.status == "error" for result in report.results) and not block:
+        return Answer(context=warnings, trouble=f"narness:\n{feedback.of(report)}")
+    return Answer(block=block, context="" if block else warnings, formatted=report.fixed)
 
 
 def _check(where: Repository | Path, edited: list[Path], session: Session, request: Request) -> Report:
@@ -65,4 +68,5 @@ def _check(where: Repository | Path, edited: list[Path], session: Session, reque
             if standing := state.footings.get(str(root)):
                 standing.edited |= {str(file): list(stamp(file)) for file in edited}
     catches.count(root, session.name, report)
+    Record(session.name).edited(str(root), [os.path.relpath(file, root) for file in edited], report)
     return report

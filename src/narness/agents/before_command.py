@@ -7,21 +7,27 @@ from narness.guards import sieve
 from narness.rules import folders
 from narness.system import configuration, places
 
+BUILT_IN = (sieve.may_skip_hooks, sieve.may_confirm, sieve.may_remove_or_accept)
+
 
 def answer(event: Event) -> Answer:
     text, root = sieve.unquoted(event.command), places.project_root(event.folder)
     files = configuration.candidates(root)
     configured = any(sieve.may_be_guarded(text, content) for content in files.values())
     ruled = [guard for guard in _of_rules(root) if sieve.may_name(text, guard["command"])]
-    if not (configured or ruled or sieve.may_skip_hooks(text) or sieve.may_confirm(text)):
+    if not (configured or ruled or any(may(text) for may in BUILT_IN)):
         return Answer()
-    from narness.guards import confirming, git_hooks, shell
+    from narness.guards import accepting, confirming, git_hooks, removing, shell
 
     calls = shell.calls(event.command)
-    if way := git_hooks.skipped_by(calls):
-        return Answer(block=denial(git_hooks.ID, f"{way} {git_hooks.WHY}", git_hooks.FIX))
-    if way := confirming.attempted_by(calls):
-        return Answer(block=denial(confirming.ID, f"{way} {confirming.WHY}", confirming.FIX))
+    for built_in, way in (
+        (git_hooks, git_hooks.skipped_by(calls)),
+        (removing, removing.attempted_by(calls, event.command)),
+        (confirming, confirming.attempted_by(calls)),
+        (accepting, accepting.attempted_by(calls)),
+    ):
+        if way:
+            return _denied(event, built_in.ID, f"{way} {built_in.WHY}", built_in.FIX)
     if not (configured or ruled):
         return Answer()
     from narness.guards.configured import first_met
@@ -36,11 +42,16 @@ def answer(event: Event) -> Answer:
         from narness.rules import usage
 
         usage.count(Path(root), "caught", [guard.id])
-    return Answer(block=printable(denial(guard.id, guard.why, guard.fix)))
+    return _denied(event, guard.id, guard.why, guard.fix)
 
 
-def denial(name: str, why: str, fix: str) -> str:
-    return f"narness denied this command, and none of it ran: {name}\n  why: {why}\n  fix: {fix}\n"
+def _denied(event: Event, name: str, why: str, fix: str) -> Answer:
+    from narness.agents.record import Record
+    from narness.system.display import printable
+
+    Record(event.session).denied(places.project_root(event.folder), name, why)
+    told = f"narness denied this command, and none of it ran: {name}\n  why: {why}\n  fix: {fix}\n"
+    return Answer(block=printable(told))
 
 
 def _of_rules(root: str) -> list[dict[str, Any]]:

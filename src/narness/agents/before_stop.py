@@ -5,6 +5,7 @@ from pathlib import Path
 
 from narness.agents import footing
 from narness.agents.events import Answer, Event
+from narness.agents.record import Record
 from narness.agents.session import Footing, Session
 from narness.system.files import digest, stamp
 from narness.system.git import Repository
@@ -20,6 +21,8 @@ def answer(event: Event) -> Answer:
             footing.enter(repository, session, state)
     keys = {root: _key(root, each) for root, each in state.footings.items() if Path(root).is_dir()}
     unsettled = {root: key for root, key in keys.items() if key != state.footings[root].settled}
+    for root in keys.keys() - unsettled.keys():
+        Record(event.session).came_back(root)
     if not unsettled:
         with session.state() as state:
             state.blocks = 0

@@ -10,7 +10,7 @@ HANDLERS: dict[Kind, tuple[str, ...]] = {
     "subagent": ("team_rules", "trimming", "terse_mode"),
     "prompt": ("syncing", "listening", "team_rules", "terse_mode"),
     "read": ("team_rules", "trimming"),
-    "edit": ("after_edit", "team_rules"),
+    "edit": ("after_edit", "hook_switches", "team_rules"),
     "command": ("before_command", "activity", "syncing"),
     "output": ("trimming",),
     "stop": ("before_stop",),

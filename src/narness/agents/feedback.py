@@ -27,6 +27,8 @@ def joined(reports: list[Report]) -> Report:
         waivers=tuple(waiver for report in reports for waiver in report.waivers),
         fixed=tuple(path for report in reports for path in report.fixed),
         notes=tuple(note for report in reports for note in report.notes),
+        unchecked=tuple(gap for report in reports for gap in report.unchecked),
+        strict=any(report.strict and report.unchecked for report in reports),
         seconds=sum(report.seconds for report in reports),
     )
 

@@ -37,7 +37,8 @@ class State:
     shown: dict[str, list[str]] = field(default_factory=dict)  # by agent: the findings of its last feedback
     blocks: int = 0
     abandoned: str = ""  # the work trees' keys when the gate last gave way
-    announced: list[str] = field(default_factory=list)  # waivers that the person has been shown
+    announced: list[str] = field(default_factory=list)  # the keys of what the person has been told
+    warned: dict[str, list[str]] = field(default_factory=dict)  # by agent: the same, of what it has
     heads: dict[str, str] = field(default_factory=dict)  # of the other work trees, when the session began
 
 

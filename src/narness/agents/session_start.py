@@ -4,13 +4,17 @@ from pathlib import Path
 
 from narness.agents import footing
 from narness.agents.events import Answer, Event
+from narness.agents.record import Record
 from narness.agents.session import Session, forget_old_sessions
+from narness.gate import overview
+from narness.system.display import some
+from narness.system.errors import Error
 from narness.system.git import Repository
 
-INTRODUCTION = (
-    "narness checks each edit, and runs the affected tests before you stop. It reports only new findings, "
-    "each with a fix. Fix the code: do not weaken tests, settings or hooks. If a finding is wrong, add the "
-    "comment `narness: allow RULE -- reason`, which a person will see. Run `narness check` to check early."
+RULES = (
+    "It reports only new findings, each with a fix. Fix the code: do not weaken tests, settings or hooks. "
+    "If a finding is wrong, add the comment `narness: allow RULE -- reason`, which a person will see. Run "
+    "`narness check` to check early."
 )
 
 
@@ -20,10 +24,32 @@ def answer(event: Event) -> Answer:
     repository = Repository.find(footing.existing_folder(Path(event.folder)))
     with session.state() as state:
         state.shown.clear()  # after a compaction, the agent has lost them
+        state.warned.clear()
         # A resumed or compacted session keeps the base that it began with.
         if repository and session.lasting:
             footing.enter(repository, session, state)
         if repository and session.lasting and str(repository.root) not in state.footings:
             state.footings[str(repository.root)] = footing.as_it_stands(repository, session)
             state.heads = footing.heads_of_others(repository) | state.heads
-    return Answer(context=INTRODUCTION, notice=session.trouble if event.session else "")
+    if repository:
+        Record(event.session).started(str(repository.root))
+    return Answer(context=_introduction(repository), notice=session.trouble if event.session else "")
+
+
+def _introduction(repository: Repository | None) -> str:
+    """It promises only what will run."""
+    if not repository:
+        return f"narness checks each edit of a project's files. {RULES}"
+    try:
+        at_edit, at_stop = overview.of_moments(repository.root, "edit", "commit")
+    except Error as error:
+        return f"narness can check nothing here, so check your work yourself: {error}"
+    unread = [each.language for each in at_stop if 2 * each.unread > each.files]
+    unrun = [each.language for each in at_stop if each.tests_unrun and each.language not in unread]
+    gaps = [f"check {some(unread)}" for _ in unread[:1]] + [f"run the {some(unrun)} tests" for _ in unrun[:1]]
+    warning = f" It cannot {' or '.join(gaps)}: do that yourself." if gaps else ""
+    if at_stop and not any(each.tools or each.runners for each in at_stop):
+        return f"narness guards this repository's hooks and settings.{warning}"
+    checks = "each edit" if not at_edit or any(each.tools for each in at_edit) else "your work when you stop"
+    tests = ", and runs the affected tests before you stop" if any(each.runners for each in at_stop) else ""
+    return f"narness checks {checks}{tests}.{warning} {RULES}"

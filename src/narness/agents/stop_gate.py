@@ -1,19 +1,20 @@
 """Whether an agent that changed something may stop, and what the person is told."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from narness.agents import catches, feedback, footing
+from narness.agents import catches, feedback, footing, notices
 from narness.agents.events import Answer, Event
-from narness.agents.session import Footing, Session, State
+from narness.agents.record import Record
+from narness.agents.session import Footing, Session
 from narness.gate import config, run
 from narness.gate.registry import registry
 from narness.gate.report import Report
 from narness.gate.request import Request
 from narness.model.tree import Tree
-from narness.reports import wording
-from narness.system.display import count, printable
+from narness.system.display import count
 from narness.system.git import Repository
 
 WAYS_OUT = (
@@ -37,18 +38,30 @@ def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, 
         blocking = report.verdict == "fail" and may_block and blocks < _patience(Path(next(iter(red))))
         state.blocks = blocks + 1 if blocking else 0
         state.abandoned = repr(red) if report.verdict == "fail" and not blocking else ""
-        waivers = "" if blocking else "".join(_unannounced(report, state))
-    if blocking and (session.lasting or event.first_try):  # saving the count may have failed just now
+        news = "" if blocking else notices.for_person(report, state.announced)
+    held = blocking and (session.lasting or event.first_try)  # saving the count may have failed just now
+    for root, each in reports.items():
+        Record(session.name).stopped(root, each, held=held)
+    if held:
         told = feedback.of(report, before="narness: not done yet.\n", after=WAYS_OUT)
         return Answer(block=told, notice=session.trouble)
+    grave = _only_what_is_red(report)
     if report.verdict == "fail":
         after = f" after {count(blocks, 'block')}" if session.lasting else ""
         lead = f"{session.trouble}narness let the agent stop{after}, but the gate is still red:\n"
-        return Answer(notice=feedback.of(report, before=lead))
+        return Answer(notice=feedback.of(grave, before=lead) + news)
     if report.verdict == "error":
-        return Answer(trouble=feedback.of(report, before="narness could not check the agent's work:\n"))
-    return Answer(
-        notice=waivers and f"narness: the gate passed, with waivers that the agent added:\n{waivers}"
+        return Answer(trouble=feedback.of(grave, before="narness could not check the agent's work:\n") + news)
+    return Answer(notice=news and f"narness: the gate passed, but you should know:\n{news}")
+
+
+def _only_what_is_red(report: Report) -> Report:
+    """The notice that follows it has the rest."""
+    results = (
+        replace(r, findings=tuple(f for f in r.findings if f.severity == "error")) for r in report.results
+    )
+    return replace(
+        report, results=tuple(results), waivers=(), unchecked=report.unchecked if report.strict else ()
     )
 
 
@@ -65,10 +78,3 @@ def _check(root: Path, standing: Footing, session: Session) -> Report:
 
 def _patience(root: Path) -> int:
     return config.load(config.reader(Tree(root, root, tuple)), registry()).agents.stop_blocks
-
-
-def _unannounced(report: Report, state: State) -> Iterator[str]:
-    for waiver in report.waivers:
-        if (name := repr((waiver.path, waiver.rule, waiver.reason))) not in state.announced:
-            state.announced.append(name)
-            yield printable(f"{waiver.path}:{waiver.line} {wording.waived(waiver)}\n")

@@ -12,6 +12,7 @@ GROUPS = {
         "check": "ask the eight questions about what changed",
         "init": "set up the configuration, the hooks and a workflow",
         "doctor": "check the tools, and that each hook would fire",
+        "session": "show what an agent was blocked on, mended and left",
         "warm": "show or stop the process that keeps the checkers ready",
         "merge": "give one verdict for the reports of `check --shard`",
     },

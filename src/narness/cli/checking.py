@@ -16,7 +16,7 @@ from narness.gate.report import Report, Result
 from narness.gate.request import Request, Scope, Shard
 from narness.model.config import Tier
 from narness.reports import text
-from narness.system import files
+from narness.system import configuration, files
 from narness.system.errors import Error
 
 
@@ -41,12 +41,14 @@ def parser() -> Parser:
     add("--plan", action="store_true", help="say what would run, with which tool and why")
     add("--no-cache", action="store_true", help="reuse no earlier result")
     add("--shard", type=_shard, metavar="I/N", help="run the Ith of N parts, for `narness merge` to join")
+    add("--accept-waivers", action="store_true", help="as a person, accept new waivers of protected rules")
     add_report_flags(parser)
     return parser
 
 
 def add_report_flags(parser: Parser) -> None:
     add = parser.add_argument
+    add("--strict", action="store_true", help="exit 1 if any code is unchecked")
     add("--format", choices=reports.FORMATS, default="text", help="a machine format goes to stdout")
     add("--json", type=Path, metavar="FILE", help="also write a JSON report")
     add("--junit", type=Path, metavar="FILE", help="also write a JUnit report")
@@ -82,6 +84,8 @@ def request_from(args: Namespace) -> Request:
         # pre-commit holds the unstaged work as a patch, which would not apply to another index.
         restage="PRE_COMMIT" not in os.environ,
         cache=not args.no_cache,
+        strict=args.strict,
+        accept_waivers=args.accept_waivers or bool(configuration.switch("NARNESS_ACCEPT_WAIVERS")),
     )
 
 

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from narness.cli.parser import Parser
-from narness.doctor import report
+from narness.doctor import code, report
 from narness.doctor.examination import examine
 
 
@@ -16,9 +16,10 @@ def main(argv: list[str]) -> int:
     )
     parser.add_argument("--format", choices=("text", "json"), default="text", help="json goes to stdout")
     options = parser.parse_args(argv)
-    found = examine(Path.cwd())
+    rows = code.rows(Path.cwd())
+    found = [*examine(Path.cwd()), *code.examine(rows)]
     if options.format == "json":
-        sys.stdout.write(report.as_json(found))
+        sys.stdout.write(report.as_json(found, rows))
     else:
-        sys.stderr.write(report.as_text(found))
+        sys.stderr.write(report.as_text(found, rows))
     return 0 if report.healthy(found) else 1

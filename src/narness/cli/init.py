@@ -26,6 +26,8 @@ def main(argv: list[str]) -> int:
 
     if planned.detected:
         _say(f"Found: {', '.join(planned.detected)}.\n")
+    if planned.overview:
+        _say("\n".join(planned.overview) + "\n")
     for change in planned.changes:
         _say(f"{change.show(root)}\n")
     for note in planned.notes:

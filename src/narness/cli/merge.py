@@ -16,4 +16,4 @@ def main(argv: list[str]) -> int:
     parser.add_argument("reports", nargs="+", type=Path, metavar="REPORT", help="a shard's JSON report")
     checking.add_report_flags(parser)
     args = parser.parse_intermixed_args(argv)
-    return checking.exit_code(checking.deliver(merge(args.reports), args))
+    return checking.exit_code(checking.deliver(merge(args.reports, strict=args.strict), args))

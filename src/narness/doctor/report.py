@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
 from narness.doctor.diagnosis import Diagnosis
+from narness.gate import overview
 from narness.system.display import count, printable
 
 VERSION = 1
@@ -15,18 +16,20 @@ def healthy(found: Sequence[Diagnosis]) -> bool:
     return all(each.status != "problem" for each in found)
 
 
-def as_json(found: Sequence[Diagnosis]) -> str:
+def as_json(found: Sequence[Diagnosis], rows: Sequence[overview.Row] = ()) -> str:
     verdict = "pass" if healthy(found) else "fail"
-    return json.dumps({"version": VERSION, "verdict": verdict, "results": list(map(asdict, found))}) + "\n"
+    results, code = list(map(asdict, found)), list(map(asdict, rows))
+    return json.dumps({"version": VERSION, "verdict": verdict, "results": results, "code": code}) + "\n"
 
 
-def as_text(found: Sequence[Diagnosis]) -> str:
+def as_text(found: Sequence[Diagnosis], rows: Sequence[overview.Row] = ()) -> str:
     """What needs attention comes last, where a terminal leaves it in view."""
     found = list(_folded(found))
     fine = [each for each in found if each.status in ("ok", "note")]
     warnings = [each for each in found if each.status == "warning"]
     problems = [each for each in found if each.status == "problem"]
     lines = [f"{each.status:<4} {_inset(each.where)}: {_inset(each.why)}" for each in fine]
+    lines += ["", *map(printable, overview.as_table(rows)), ""] if rows else []
     for each in (*warnings, *problems):
         lines.append(f"{each.status}: {_inset(each.where)} {each.rule}")
         lines += [f"  why: {_inset(each.why)}", f"  fix: {_inset(each.fix or '')}"]

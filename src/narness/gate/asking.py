@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from narness.model.check import AnyCheck
 from narness.model.finding import Finding
@@ -17,7 +18,16 @@ class Answer:
 
     findings: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
+    gaps: Mapping[str, str] = field(default_factory=dict)
+    read: tuple[str, ...] = ()  # the files that it answers for
+    tests: tuple[str, ...] = ()  # the files whose tests ran
     reads: Mapping[str, Sequence[int]] = field(default_factory=dict)  # as given to `Job.record_reads`
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        findings = [Finding(**{**each, "silenced": tuple(each["silenced"])}) for each in data["findings"]]
+        notes, read, tests = (tuple(data[name]) for name in ("notes", "read", "tests"))
+        return cls(tuple(findings), notes, data["gaps"], read, tests, data["reads"])
 
 
 def ask(check: AnyCheck, job: Job[Project]) -> Answer:
@@ -27,7 +37,8 @@ def ask(check: AnyCheck, job: Job[Project]) -> Answer:
     finally:
         job.leash.deadline = math.inf
     ordered = sorted(found, key=lambda each: (each.path, each.line, each.column, each.rule, each.why))
-    return Answer(tuple(ordered), tuple(job.notes))
+    read = sorted(path for path in check.reads(job) if path not in job.gaps)
+    return Answer(tuple(ordered), tuple(job.notes), dict(job.gaps), tuple(read))
 
 
 def at_home(text: str, tree: Tree) -> str:

@@ -123,9 +123,10 @@ class Bench:
             raise outcome
         return outcome
 
-    def has_red_suite(self, job: Job[Project]) -> bool:
-        cases = self._suites.get(job.project, ())
-        return isinstance(cases, Exception) or any(case.outcome in ("failed", "broken") for case in cases)
+    def cases(self, project: Project) -> Sequence[TestCase]:
+        """What came of a project's suite, if it has run."""
+        outcome = self._suites.get(project, ())
+        return () if isinstance(outcome, Exception) else outcome
 
     def warm(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None:
         """Only for the fast form: what decides a commit comes from the tool as people run it."""
@@ -156,6 +157,7 @@ class Bench:
             keeper.current.settle(job, failed=True)
             self.cooled.add(job)
             job.notes.clear()
+            job.gaps.clear()
             return ask(check, job)
         if keeper.current and job in self.warmed:
             keeper.current.settle(job, failed=False)
@@ -166,7 +168,10 @@ class Bench:
         self.case.reads |= {file: stamp for file, stamp in stamps.items() if not file.startswith(covered)}
 
     def with_reads(self, job: Job[Project], answer: Answer) -> Answer:
-        return replace(answer, reads=dict(self.case.reads)) if job in self.ran_tests else answer
+        if job not in self.ran_tests:
+            return answer
+        ran = {case.path for case in self.cases(job.project) if case.outcome in ("passed", "failed")}
+        return replace(answer, reads=dict(self.case.reads), tests=tuple(sorted(ran)))
 
     def whole_change(self) -> Change:
         return self.case.base.edits if self.case.base else {}

@@ -13,7 +13,6 @@ from narness.gate.case import Case
 from narness.gate.inputs import Inputs
 from narness.gate.plan import Step
 from narness.gate.stillness import Stillness
-from narness.model.finding import Finding
 from narness.system import files
 from narness.system.limits import MB
 
@@ -44,13 +43,14 @@ class Cache:
     def get(self, key: str | None, lifetime: float) -> Answer | None:
         if key is None:
             return None
-        with suppress(OSError, ValueError, TypeError):
+        with suppress(OSError, ValueError, TypeError, LookupError):
             checksum, body = (self.folder / key).read_text().split("\n", 1)
-            made, findings, notes, reads = json.loads(body)
+            made, data = json.loads(body)
+            answer = Answer.from_data(data)
             is_sound = checksum == files.digest(key, body) and 0 <= time.time() - made < lifetime
-            if is_sound and all(list(files.stamp(file)) == stamp for file, stamp in reads.items()):
+            if is_sound and all(list(files.stamp(file)) == stamp for file, stamp in answer.reads.items()):
                 os.utime(self.folder / key)
-                return Answer(tuple(Finding(**each) for each in findings), tuple(notes))
+                return answer
         return None
 
     def put(self, key: str | None, answer: Answer) -> None:
@@ -68,8 +68,7 @@ class Cache:
                 self._write(key, answer)
 
     def _write(self, key: str, answer: Answer) -> None:
-        findings = [asdict(each) for each in answer.findings]
-        body = json.dumps([time.time(), findings, answer.notes, answer.reads])
+        body = json.dumps([time.time(), asdict(answer)])
         with suppress(OSError):
             files.write(self.folder / key, f"{files.digest(key, body)}\n{body}".encode())
             entries = sorted(os.scandir(self.folder), key=lambda entry: -entry.stat().st_mtime)

@@ -61,13 +61,16 @@ class Case:
         ids = revisions.bases(self.work, request.scope) if found else []
         differences = [self._differences(each) for each in ids]
         self._marked: list[str] = []
-        self._choose_tree([path for each in differences[:1] for path in each if self.named(path)], held)
-        self.configure(config.load(config.reader(self.tree), registry))
-
+        self._choose_tree(
+            [*(path for each in differences[:1] for path in each if self.named(path)), *request.scope.whole],
+            held,
+        )
         self.bases = [
             Base(id, each, changes.edits(self.repository, each, self.tree))
             for id, each in zip(ids, differences, strict=True)
         ]
+        self.unloadable: Error | None = None  # why the tree's own configuration is not in use
+        self.configure(request.config or self._load_configuration())
         self._expect_paths_to_exist()
         if self.base and not (request.agent or request.scope.names_a_change):
             self._widen_if_unchanged(self.base)
@@ -84,7 +87,7 @@ class Case:
         self.snapshots = Snapshots(self.work, self.surroundings, self.store, self.temp, is_sparse)
         if self.tree_id or widened or (self.tree.main and self._must_borrow(changed)):
             self.tree_id = self.as_git_tree()
-            self.tree = held.enter_context(self.snapshot(self.tree_id, "change"))
+            self.tree = held.enter_context(self.snapshot(self.tree_id, self.slot))
 
     def _must_borrow(self, changed: Sequence[str]) -> bool:
         folders = {posixpath.dirname(path) or "." for path in changed or self.tree.files}
@@ -93,6 +96,31 @@ class Case:
             for language in self.registry.languages.values()
             for root in filter(None, {language.root_of(self.tree, folder) for folder in folders})
         )
+
+    def _load_configuration(self) -> Config:
+        """An agent that breaks the configuration must not turn the gate off for the rest of its work."""
+        try:
+            return config.load(config.reader(self.tree), self.registry)
+        except Error as error:
+            rest = self.base and self.base.edits.keys() - {configuration.OWN_FILE}
+            if not (self.request.agent and rest and self.base_configs):
+                raise
+            self.unloadable = error
+            return self.base_configs[0]
+
+    @cached_property
+    def base_configs(self) -> list[Config]:
+        """Each base's configuration. Empty if one does not load, since that guarded nothing."""
+        with suppress(Error):
+            return [
+                config.load(config.base_reader(self.tree, base.edits), self.registry) for base in self.bases
+            ]
+        return []
+
+    @property
+    def slot(self) -> str:
+        """The name under which the judged tree's snapshot and its tools' caches are kept."""
+        return "rerun" if self.request.scope.tree else "change" if self.tree_id else "work"
 
     def configure(self, settings: Config) -> None:
         self.config = settings
@@ -167,7 +195,7 @@ class Case:
     def touched(self) -> tuple[str, ...]:
         """Every path that puts its project up for checking, even one that a merge brought in."""
         changed = filter(self.in_scope, self.base.differences) if self.base else ()
-        return tuple(sorted({*self.files, *changed}))
+        return tuple(sorted({*self.files, *changed, *self.request.scope.whole}))
 
     def named(self, path: str) -> bool:
         return not self.paths or not self.paths.isdisjoint([path, *folders_above(path)])
@@ -256,5 +284,5 @@ class Case:
             self._marked = [path for path in marked if posixpath.basename(path) in known]
         if self._marked and not self.tree_id:
             self.tree_id = self.as_git_tree()
-            self.tree = held.enter_context(self.snapshot(self.tree_id, "change"))
+            self.tree = held.enter_context(self.snapshot(self.tree_id, self.slot))
         byte_order_marks.remove(self.tree, self._marked)

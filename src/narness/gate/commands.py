@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from narness.gate import config
 from narness.model.check import Check
 from narness.model.config import Command
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.system import globs, process
-from narness.system.configuration import OWN_FILE, SHARED_FILE
 from narness.system.display import COLOUR_CODE, count
 from narness.system.errors import Skip
 from narness.system.process import Output
@@ -53,6 +53,14 @@ class CommandCheck(Check[Project]):
     def inputs(self, job: Job[Project]) -> object:
         return self.command
 
+    def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
+        return self.adopt(path, new, old or new)
+
+    def reads(self, job: Job[Project]) -> list[str]:
+        """Without `paths` or `{files}`, only a build or a test run is taken to read every file."""
+        is_aimed = self.command.paths or FILES in self.command.run
+        return self._matching(job.files) if is_aimed or self.checkpoint in ("compile", "test") else []
+
     def plan(self, job: Job[Project]) -> str:
         paths = self._matching(job.files if FILES in self.command.run else job.touched)
         if not paths and (self.command.paths or FILES in self.command.run):
@@ -93,8 +101,7 @@ class CommandCheck(Check[Project]):
     def _unlocated(self, job: Job[Project], output: Output, path: str | None) -> Finding:
         said = DURATION.sub("", output.stdout.replace(str(job.tree.root), ""))
         return Finding(
-            path
-            or (OWN_FILE if job.tree.exists(OWN_FILE) or not job.tree.exists(SHARED_FILE) else SHARED_FILE),
+            path or config.file_name(job.tree),
             1,
             self.tool,
             why=str(output.failure()),

@@ -1,6 +1,5 @@
 """The gate guards itself: a change that weakens the configuration is judged by the base's."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from narness.gate import config
@@ -16,39 +15,46 @@ from narness.system.errors import Error
 CHECKPOINT = "test-discipline"  # where its findings are reported
 
 
-def examine(case: Case) -> Result | None:
+def examine(case: Case, waivers: Waivers) -> Result | None:
     """If need be, give the case the base's configuration. Call it before anything is planned."""
-    olds = _base_configurations(case)
-    if not olds:
+    olds = _other_configurations(case)
+    if case.unloadable:
+        found = [_unloadable(case, case.unloadable)]
+    elif olds:
+        # In a merge, what one parent had already is not the author's doing.
+        first, *others = (_findings(case, old) for old in olds)
+        found = [each for each in first if all(each in other for other in others)]
+    else:
         return None
-    # In a merge, what one parent had already is not the author's doing.
-    first, *others = (_findings(case, old) for old in olds)
-    found = [each for each in first if all(each in other for other in others)]
-    waivers = Waivers(case)
     standing = tuple(waivers.explained(each) for each in found if not waivers.covers(each))
     failed = any(each.severity == "error" for each in standing)
-    if failed:
+    if failed and olds:
         case.configure(replace(olds[0], allow=case.config.allow, languages=case.config.languages))
         case.notes.append("the change weakens narness's configuration, so it is judged by the base's")
     request = case.request
     asked = CHECKPOINT in (request.only or [CHECKPOINT]) and CHECKPOINT not in request.skip
-    if not (found and asked and case.named(found[0].path)):
+    if not (found and asked and (case.named(found[0].path) or case.unloadable)):
         return None
     status: Status = "failed" if failed else "passed"
     waived = len(found) - len(standing)
     return Result(CHECKPOINT, "full", None, ".", "gate", status, waived=waived, findings=standing)
 
 
-def _base_configurations(case: Case) -> list[Config]:
-    if case.work.head and all(
-        {configuration.OWN_FILE, configuration.SHARED_FILE} & base.differences.keys() for base in case.bases
-    ):
-        with suppress(Error):  # a configuration that did not load guarded nothing
-            olds = [
-                config.load(config.base_reader(case.tree, base.edits), case.registry) for base in case.bases
-            ]
-            return [] if case.config in olds else olds
-    return []
+def _other_configurations(case: Case) -> list[Config]:
+    """The bases', if the change has another."""
+    names = {configuration.OWN_FILE, configuration.SHARED_FILE}
+    may_differ = case.work.head and all(names & base.differences.keys() for base in case.bases)
+    return (
+        case.base_configs
+        if may_differ and not case.request.config and case.config not in case.base_configs
+        else []
+    )
+
+
+def _unloadable(case: Case, error: Error) -> Finding:
+    path = config.file_name(case.tree)
+    why = f"this change breaks narness's configuration, so the base's is used: {error}"
+    return Finding(path, 1, GATE_WEAKENED, why, "correct the file, or put it back as it was", about="change")
 
 
 def _findings(case: Case, old: Config) -> list[Finding]:

@@ -11,10 +11,10 @@ from narness.gate.bench import Bench
 from narness.gate.cache import Cache
 from narness.gate.plan import Step, setback
 from narness.gate.registry import describe
-from narness.gate.report import Result
+from narness.gate.report import Details, Result
 from narness.gate.waivers import Waivers
 from narness.model.finding import Finding
-from narness.system.errors import Skip
+from narness.system.errors import Skip, Unavailable
 
 
 class Judge:
@@ -33,7 +33,8 @@ class Judge:
             result = replace(self._weigh(step, answer), cached=cached)
         except BaseException as error:  # a plugin may even call sys.exit()
             status, reason = setback(error, step.job.options)
-            result = step.result(status, reason=at_home(reason, self.case.tree))
+            details = Details(isinstance(error, Unavailable), dict(step.job.gaps))
+            result = step.result(status, reason=at_home(reason, self.case.tree), details=details)
         return replace(result, seconds=time.monotonic() - started)
 
     def _answer(self, step: Step) -> tuple[Answer, bool]:
@@ -47,7 +48,8 @@ class Judge:
             return answer, True
         answer = self._bench.ask(step.check, job)
         # Tests can fail by chance, and the last line of defence takes nobody's word for them.
-        is_red = self._bench.has_red_suite(job) or any(each.severity == "error" for each in answer.findings)
+        failed = [each for each in self._bench.cases(job.project) if each.outcome in ("failed", "broken")]
+        is_red = failed or any(each.severity == "error" for each in answer.findings)
         if job not in self._bench.ran_tests or not (at_gate or is_red):
             self._cache.offer(key, answer)
         return answer, False
@@ -75,6 +77,7 @@ class Judge:
             existing=len(existing),
             waived=len(waived - existing),
             findings=tuple(new),
+            details=Details(gaps=answer.gaps, read=answer.read, tests=answer.tests),
         )
         if not failed and (stop := next((each for each in answer.findings if each.fatal), None)):
             reason = (

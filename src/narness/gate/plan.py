@@ -1,7 +1,7 @@
 """What will run: for each checkpoint and project a step, or the result that is known without one."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from narness.gate.case import Case
 from narness.gate.commands import CommandCheck
 from narness.gate.projects import Share, shares
 from narness.gate.registry import describe
-from narness.gate.report import Result, Status
+from narness.gate.report import Details, Result, Status
 from narness.model.check import AnyCheck
 from narness.model.config import Form
 from narness.model.job import Job
@@ -89,6 +89,14 @@ def make(bench: Bench, outline: Outline, leash: Leash) -> Plan:
     return plan
 
 
+def preview(bench: Bench, outline: Outline, checkpoints: Collection[str]) -> Plan:
+    """What these checkpoints would do in their fast forms, though they are no part of the run."""
+    languages = list(dict.fromkeys(filter(None, (share.project.language for share in outline.shares))))
+    checks = bench.case.checks(lambda name: languages if name in checkpoints else [])
+    checks += map(CommandCheck, bench.case.config.commands)
+    return make(bench, Outline(dict.fromkeys(checkpoints, "fast"), outline.shares, checks), Leash())
+
+
 def setback(error: BaseException, options: Any) -> tuple[Status, str]:
     """The status and the reason for a check that raised."""
     if isinstance(error, Unavailable) and options.enabled:
@@ -143,6 +151,7 @@ def _entries(
                 tool=tool,
                 status=status,
                 reason=reason,
+                details=Details(unavailable=isinstance(error, Unavailable)),
             )
 
 

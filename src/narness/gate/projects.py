@@ -37,7 +37,9 @@ def shares(bench: Bench) -> list[Share]:
             share = by_project.get(project) or Share(project, (), {})
             by_project[project] = replace(_as_dependent(share, link), links=(*share.links, link))
     by_project |= {share.project: share for share in _dependents(bench, list(by_project.values()))}
-    whole = Share(bench.project(Project, "."), case.files, case.change, links=case.links)
+    whole = Share(
+        bench.project(Project, "."), case.files, case.change, links=(*case.links, *case.request.scope.whole)
+    )
     return [*by_project.values(), whole]
 
 
@@ -69,8 +71,12 @@ def _shares_in(language: type[Project], bench: Bench) -> Iterator[Share]:
     for root, owned in sorted(by_root.items()):
         edits = (case.change or {}).items()
         change = {path: edit for path, edit in edits if path in owned or edit.old_path in owned}
-        files = tuple(path for path in case.files if path in owned)
-        yield Share(bench.project(language, root), files, None if case.change is None else change)
+        project = bench.project(language, root)
+        if owned.isdisjoint(case.request.scope.whole):
+            files = tuple(path for path in case.files if path in owned)
+        else:
+            files = tuple(path for path in project.files if not case.excluded(path))
+        yield Share(project, files, None if case.change is None else change)
 
 
 def _dependents(bench: Bench, touched: Sequence[Share]) -> Iterator[Share]:

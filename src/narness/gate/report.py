@@ -1,5 +1,6 @@
 """What a run of the gate found."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,6 +16,27 @@ class Waiver:
     path: str
     line: int  # where the waiver itself stands
     reason: str
+    hides: tuple[str, ...] = ()  # the findings that it waives, in words
+    pending: bool = False  # its rule is protected, and no person has accepted it
+
+
+@dataclass(frozen=True, order=True)
+class Unchecked:
+    """A file of code that no check read, or a project whose tests did not run."""
+
+    path: str
+    checkpoint: str
+    reason: str  # with how to get it checked
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the gate knows of a result, and its JSON does not show."""
+
+    unavailable: bool = False  # it was skipped for want of a tool
+    gaps: Mapping[str, str] = field(default_factory=dict)  # as given to `Job.pass_over`
+    read: tuple[str, ...] = ()  # the files that it answers for
+    tests: tuple[str, ...] = ()  # the files whose tests it ran
 
 
 @dataclass(frozen=True)
@@ -33,6 +55,7 @@ class Result:
     existing: int = 0
     waived: int = 0
     findings: tuple[Finding, ...] = ()  # the new ones
+    details: Details = field(default=Details(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -64,8 +87,12 @@ class Report:
     notes: tuple[str, ...] = ()
     shard: Part | None = None
     seconds: float = field(default=0, compare=False)
+    unchecked: tuple[Unchecked, ...] = ()
+    strict: bool = False  # then `unchecked` is an error
 
     @property
     def verdict(self) -> Literal["pass", "fail", "error"]:
         statuses = {result.status for result in self.results}
-        return "fail" if "failed" in statuses else "error" if "error" in statuses else "pass"
+        if "failed" in statuses:
+            return "fail"
+        return "error" if "error" in statuses or (self.strict and self.unchecked) else "pass"

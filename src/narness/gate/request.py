@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from narness.model.config import Invariant, Tier
+from narness.model.config import Config, Invariant, Tier
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,13 @@ class Scope:
     everything: bool = False  # no base: every finding counts
     subject: Literal["work tree", "tracked", "index"] = "work tree"
     commit: str | None = None  # judge this commit, in place of `subject`
+    tree: str | None = None  # judge this tree of `objects`, which another run of the gate made
+    whole: tuple[str, ...] = ()  # the projects that hold these paths are in scope with all their files
     keep: Callable[[str], bool] | None = None  # a caller's own filter on paths from the root
 
     @property
     def is_work_tree(self) -> bool:
-        return self.subject == "work tree" and not self.commit
+        return self.subject == "work tree" and not (self.commit or self.tree)
 
     @property
     def names_a_change(self) -> bool:
@@ -53,6 +55,9 @@ class Request:
     restage: bool = True  # whether fixing the index's files may write to the index
     cache: bool = True
     trying: Invariant | None = None  # to apply in place of the project's own invariants
+    strict: bool = False
+    accept_waivers: bool = False  # a person accepts the new waivers of protected rules
+    config: Config | None = None  # in place of the tree's own
     isolated: bool = False  # judge a snapshot even of a version that the work tree holds
     agent: bool = False  # an agent's hook is asking
     originals: Mapping[Path, str] = field(default_factory=dict)  # files as they were before the agent's edit

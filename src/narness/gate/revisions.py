@@ -12,6 +12,8 @@ from narness.system.git import Repository
 def subject(work: WorkTree, request: Request) -> str | None:
     """The tree to judge, or None if the work tree is that tree already."""
     scope = request.scope
+    if scope.tree:
+        return scope.tree
     if scope.commit:
         commit = _commit(work.repository, scope.commit)
         return commit if request.isolated or commit != work.head or work.in_head else None
@@ -28,7 +30,7 @@ def bases(work: WorkTree, scope: Scope) -> list[str]:
         return []
     repository = work.repository
     tip = _commit(repository, scope.commit) if scope.commit else work.head
-    incoming = [] if scope.commit else _being_merged(repository)
+    incoming = [] if scope.commit or scope.tree else _being_merged(repository)
     if scope.since:
         return [scope.since, *scope.also, *incoming]
     parents = [tip, *incoming] if tip else []

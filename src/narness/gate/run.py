@@ -1,20 +1,24 @@
 """The gate, end to end: change, plan, run, compare with the base, report."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from narness.gate import fix, guard, keeper, plan, runner, shards
+from narness.gate import fix, guard, keeper, plan, runner, shards, unchecked
 from narness.gate.bench import Bench
 from narness.gate.cache import Cache
 from narness.gate.case import Case
+from narness.gate.hearing import Hearing
 from narness.gate.judge import Judge
 from narness.gate.plan import Plan, Step
 from narness.gate.registry import registry
-from narness.gate.report import Part, Report, Result
+from narness.gate.report import Report, Result
 from narness.gate.request import Request
+from narness.gate.reruns import Outcome, Reruns, breakage, suppressions
+from narness.gate.reruns.settings import BaseSettings
 from narness.gate.stillness import Stillness
+from narness.gate.tools import Choice
 from narness.gate.waivers import Waivers
 from narness.model.check import Formatter
 from narness.model.suite import Meter, Runner
@@ -22,17 +26,6 @@ from narness.system import recursion
 from narness.system.errors import Error, Skip
 from narness.system.process import Leash
 from narness.system.watchdog import Watchdog
-
-
-@dataclass(frozen=True)
-class Hearing:
-    """A case that is ready to be judged."""
-
-    case: Case
-    bench: Bench
-    plan: Plan
-    leash: Leash
-    part: Part | None
 
 
 class Disturbed(Exception):
@@ -43,9 +36,10 @@ class Disturbed(Exception):
 def prepare(request: Request) -> Iterator[Hearing]:
     with ExitStack() as held:
         case = Case(request, registry(), held)
-        guarded = guard.examine(case)
+        waivers = Waivers(case)
+        guarded = guard.examine(case, waivers)
         case.adopt_invariants()
-        bench = Bench(case, case.tree, "change" if case.tree_id else "work", held)
+        bench = Bench(case, case.tree, case.slot, held)
         leash = Leash()
         if not keeper.current:  # a warm process outlives its caller, and runs no tests
             leash.watchdog = held.enter_context(closing(Watchdog(case.temp)))
@@ -54,12 +48,12 @@ def prepare(request: Request) -> Iterator[Hearing]:
         if case.base and not case.touched:
             case.notes.append("nothing changed")
             steps = []
-        steps, part = [*steps, guarded] if guarded else steps, None
-        if request.shard:
-            steps, part = shards.take(request.shard, case, outline, steps)
-            if not steps:
-                case.notes.append(part.idle_note)
-        yield Hearing(case, bench, steps, leash, part)
+        whole: Plan = [*steps, *filter(None, [guarded]), *_with_base_settings(bench, outline, leash)]
+        own, part = shards.take(request.shard, case, outline, whole) if request.shard else (whole, None)
+        if part and not own:
+            case.notes.append(part.idle_note)
+        elsewhere = [entry for place, entry in enumerate(whole) if part and place not in part.places]
+        yield Hearing(case, bench, outline, own, elsewhere, leash, waivers, part)
 
 
 def check(request: Request, watch: runner.Watcher = lambda step, result: None) -> Report:
@@ -80,6 +74,14 @@ def check(request: Request, watch: runner.Watcher = lambda step, result: None) -
     return replace(report, seconds=time.monotonic() - started)
 
 
+def _with_base_settings(bench: Bench, outline: plan.Outline, leash: Leash) -> Iterator[Step]:
+    check = BaseSettings(Reruns(bench.case, _rerun), outline)
+    if check.is_needed and bench.case.config.checkpoints[check.checkpoint].enabled is not False:
+        share, choice = outline.shares[-1], Choice(check, None, "the settings changed")
+        job = bench.job(choice, share.project, "full", share.files, share.change, Leash(parent=leash))
+        yield Step(choice, job, check.plan(job))
+
+
 def _after_fixing(report: Report, case: Case, watch: runner.Watcher) -> Report:
     # Formatting may undo the whole change, which must not turn the call into one about everything.
     since = case.base.id if case.base else None
@@ -88,41 +90,82 @@ def _after_fixing(report: Report, case: Case, watch: runner.Watcher) -> Report:
 
 
 def _judge(hearing: Hearing, watch: runner.Watcher) -> Report:
-    """Formatters fix while the other checks run. If one changes a file, the report says only that."""
-    case, bench = hearing.case, hearing.bench
+    case, request = hearing.case, hearing.case.request
+    results, fixed = _results(hearing, watch)
+    if fixed:
+        return Report(base=None, fixed=tuple(sorted(fixed)))
+    gaps = unchecked.find(hearing, results)
+    if case.base and not request.mid_edit:
+        reruns = Reruns(case, _rerun)
+        results = suppressions.explain(reruns, results, hearing.outline.forms)
+        results += _breakage(hearing, reruns, results) if request.agent else ()
+    return Report(
+        base=case.base.id if case.base and case.work.head else None,
+        results=tuple(results),
+        waivers=tuple(hearing.waivers.added()),
+        notes=tuple(case.notes),
+        shard=hearing.part,
+        unchecked=tuple(gaps),
+        strict=request.strict or case.config.strict,
+    )
+
+
+def _rerun(request: Request) -> Outcome:
+    with prepare(request) as hearing:
+        results, _ = _results(hearing, lambda step, result: None)
+        cases = (case for share in hearing.outline.shares for case in hearing.bench.cases(share.project))
+        return Outcome(results, {case.id for case in cases if case.outcome == "passed"})
+
+
+def _breakage(hearing: Hearing, reruns: Reruns, results: Sequence[Result]) -> Iterator[Result]:
+    """An error tells only the person. This holds the agent too."""
+    if found := [each for each in breakage.findings(reruns, results) if not hearing.waivers.covers(each)]:
+        yield Result(guard.CHECKPOINT, "full", None, ".", "gate", "failed", findings=tuple(found))
+
+
+def _results(hearing: Hearing, watch: runner.Watcher) -> tuple[list[Result], list[str]]:
+    """One for each entry of the plan, unless a formatter changed files: then only those count."""
+    case, bench, scope = hearing.case, hearing.bench, hearing.case.request.scope
     steps = [entry for entry in hearing.plan if isinstance(entry, Step)]
-    if keeper.current and any(isinstance(step.check, Runner | Meter) for step in steps):
+    if (
+        keeper.current
+        and not scope.tree
+        and any(isinstance(s.check, Runner | Meter | BaseSettings) for s in steps)
+    ):
         raise keeper.Declined  # an edit's check would have to queue behind the tests
-    cache, waivers = Cache(case), Waivers(case)
-    scope = case.request.scope
     is_quick = case.request.moment == "edit" and scope.is_work_tree
     stillness = Stillness(case.work, case.touched if is_quick or case.tree_id else case.work.files)
-    judge = Judge(bench, steps, cache, waivers)
+    cache = Cache(case)
+    judge = Judge(bench, steps, cache, hearing.waivers)
     fixed: list[str] = []
 
     def result_of(step: Step) -> Result:
-        if case.request.fix and isinstance(step.check, Formatter):
+        if case.request.fix and isinstance(step.check, Formatter):  # while the other checks run
             fixed.extend(fix.apply(bench, step))
             for other in steps if fixed else ():
                 if not (isinstance(other.check, Formatter) or other.job in bench.warmed):
                     other.job.leash.cancel()
         return step.result("skipped") if fixed else judge.result(step)
 
-    with recursion.deep():
-        results = runner.run(steps, result_of, hearing.leash, lambda *news: None if fixed else watch(*news))
+    def run(chosen: Sequence[Step]) -> dict[Step, Result]:
+        with recursion.deep():
+            return runner.run(chosen, result_of, hearing.leash, lambda *news: None if fixed else watch(*news))
+
+    results = run([step for step in steps if not isinstance(step.check, BaseSettings)])
+    for step in steps:
+        if isinstance(step.check, BaseSettings):
+            step.check.actual = [
+                *results.values(),
+                *(each for each in hearing.plan if isinstance(each, Result)),
+            ]
+            results |= run([step])
     if keeper.current:
         keeper.current.trim()
     if fixed:
-        return Report(base=None, fixed=tuple(sorted(fixed)))
+        return [], fixed
     cache.close(stillness)
     if scope.subject == "index" and not stillness.of_index:
         raise Disturbed("the index changed during the check")
     if not (scope.is_work_tree or case.tree_id or stillness.of_files):
         raise Disturbed("the work tree changed during the check")
-    return Report(
-        base=case.base.id if case.base and case.work.head else None,
-        results=tuple(results[entry] if isinstance(entry, Step) else entry for entry in hearing.plan),
-        waivers=tuple(waivers.added()),
-        notes=tuple(case.notes),
-        shard=hearing.part,
-    )
+    return [results[entry] if isinstance(entry, Step) else entry for entry in hearing.plan], []

@@ -61,7 +61,7 @@ def run(
             results[step] = result
             watch(step, _unless_pointless(step, result, broken))
     finally:
-        _stop(leash)
+        _stop(steps, leash)
     # Whether a step beat the breakage to the finish is chance, and chance must not show in the report.
     return {step: _unless_pointless(step, result, broken) for step, result in results.items()}
 
@@ -100,9 +100,10 @@ def _unless_pointless(step: Step, result: Result, broken: dict[Project, str]) ->
     return step.result("skipped", reason=f"pointless while {cause}") if cause else result
 
 
-def _stop(leash: Leash) -> None:
+def _stop(steps: Sequence[Step], leash: Leash) -> None:
     """Each thread ends its own tool's process group. Wait for that."""
-    leash.cancel()
+    for step in steps:
+        (step.job.leash.parent or step.job.leash).cancel()
     deadline = time.monotonic() + PATIENCE_SECONDS
     while leash.running and time.monotonic() < deadline:
         time.sleep(0.01)

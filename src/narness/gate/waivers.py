@@ -1,6 +1,7 @@
 """Waivers: `narness: allow RULE -- reason` comments, and `[[allow]]` entries."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,6 +20,10 @@ COMMENT = re.compile(
     r"(?:#|//|/\*|--|;|%|\*)!?\s*narness:\s*allow\s+(?P<rules>[\w./@:-]+(?:\s*,\s*[\w./@:-]+)*)"
     r"(?:\s+(?:--|\N{EM DASH}|\N{EN DASH})(?!>)(?P<reason>.*))?"
 )
+APPROVAL = (
+    "review it, then run `narness check --accept-waivers`, commit or push with NARNESS_ACCEPT_WAIVERS=1, "
+    "or label the pull request `accept-waivers`"
+)
 CLOSER = re.compile(r"\s*(\*/\}?|-->)\s*$")
 
 
@@ -32,21 +37,22 @@ class Waivers:
     def __init__(self, case: Case) -> None:
         self.case = case
         self._comments: dict[str, list[Comment]] = {}
+        self._hidden: dict[Waiver, set[str]] = defaultdict(set)
 
     def covers(self, finding: Finding) -> bool:
-        entries, comments = list(self.case.config.allow), [each for each in self._at(finding) if each.reason]
-        if finding.rule == GATE_WEAKENED:  # a waiver left from last time would keep the guard off for good
-            entries = self._new_entries
-            comments = [each for each in self._new_comments(finding.path) if each.rule == GATE_WEAKENED]
-        return bool(comments) or any(
-            entry.rule == finding.rule
-            and (entry.path == finding.path or globs.matches([entry.path], finding.path))
-            for entry in entries
-        )
+        """A waiver that awaits a person lets an agent stop, and passes nothing else."""
+        matching = self._matching(finding)
+        for waiver in matching:
+            self._hidden[waiver].add(f"{finding.path}:{finding.line} {finding.why}")
+        return any(self.case.request.agent or not self._is_pending(waiver) for waiver in matching)
 
     def explained(self, finding: Finding) -> Finding:
-        """The finding, with a word on why a waiver at it does not count."""
-        for waiver in self._at(finding):
+        """The finding, with a word on why a waiver of it does not count."""
+        if self._matching(finding):
+            return replace(
+                finding, fix=f"{finding.rule} is protected, so its waiver needs a person: {APPROVAL}"
+            )
+        for waiver in (each for each in self._at(finding) if not each.reason):
             form = f"`narness: allow {waiver.rule} -- reason`"
             return replace(
                 finding, fix=f"{finding.fix}; the waiver on line {waiver.line} needs a reason: {form}"
@@ -54,13 +60,42 @@ class Waivers:
         return finding
 
     def added(self) -> Iterator[Waiver]:
-        for path in self.case.change or ():
-            yield from self._new_comments(path)
-        for entry in self._new_entries:
-            name, _ = configuration.find(config.reader(self.case.tree))
-            text = self.case.tree.text(name)
-            line = text.count("\n", 0, max(text.find(entry.reason), 0)) + 1
-            yield Waiver(entry.rule, name, line, f"{entry.reason} (for {entry.path})")
+        comments = (waiver for path in self.case.change or () for waiver in self._new_comments(path))
+        for waiver in (*comments, *map(self._of_entry, self._new_entries)):
+            yield replace(waiver, hides=tuple(sorted(self._hidden[waiver])), pending=self._is_pending(waiver))
+
+    def _matching(self, finding: Finding) -> list[Waiver]:
+        entries, comments = list(self.case.config.allow), [each for each in self._at(finding) if each.reason]
+        if finding.rule == GATE_WEAKENED:  # a waiver left from last time would keep the guard off for good
+            entries = self._new_entries
+            comments = [each for each in self._new_comments(finding.path) if each.rule == GATE_WEAKENED]
+        return comments + [
+            self._of_entry(entry)
+            for entry in entries
+            if entry.rule == finding.rule
+            and (entry.path == finding.path or globs.matches([entry.path], finding.path))
+        ]
+
+    def _is_pending(self, waiver: Waiver) -> bool:
+        if self.case.request.accept_waivers or waiver.rule not in self._protected:
+            return False
+        return waiver in (*self._new_comments(waiver.path), *map(self._of_entry, self._new_entries))
+
+    @cached_property
+    def _protected(self) -> set[str]:
+        """As the base has them, so that a change cannot lift its own protection."""
+        configs = self.case.base_configs or ([self.case.config] if self.case.base else [])
+        return {rule for each in configs for rule in each.waivers.protected}
+
+    def _of_entry(self, entry: Allow) -> Waiver:
+        name, text = self._configuration
+        line = text.count("\n", 0, max(text.find(entry.reason), 0)) + 1
+        return Waiver(entry.rule, name, line, f"{entry.reason} (for {entry.path})")
+
+    @cached_property
+    def _configuration(self) -> tuple[str, str]:
+        name = config.file_name(self.case.tree)
+        return name, self.case.tree.text(name)
 
     def _new_comments(self, path: str) -> Iterator[Waiver]:
         edits = [base.edits.get(path) for base in self.case.bases]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from narness.gate import config
 from narness.gate.registry import Registry
@@ -11,6 +11,7 @@ from narness.model.finding import Severity
 from narness.system import globs
 
 THOROUGHNESS = {"off": 0, "fast": 1, "full": 2}
+NARROWING = re.compile(r"^--?(skip|run|short|exclude|no-|lib|bins?\b|p\b|package)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ def weakenings(old: Config, new: Config, registry: Registry) -> Iterator[Weakeni
                 yield Weakening(
                     f"lowers {name} from {form} to {lower} at the {moment} moment", (moment, name)
                 )
+    if old.strict and not new.strict:
+        yield Weakening("drops `strict = true`", ("strict",))
+    for rule in sorted({*old.waivers.protected} - {*new.waivers.protected}):
+        yield Weakening(f"no longer protects `{rule}` from waivers", ("waivers",))
+    yield from _languages(old, new)
     yield from _rules("invariant", old.invariants, new.invariants)
     yield from _rules("command", old.commands, new.commands)
     yield from _guards(old.guards, new.guards)
@@ -61,6 +67,17 @@ def _rules(
             yield Weakening(f"makes {named} a warning", (heirs[0].id, "severity"))
         elif _test(heirs[0]) != _test(old):  # it may be stricter: only a person can tell
             yield Weakening(f"rewrites {named}", (old.id,), "warning")
+
+
+def _languages(old: Config, new: Config) -> Iterator[Weakening]:
+    """Only a warning: whether they hide anything is seen by running the checks with the old ones."""
+    for language, settings in new.languages.items():
+        for key, now in asdict(settings).items():
+            was, name = getattr(old.languages[language], key), key.replace("_", "-")
+            olds, news = ({*each} if isinstance(each, tuple) else {each} - {None} for each in (was, now))
+            if olds - news or any(NARROWING.search(str(each)) for each in news - olds):
+                what = f"changes `{name}` for {language} from {sorted(olds)} to {sorted(news)}"
+                yield Weakening(what, (language, name), "warning")
 
 
 def _guards(olds: Sequence[Guard], news: Sequence[Guard]) -> Iterator[Weakening]:

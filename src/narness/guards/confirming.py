@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from narness.guards.shell import Call
+from narness.guards.shell import Call, as_typed
 
 ID = "confirms-a-rule"
 WHY = "is a person's decision, which an agent may not take for them"
@@ -14,12 +14,7 @@ OPTIONS = {"--anyway", "--revision", "--send"}
 
 def attempted_by(calls: Sequence[Call]) -> str | None:
     for call in calls:
-        words = [
-            call.program,
-            *(word.partition("=")[0] if "--rev" in word else word for word in call.arguments),
-        ]
-        if call.program.startswith("python") and "-m" in words:
-            words = words[words.index("-m") + 1 :]
+        words = [word.partition("=")[0] if "--rev" in word else word for word in as_typed(call)]
         if words[:2] != ["narness", "rules"] or len(words) < 3 or {"-h", "--help"} & {*words}:
             continue
         only_looks = words[2] == "review" and {"json", "--format=json"} & {*words}

@@ -32,6 +32,13 @@ def calls(script: str) -> list[Call]:
     return _calls(script, {}, repeat(True, INNER_SCRIPTS))
 
 
+def as_typed(call: Call) -> list[str]:
+    """Its words, from the name of the program or of the module that Python runs."""
+    words = [call.program, *call.arguments]
+    is_module = call.program.startswith("python") and "-m" in words[:-1]
+    return words[words.index("-m") + 1 :] if is_module else words
+
+
 def _calls(script: str, inherited: Variables, allowance: Iterator[bool]) -> list[Call]:
     exported = dict(inherited)
     assigned: Variables = {}

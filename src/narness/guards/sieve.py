@@ -22,6 +22,10 @@ def may_confirm(text: str) -> bool:
     return "narness" in text and "rules" in text
 
 
+def may_remove_or_accept(text: str) -> bool:
+    return any(hint in text for hint in ("uninstall", "hooks", ".husky", ".narness/", "-waivers", "_WAIVERS"))
+
+
 def may_be_guarded(text: str, toml: bytes) -> bool:
     """Whether the text has the words of any `command` key, as far as they are plain."""
     if b"guards" not in toml:

@@ -12,6 +12,7 @@ WRAPPERS = {
     "exec": "-a",
     "nice": "-n --adjustment",
     "nohup": "",
+    "npx": "-p --package",
     "stdbuf": "-i -o -e",
     "sudo": "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir",
     "time": "-f -o --format --output",

@@ -1,17 +1,21 @@
+import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
 from narness import __version__
 from narness.model.config import Form, Options
-from narness.model.finding import Finding
+from narness.model.finding import SYNTAX, Finding
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.system.display import count
 from narness.system.errors import Skip
+from narness.system.files import decode
+from narness.system.splicing import splice
 
 P = TypeVar("P", bound=Project)
 
@@ -52,6 +56,8 @@ class Check(Generic[P]):
     """Pointless while the project has a new syntax or build failure."""
     settings: tuple[str, ...] = ()
     """The names of the tool's settings files. The base is checked with the change's copy of them."""
+    shared_settings: Mapping[str, tuple[str, ...]] = MappingProxyType({})
+    """For a settings file of several tools: this one's dotted keys, or the starts of its sections."""
     lifetime: float = float("inf")
     """For how many seconds a result holds while its inputs stay the same. 0: never reuse one."""
 
@@ -83,6 +89,27 @@ class Check(Generic[P]):
         """What the base gets for a changed settings file. Override where one holds more than settings."""
         return new
 
+    def keeps_settings_in(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        return name in self.settings or name in self.shared_settings
+
+    def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
+        """A changed file with this tool's settings as the base had them, to see what the new ones hide."""
+        if keys := self.shared_settings.get(posixpath.basename(path)):
+            return splice(path, decode(new or b""), decode(old or b""), keys).encode()
+        return self.adopt(path, new, old)
+
+    def needs_setting(self, finding: Finding) -> bool:
+        """Whether a finding may only mean that the tool was not set up for the code, as for an import.
+
+        A setting that clears such a finding does not weaken the gate.
+        """
+        return finding.rule == SYNTAX
+
+    def reads(self, job: Job[P]) -> Iterable[str]:
+        """The files in scope that `run` answers for. A file of code that no check reads is unchecked."""
+        return job.sources if self.language else job.handed
+
     def plan(self, job: Job[P]) -> str:
         """Say what `run` would look at, for `--plan`. Raise Skip, here, if there is nothing."""
         if not job.sources:
@@ -112,6 +139,9 @@ class Formatter(Check[P]):
 
     checkpoint = "format"
     per_file = True
+
+    def needs_setting(self, finding: Finding) -> bool:
+        return True  # another style is no weaker
 
     def reformat(self, job: Job[P], path: str, content: bytes) -> bytes:
         """The content as the tool would write it at that path. Raise Error if it does not parse."""

@@ -117,6 +117,11 @@ class Agents:
 
 
 @dataclass(frozen=True)
+class Waiving:
+    protected: tuple[str, ...] = ()  # the rules whose new waivers count only once a person accepts them
+
+
+@dataclass(frozen=True)
 class Rules:
     learning: bool | None = None
     export: tuple[str, ...] = ()  # the agents that `narness rules export` writes for
@@ -126,6 +131,7 @@ class Rules:
 class Config:
     version: int = 1
     exclude: tuple[str, ...] = ()
+    strict: bool = False  # unchecked code fails the gate
     moments: Mapping[str, Mapping[str, Literal["fast", "full", "off"]]] = field(default_factory=dict)
     checkpoints: Mapping[str, Any] = field(default_factory=dict)  # each checkpoint's own Options
     languages: Mapping[str, Any] = field(default_factory=dict)  # each language's own Settings
@@ -133,6 +139,7 @@ class Config:
     commands: tuple[Command, ...] = ()
     guards: tuple[Guard, ...] = ()
     allow: tuple[Allow, ...] = ()
+    waivers: Waiving = Waiving()
     require: tuple[Requirement, ...] = ()
     agents: Agents = Agents()
     rules: Rules = Rules()

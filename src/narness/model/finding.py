@@ -5,6 +5,7 @@ Severity = Literal["error", "warning"]
 
 SYNTAX = "syntax"  # every tool's syntax errors go by this rule, so that a report shows each only once
 GATE_WEAKENED = "gate-weakened"  # only a waiver that the change itself adds can clear this rule
+UNCHECKED = "unchecked"  # the rule by which a gap is waived
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Finding:
     """Tells it from others of its rule and file, where its message and the code at its line do not."""
     fatal: bool = False
     """The tool stopped here, so other findings may be hidden behind this one."""
+    silencer: str = ""
+    """For a suppression, its text. The `silenced` checkpoints run without it, to show what it hides."""
+    silenced: tuple[str, ...] = ()
 
 
 def ways_out(fix: str, rule: str, comment: str | None = None, path: str = "") -> str:

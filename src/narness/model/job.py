@@ -71,6 +71,10 @@ class Job(Generic[P]):
     """Its programs get the person's variables, colours included, and leave no process behind."""
     notes: list[str] = field(default_factory=list)
     """Append what a person should know about the result, such as "42 tests"."""
+    gaps: dict[str, str] = field(default_factory=dict)
+    """What `pass_over` was told."""
+    handed: set[str] = field(default_factory=set)
+    """The paths that `argument` was asked for."""
 
     @property
     def tree(self) -> Tree:
@@ -110,6 +114,13 @@ class Job(Generic[P]):
     def whole_change(self) -> Change:
         """Every edit since the base: other projects' too, and those out of scope."""
         return self.services.whole_change()
+
+    def pass_over(self, paths: Iterable[str], reason: str = "") -> None:
+        """Say that the tool did not read these files, so that they are unchecked unless another check did.
+
+        With a reason they are unchecked in any case. It should say how to get them checked.
+        """
+        self.gaps |= dict.fromkeys(paths, reason)
 
     def moved_lines(self, path: str) -> set[int]:
         """Those of a source file's changed lines that only came from elsewhere in the repository."""
@@ -192,6 +203,7 @@ class Job(Generic[P]):
 
     def argument(self, path: str) -> str:
         """A path as a tool in the project's folder takes it, never mistaken for an option."""
+        self.handed.add(path)
         root = self.project.root
         relative = path if root == "." else os.path.relpath(f"/{path}", f"/{root}")
         return f"./{relative}" if relative.startswith(("-", "@", "+")) else relative

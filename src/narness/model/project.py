@@ -189,6 +189,10 @@ class Project:
 
     # Its tests
 
+    def has_tests(self) -> bool:
+        """Whether it has tests, be they of a runner that narness knows or not."""
+        return any(self.is_test(path) and self.tree.text(path).strip() for path in self.sources)
+
     def affected_tests(self, paths: Collection[str], change: Change | None) -> Selection:
         """The tests that edits to these files, deletions included, can affect."""
         return Selection(everything="the language cannot tell which tests a change affects")

@@ -68,6 +68,10 @@ class Runner(Check[P]):
         """Run the selected tests of `job.tier`. Raise Error without a report, and Skip without tests."""
         raise NotImplementedError
 
+    def reads(self, job: Job[P]) -> Iterable[str]:
+        """Only the tests themselves, unless a subclass knows what they import."""
+        return filter(job.project.is_test, job.sources)
+
     def plan(self, job: Job[P]) -> str:
         selected = selection(job)
         if not selected:
@@ -79,6 +83,9 @@ class Runner(Check[P]):
     def run(self, job: Job[P]) -> Iterable[Finding]:
         cases = job.suite()
         if all(case.outcome == "skipped" for case in cases):
+            job.pass_over(
+                sorted({case.path for case in cases})[:1], "every test was skipped; provide what they need"
+            )
             raise Skip(f"no test ran: {len(cases):,} skipped")
         ran = sum(case.outcome in ("passed", "failed") for case in cases)
         job.notes.append(f"{count(ran, 'test')} run")

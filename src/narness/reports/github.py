@@ -24,6 +24,9 @@ def _lines(report: Report) -> Iterator[str]:
     for result, finding in wording.errors_first(report):
         title = f"{result.checkpoint} {finding.rule}"
         yield _command(finding.severity, wording.explanation(finding), **_position(finding), title=title)
+    for files, gap in wording.gaps(report.unchecked):
+        level = "error" if report.strict else "warning"
+        yield _command(level, f"{files}: {gap.reason}", file=gap.path, title=f"{gap.checkpoint} unchecked")
     for waiver in report.waivers:
         yield _command("notice", wording.waived(waiver), file=waiver.path, line=waiver.line, title="waiver")
     skips = [f"{wording.label(r)}: {wording.reason(r)}" for r in report.results if r.status == "skipped"]

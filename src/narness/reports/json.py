@@ -5,13 +5,13 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from narness.gate.report import Report, Result
+from narness.gate.report import Report, Result, Waiver
 from narness.system import schema
 from narness.system.errors import Error
 
 VERSION = 1
 FINDING_FIELDS = ("path", "line", "column", "end_line", "rule", "severity", "why", "fix")
-RESULT_FIELDS = tuple(field.name for field in fields(Result) if field.name != "findings")
+RESULT_FIELDS = tuple(field.name for field in fields(Result) if field.name not in ("findings", "details"))
 
 
 def render(report: Report) -> str:
@@ -26,7 +26,9 @@ def to_data(report: Report) -> dict[str, Any]:
         "verdict": report.verdict,
         "base": report.base,
         "results": [_result_data(result) for result in report.results],
-        "waivers": [asdict(waiver) for waiver in report.waivers],
+        "waivers": [_waiver_data(waiver) for waiver in report.waivers],
+        "unchecked": [asdict(gap) for gap in report.unchecked],
+        "strict": report.strict,
         "fixed": list(report.fixed),
         "notes": list(report.notes),
         "seconds": round(report.seconds, 3),
@@ -57,6 +59,12 @@ def _from_data(data: object) -> Report:
 def _with_dashes(table: dict[str, Any]) -> dict[str, Any]:
     """Keys as `schema` spells them."""
     return {key.replace("_", "-"): value for key, value in table.items()}
+
+
+def _waiver_data(waiver: Waiver) -> dict[str, Any]:
+    return {
+        name: value for name, value in asdict(waiver).items() if value or name not in ("hides", "pending")
+    }
 
 
 def _result_data(result: Result) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from junit_xml import TestCase, TestSuite, to_xml_report_string
 
-from narness.gate.report import Report, Result, Waiver
+from narness.gate.report import Report, Result, Unchecked, Waiver
 from narness.model.finding import Finding
 from narness.reports import wording
 from narness.system.display import printable
@@ -16,6 +16,8 @@ def render(report: Report) -> str:
         suites.setdefault(result.checkpoint, []).extend(_cases(result))
     if report.waivers:
         suites["waivers"] = [_waiver_case(waiver) for waiver in report.waivers]
+    if report.unchecked:
+        suites["unchecked"] = [_gap_case(gap, strict=report.strict) for gap in report.unchecked]
     for cases in suites.values():
         _number_repeats(cases)
     # Without pretty-printing, junit-xml writes ASCII with character references, which any stream can carry.
@@ -60,6 +62,14 @@ def _waiver_case(waiver: Waiver) -> TestCase:
     name = printable(f"{waiver.path}:{waiver.line} {waiver.rule}")
     case = TestCase(name, classname="waivers", file=printable(waiver.path), line=waiver.line)
     case.add_skipped_info(printable(wording.waived(waiver)))
+    return case
+
+
+def _gap_case(gap: Unchecked, *, strict: bool) -> TestCase:
+    case = TestCase(
+        printable(f"{gap.path} {gap.checkpoint}"), classname="unchecked", file=printable(gap.path)
+    )
+    (case.add_error_info if strict else case.add_skipped_info)(printable(gap.reason))
     return case
 
 

@@ -1,10 +1,11 @@
 """The shards' JSON reports, put together as the report of the whole run."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 
-from narness.gate.report import Part, Report, Result
+from narness.gate.report import Part, Report, Result, Waiver
 from narness.reports import json
 from narness.system.errors import Error
 
@@ -12,7 +13,7 @@ MISSING_NAMED = 10
 RERUN = "run every shard on the same commit, with the same arguments and plugins"
 
 
-def merge(paths: Sequence[Path]) -> Report:
+def merge(paths: Sequence[Path], *, strict: bool = False) -> Report:
     """Whatever keeps the reports from being one whole run is an error in the result."""
     reports: list[tuple[Path, Report]] = []
     faults = [] if paths else ["there is no report to merge: see that each shard uploads its own"]
@@ -30,10 +31,20 @@ def merge(paths: Sequence[Path]) -> Report:
             *_in_order(given),
             *(Result("merge", "full", None, ".", None, "error", fault) for fault in faults),
         ),
-        waivers=tuple(dict.fromkeys(waiver for report in given for waiver in report.waivers)),
+        waivers=tuple(_waivers(given)),
+        unchecked=tuple(sorted({gap for report in given for gap in report.unchecked})),
+        strict=strict or any(report.strict for report in given),
         notes=tuple(dict.fromkeys(note for report in given for note in report.notes if note not in idle)),
         seconds=max((report.seconds for report in given), default=0),
     )
+
+
+def _waivers(reports: Sequence[Report]) -> Iterator[Waiver]:
+    """Each shard knows only what a waiver hides of its own checks."""
+    hidden: dict[Waiver, set[str]] = {}
+    for waiver in (each for report in reports for each in report.waivers):
+        hidden.setdefault(replace(waiver, hides=()), set()).update(waiver.hides)
+    return (replace(waiver, hides=tuple(sorted(hides))) for waiver, hides in hidden.items())
 
 
 def _faults(reports: Sequence[tuple[Path, Report]]) -> Iterator[str]:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
+from narness.gate.hearing import Hearing
 from narness.gate.plan import Step
 from narness.gate.report import Result
-from narness.gate.run import Hearing
 from narness.reports import wording
 from narness.reports.json import VERSION
 from narness.system.display import printable

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from narness import __version__
 from narness.gate.report import Report, Waiver
-from narness.model.finding import Finding
+from narness.model.finding import UNCHECKED, Finding
 from narness.reports import wording
 from narness.system.display import printable
 
@@ -22,6 +22,8 @@ Object = dict[str, Any]
 def render(report: Report) -> str:
     findings = wording.errors_first(report)
     results = [*map(_waiver, report.waivers), *(_finding(finding) for _, finding in findings)]
+    level = "error" if report.strict else "warning"
+    results += [_result(UNCHECKED, level, gap.reason, gap.path, {"startLine": 1}) for gap in report.unchecked]
     notifications = list(_notifications(report))
     if (dropped := len(results) - MAX_RESULTS) > 0:
         notifications.append(_notification("warning", f"{dropped:,} more results are left out"))
@@ -29,6 +31,8 @@ def render(report: Report) -> str:
     rules = {finding.rule: f"{result.checkpoint}: {finding.rule}" for result, finding in findings}
     if report.waivers:
         rules[WAIVER_RULE] = "A waiver that the change adds"
+    if report.unchecked:
+        rules[UNCHECKED] = "Code that no check read, or tests that did not run"
     driver = {"name": "narness", "version": __version__, "rules": [_rule(*rule) for rule in rules.items()]}
     invocation = {
         "executionSuccessful": all(result.status != "error" for result in report.results),

@@ -8,7 +8,7 @@ from narness.reports import wording
 from narness.reports.text import verdict_line
 from narness.system.display import count, printable
 
-# GitHub drops a summary of over 1 MiB. A character is at most 4 bytes, and there are 4 sections.
+# GitHub drops a summary of over 1 MiB. A character is at most 4 bytes, and there are 5 sections.
 SECTION_CHARACTERS = 50_000
 ENTRY_CHARACTERS = 4_000
 
@@ -31,6 +31,7 @@ def render(report: Report) -> str:
         _table(report.results),
         _section("Could not check", errors),
         _section("Findings", findings),
+        _section("Unchecked", [f"{files}: {gap.reason}" for files, gap in wording.gaps(report.unchecked)]),
         _section("Waivers", waivers),
         _section("Notes", [*report.notes, *reasons]),
     ]

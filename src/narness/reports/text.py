@@ -28,10 +28,17 @@ class Block:
 
 
 def render(report: Report, *, colour: bool = False) -> str:
-    style = RED if report.verdict != "pass" else GREEN if _checked_anything(report) else YELLOW
+    style = (
+        RED
+        if report.verdict != "pass"
+        else GREEN
+        if _checked_anything(report) and not report.unchecked
+        else YELLOW
+    )
     blocks = [
         *_findings(report),
         *_errors(report),
+        *_gaps(report),
         *_skips(report),
         *_remarks(report),
         Block(verdict_line(report), style=style),
@@ -50,7 +57,7 @@ def for_agent(
     findings = list(_findings(report, known))
     findings.sort(key=lambda block: (block.style != RED, not block.body))
     grave = [block for block in findings if block.style == RED]
-    blocks = [*grave, *_errors(report), *findings[len(grave) :], *_remarks(report)]
+    blocks = [*grave, *_errors(report), *findings[len(grave) :], *_gaps(report), *_remarks(report)]
     entries = [block.text() for block in blocks]
     verdict = Block(verdict_line(report, skips=False)).text()
     if sum(map(len, entries)) + len(verdict) <= limit:
@@ -105,9 +112,11 @@ def verdict_line(report: Report, *, skips: bool = True) -> str:
     parts = [
         failed and f"failed: {count(severities.count('error'), noun)} ({named(failed)})",
         errors and f"could not check: {named(errors)}",
-        not _checked_anything(report) and not errors and "nothing was checked",
+        report.strict and report.unchecked and not (failed or errors) and "could not check everything",
+        not _checked_anything(report) and report.verdict == "pass" and "nothing was checked",
         report.verdict == "pass" and having("passed") and f"passed: {count(len(having('passed')), 'check')}",
         "warning" in severities and count(severities.count("warning"), "warning"),
+        report.unchecked and f"{len({each.path for each in report.unchecked}):,} unchecked",
         skips and skipped and f"{len(skipped):,} skipped",
         existing and f"{existing:,} existing not shown",
         waived and f"{waived:,} waived",
@@ -155,6 +164,15 @@ def _errors(report: Report) -> Iterator[Block]:
     for result in report.results:
         if result.status == "error":
             yield Block(f"{wording.label(result)} could not check", (f"why: {wording.reason(result)}",), RED)
+
+
+def _gaps(report: Report) -> Iterator[Block]:
+    for files, gap in wording.gaps(report.unchecked):
+        yield Block(
+            f"unchecked ({gap.checkpoint}): {files}",
+            (f"why: {gap.reason}",),
+            RED if report.strict else YELLOW,
+        )
 
 
 def _skips(report: Report) -> Iterator[Block]:

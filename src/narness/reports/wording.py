@@ -1,7 +1,10 @@
 """The phrases that the reports have in common."""
 
-from narness.gate.report import Report, Result, Waiver
+from collections.abc import Iterable, Iterator
+
+from narness.gate.report import Report, Result, Unchecked, Waiver
 from narness.model.finding import SYNTAX, Finding
+from narness.system.display import some
 
 
 def label(result: Result) -> str:
@@ -25,7 +28,21 @@ def explanation(finding: Finding) -> str:
 
 
 def waived(waiver: Waiver) -> str:
-    return f"this change waives {waiver.rule}: {waiver.reason}"
+    status = " (awaits a person's approval)" if waiver.pending else ""
+    first = "".join(waiver.hides[:1]).partition("\n")[0]
+    more = f" (and {len(waiver.hides) - 1:,} more)" if waiver.hides[1:] else ""
+    return f"this change waives {waiver.rule}: {waiver.reason}{status}" + (
+        first and f"; it hides {first}{more}"
+    )
+
+
+def gaps(unchecked: Iterable[Unchecked]) -> Iterator[tuple[str, Unchecked]]:
+    """One for each reason: its files in words, and the first of them."""
+    alike: dict[tuple[str, str], list[Unchecked]] = {}
+    for each in unchecked:
+        alike.setdefault((each.checkpoint, each.reason), []).append(each)
+    for group in alike.values():
+        yield some([each.path for each in group]), group[0]
 
 
 def errors_first(report: Report) -> list[tuple[Result, Finding]]:

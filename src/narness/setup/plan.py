@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from narness.agents import hosts
+from narness.gate import overview
 from narness.setup import (
     agent_settings,
     git_hooks,
@@ -29,6 +30,7 @@ class Plan:
     changes: list[Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    overview: list[str] = field(default_factory=list)  # a table of what is checked
 
     def take(self, part: Iterable[Step]) -> None:
         """A part that runs into trouble is left out whole, and the others go ahead."""
@@ -50,7 +52,9 @@ def install(
         agents = [] if (root / launcher.PATH).exists() and registered else survey.likely_agents(root)
     chosen = [hosts.named(name) for name in hosts.NAMES if name in (*agents, *registered)]
     languages = [f"{name} ({', '.join(tools)})" if tools else name for name, tools in found.tools.items()]
-    plan = Plan([*languages, *(host.title for host in chosen)])
+    plan = Plan([*languages, *(host.title for host in chosen)], overview=overview.as_table(found.code))
+    if overview.is_mostly_unchecked(found.code):
+        plan.take([f"Most of this repository's code is unchecked: {overview.ADVICE}."])
 
     if not survey.is_configured(root):
         plan.take([Write(root / configuration.OWN_FILE, None, stamp.stamped(found.first_configuration))])

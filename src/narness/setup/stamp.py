@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from narness.model.code import OWN_SCRIPT
 from narness.setup.changes import Step, Write, read
 from narness.system import files
 
-MARK = "# Written by `narness init`"
+MARK = OWN_SCRIPT
 STAMP = re.compile(rf"^{MARK} \((\w+)\).*\n", re.MULTILINE)
 
 

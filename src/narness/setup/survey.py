@@ -10,7 +10,7 @@ from typing import Any
 import tomli_w
 
 from narness.agents import hosts
-from narness.gate import config, run
+from narness.gate import config, overview, run
 from narness.gate.plan import Step
 from narness.gate.registry import registry
 from narness.gate.request import Request, Scope
@@ -22,6 +22,16 @@ from narness.setup.registration import DIALECTS
 from narness.system import configuration
 
 CHANGED_COVERAGE = 80
+PROTECTED = (
+    "gate-weakened",
+    "test-failed",
+    "test-broken",
+    "test-disabled",
+    "test-hollow",
+    "failing-test-dropped",
+    "failing-test-weakened",
+    "test-changed-to-pass",
+)
 INTERCHANGEABLE = ("format", "compile", "lint")  # where another tool would give other verdicts
 
 
@@ -30,6 +40,7 @@ class Survey:
     settings: Config
     tools: dict[str, list[str]]  # by language
     first_configuration: str
+    code: list[overview.Row]
 
 
 def take(root: Path) -> Survey:
@@ -49,7 +60,7 @@ def take(root: Path) -> Survey:
             if result.checkpoint in INTERCHANGEABLE:
                 is_own = isinstance(entry, Step) and entry.choice.why != "the default"
                 chosen[result.checkpoint, str(result.language)].add(result.tool if is_own else None)
-    return Survey(settings, tools, _configuration(chosen))
+        return Survey(settings, tools, _configuration(chosen), overview.rows(hearing))
 
 
 def _configuration(chosen: dict[tuple[str, str], set[str | None]]) -> str:
@@ -59,7 +70,9 @@ def _configuration(chosen: dict[tuple[str, str], set[str | None]]) -> str:
         if tool and not rivals:
             checkpoints.setdefault(checkpoint, {"tools": {}})["tools"][language] = tool
     checkpoints["coverage"] = {"changed": CHANGED_COVERAGE}
-    return tomli_w.dumps({"version": config.VERSION, "checkpoints": checkpoints})
+    return tomli_w.dumps(
+        {"version": config.VERSION, "checkpoints": checkpoints, "waivers": {"protected": PROTECTED}}
+    )
 
 
 def is_configured(root: Path) -> bool:

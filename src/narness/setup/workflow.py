@@ -31,6 +31,7 @@ TEMPLATE = """\
 name: gate
 on:
   pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]  # a label accepts protected waivers
   merge_group:
   push:
     branches: [{branches}]

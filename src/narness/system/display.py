@@ -32,3 +32,13 @@ def table(rows: Sequence[Sequence[object]]) -> list[str]:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clipped(text: str, most: int) -> str:
+    """Without its middle, since a message often ends with the values that matter."""
+    return text if len(text) <= most else f"{text[: most // 3]} ... {text[len(text) - 2 * most // 3 + 5 :]}"
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    """As in "a, b, c and 4 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

@@ -23,7 +23,12 @@ def signs(project: Project, path: str, text: str) -> Iterator[Sign]:
         if found := SUPPRESSION.match(comment.text()):
             on_top = all(each.kind() == "comment" for each in comment.prev_all())
             blanket = on_top and len(comment.ancestors()) == 1 and found[1] in ("nolint", "nolint:all")
-            yield Sign("blanket-suppression" if blanket else "new-suppression", found[0], first_line(comment))
+            yield Sign(
+                "blanket-suppression" if blanket else "new-suppression",
+                found[0],
+                first_line(comment),
+                comment.text(),
+            )
     if not project.is_test(path):
         for number, line in enumerate(text.split("\n"), 1):
             if found := DETECTION.search(line.partition("//")[0]):

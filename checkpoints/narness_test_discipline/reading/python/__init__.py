@@ -54,9 +54,9 @@ class PythonReader(Reader[PythonProject]):
             remark, line = comment.text(), first_line(comment)
             alone = lines[line - 1].startswith("#")
             if found := (alone and BLANKET.match(remark)) or (line < code and BLANKET_AT_TOP.match(remark)):
-                yield Sign("blanket-suppression", found[0], line)
+                yield Sign("blanket-suppression", found[0], line, remark)
             elif found := NARROW.search(remark):
-                yield Sign("new-suppression", found[0].strip(), line)
+                yield Sign("new-suppression", found[0].strip(), line, remark)
         if not project.is_test(path):
             for number, written in enumerate(lines, 1):
                 if found := DETECTION.search(written.partition("#")[0]):

@@ -75,7 +75,9 @@ def _suppressions(item: SgNode) -> Iterator[Sign]:
         for lint in re.findall(r"[\w:]+", (found[1] or "").partition("reason=")[0]) or [""]:
             blanket = whole_file and lint in EVERY_LINT
             text = f"allow({lint})" if lint else found[0]
-            yield Sign("blanket-suppression" if blanket else "new-suppression", text, first_line(item))
+            yield Sign(
+                "blanket-suppression" if blanket else "new-suppression", text, first_line(item), item.text()
+            )
 
 
 def _test(path: str, item: SgNode, name: str) -> Test:

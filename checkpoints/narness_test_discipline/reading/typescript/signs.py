@@ -33,7 +33,12 @@ def signs(project: Project, path: str, text: str) -> Iterator[Sign]:
         if found := SUPPRESSION.match(words):
             written = words.partition(" --")[0] if "lint-disable" in found[0] else found[0]
             blanket = _is_blanket(comment, text)
-            yield Sign("blanket-suppression" if blanket else "new-suppression", written, first_line(comment))
+            yield Sign(
+                "blanket-suppression" if blanket else "new-suppression",
+                written,
+                first_line(comment),
+                comment.text(),
+            )
     if not (project.is_test(path) or SETTINGS.search(path)):
         for number, line in enumerate(text.split("\n"), 1):
             if found := DETECTION.search(line.partition("//")[0]):

@@ -85,7 +85,8 @@ class Host:
             said["hookSpecificOutput"] = {"hookEventName": self.hooks[event.kind].event, **specific}
         if answer.block:
             applied = APPLIED if self.replaces_result and event.kind == "edit" else ""
-            return Reply(BLOCK, stderr=applied + answer.block + answer.context + answer.notice)
+            told = json.dumps({"systemMessage": answer.notice}) + "\n" if answer.notice else ""
+            return Reply(BLOCK, told, applied + answer.block + answer.context + answer.notice)
         stdout = json.dumps(said) + "\n" if said else ""
         if answer.trouble:
             return Reply(1, stdout if answer.context else "", answer.trouble + answer.notice)

@@ -8,6 +8,7 @@ import tempfile
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from narness import reports
 from narness.cli import checking
@@ -17,10 +18,11 @@ from narness.gate.report import Report
 from narness.gate.request import Scope
 from narness.reports import summary
 from narness.reports.merge import merge
-from narness.system import files
+from narness.system import configuration, files
 from narness.system.errors import Error
 from narness.system.git import Repository
 
+WAIVER_LABEL = "accept-waivers"
 REPORT_FILES = {"junit": "junit.xml", "sarif": "narness.sarif", "json": "report.json"}
 
 
@@ -40,22 +42,28 @@ def main(argv: list[str]) -> int:
 def _check(args: Namespace) -> Report:
     request = checking.request_from(args)
     try:
-        scope = _scope(request.scope)
+        scope, accepted = _scope(request.scope), request.accept_waivers or _are_waivers_accepted()
     except Error as error:
         return checking.deliver(checking.unchecked(error), args)
-    return checking.execute(replace(request, scope=scope), args)
+    return checking.execute(replace(request, scope=scope, accept_waivers=accepted), args)
 
 
 def _merge(pattern: str, args: Namespace) -> Report:
     if args.shard or args.plan:
         raise Error("the input `merge` goes in a job of its own, with no `shard` and no --plan")
-    return checking.deliver(merge(sorted(map(Path, glob.glob(pattern, recursive=True)))), args)
+    return checking.deliver(
+        merge(sorted(map(Path, glob.glob(pattern, recursive=True))), strict=args.strict), args
+    )
 
 
 def _input_args() -> list[str]:
     shard = os.environ.get("INPUT_SHARD", "").strip()
+    flags = [
+        *([f"--shard={shard}"] if shard else []),
+        *(["--strict"] if configuration.switch("INPUT_STRICT") else []),
+    ]
     try:
-        return [*([f"--shard={shard}"] if shard else []), *shlex.split(os.environ.get("INPUT_ARGS", ""))]
+        return [*flags, *shlex.split(os.environ.get("INPUT_ARGS", ""))]
     except ValueError as error:
         raise Error(f"cannot split the input `args`: {error}") from None
 
@@ -76,15 +84,34 @@ def _scope(own: Scope) -> Scope:
 
 
 def _event_base(repository: Repository) -> str | None:
-    name, file = os.environ.get("GITHUB_EVENT_NAME"), os.environ.get("GITHUB_EVENT_PATH")
-    if not (name and file):
+    name, event = _event()
+    if not name:
         raise Error("`narness action` runs in GitHub Actions; elsewhere use `narness check --base REF`")
     try:
-        return base.of_event(repository, name, json.loads(files.read_bytes(Path(file))))
-    except ValueError as error:
-        raise Error(f"{file} is not valid JSON: {error}") from None
+        return base.of_event(repository, name, event)
     except KeyError as error:
         raise Error(f"the {name} event has no `{error.args[0]}`: set the input `base`") from None
+
+
+def _are_waivers_accepted() -> bool:
+    """By a label on the pull request, which a merge through GitHub has passed too."""
+    name, event = _event()
+    label = os.environ.get("INPUT_WAIVER_LABEL", WAIVER_LABEL).strip()
+    if name == "push":
+        return (
+            bool(label)
+            and (event.get("head_commit") or {}).get("committer", {}).get("username") == "web-flow"
+        )
+    labels = [each.get("name") for each in event.get("pull_request", {}).get("labels", ())]
+    return bool(label) and (name == "merge_group" or label in labels)
+
+
+def _event() -> tuple[str | None, Any]:
+    name, file = os.environ.get("GITHUB_EVENT_NAME"), os.environ.get("GITHUB_EVENT_PATH")
+    try:
+        return (name, json.loads(files.read_bytes(Path(file)))) if name and file else (None, {})
+    except ValueError as error:
+        raise Error(f"{file} is not valid JSON: {error}") from None
 
 
 def _publish(report: Report) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from narness.languages.go.command import Go
+from narness.languages.go.impact import COMPILED
 from narness.languages.go.project import GoProject
 from narness.model.check import Check
 from narness.model.finding import Finding
@@ -35,6 +36,16 @@ class GoBuild(GoCheck):
     def diagnose(self, go: Go) -> Iterable[Finding]:
         raise NotImplementedError
 
+    def reads(self, job: Job[GoProject]) -> list[str]:
+        """With the C and the assembly that go builds into a package."""
+        project = job.project
+        others = (
+            path
+            for path in job.files
+            if path.endswith(COMPILED) and project.files_in(project.package_of(path))
+        )
+        return [*job.sources, *others]
+
     def plan(self, job: Job[GoProject]) -> str:
         selected = self._selection(job)
         if not selected:
@@ -50,6 +61,8 @@ class GoBuild(GoCheck):
         # Even if only excluded files changed: their package may have needed them.
         found = list(self.diagnose(go)) if go.packages else []
         left_out = go.left_out()
+        for path in left_out if self.checkpoint == "compile" else ():
+            job.pass_over([path], go.how_to_build(path))
         if not found and left_out and set(left_out) == set(job.touched):
             raise Skip(f"{job.notes.pop()}; `tags` under [languages.go] sets build tags")
         if not go.packages:

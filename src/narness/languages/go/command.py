@@ -104,12 +104,33 @@ class Go:
     def left_out(self) -> list[str]:
         """The files in scope that build constraints exclude, which it also notes."""
         project = self.job.project
-        built = {path for record in self.records(self._listing.stdout) for path in self._paths(record)}
-        paths = [path for path in self.job.sources if path not in built and not project.is_hidden(path)]
+        paths = [path for path in self.job.sources if path not in self._built and not project.is_hidden(path)]
+        self.job.pass_over(path for path in self.job.sources if path not in self._built)
         if paths:
             names = ", ".join([*paths[:3], *(["..."] if paths[3:] else [])])
             self.job.notes.append(f"{count(len(paths), 'file')} excluded by build constraints: {names}")
         return paths
+
+    def tests_left_out(self) -> list[str]:
+        """The test files of the selected packages that wait for a build tag."""
+        project, chosen = self.job.project, dict(self.selected.chosen)
+        return [
+            path
+            for path in project.built_sources
+            if path.endswith("_test.go") and path not in self._built
+            if self.selected.everything or project.package_of(path) in chosen or path in chosen
+            if path in self.job.sources or project.custom_tags(path)
+        ]
+
+    def how_to_build(self, path: str) -> str:
+        """For a file that build constraints exclude."""
+        if tags := sorted(self.job.project.custom_tags(path) - set(self.tags)):
+            return f"it needs the build tag {', '.join(tags)}; add that to `tags` under [languages.go]"
+        return "it is built for another platform; add a `[[commands]]` entry for `go vet` with its GOOS"
+
+    @cached_property
+    def _built(self) -> set[str]:
+        return {path for record in self.records(self._listing.stdout) for path in self._paths(record)}
 
     def compile(self, *flags: str) -> list[Finding]:
         """The faults of the packages and their tests. Nothing is linked, written to the tree or run."""

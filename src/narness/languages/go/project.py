@@ -23,6 +23,10 @@ QUOTED = re.compile(r'["`]([^"`\n]+)["`]')
 GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.M)
 DIRECTIVE = re.compile(r"^[ \t]*(//(?:go:|export | (?:Unordered o|O)utput:(?:.*\n[ \t]*//)*).*)", re.M)
 NAMED_FUNCTION = re.compile(r"\s*func\s*(\([^()]*\))?\s*[\w$]+\s*[(\[]")
+STANDARD_TAG = re.compile(
+    r"ignore|tools|cgo|gc|gccgo|race|unix|go1\.\d+|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9"
+    r"|solaris|wasip1|windows|zos|386|amd64|arm(64)?|loong64|mips\w*|ppc64(le)?|riscv64|s390x|wasm"
+)
 BUILD_VARIABLES = ("GO", "CGO_", "CC", "CXX", "PKG_CONFIG")
 
 
@@ -138,6 +142,10 @@ class GoProject(Project):
         """Those that its `//go:build` line names without a `!`."""
         line = re.search(r"^//go:build (.*)", self.header(path), re.M)
         return set(re.findall(r"(?<![!\w.])[\w.]+", re.sub(r"!\(.*?\)", "", line[1]))) if line else set()
+
+    def custom_tags(self, path: str) -> set[str]:
+        """Those of its required tags that name no platform, and that somebody would set."""
+        return {tag for tag in self.required_tags(path) if not STANDARD_TAG.fullmatch(tag)}
 
     def imports(self, path: str) -> list[str]:
         """Read without a parser, since every file of the module is read after each edit."""

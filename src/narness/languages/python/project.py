@@ -29,6 +29,7 @@ from narness.languages.python.workspace import Workspace
 from narness.model.change import Change
 from narness.model.project import AUXILIARY_FOLDERS, TEST_FOLDERS, Project, Selection, folders_above, within
 from narness.model.tree import Tree
+from narness.system import globs
 from narness.system.files import decode, stamp
 from narness.system.process import Environment
 
@@ -118,6 +119,19 @@ class PythonProject(Project):
     def find_settings(self, tool: str, names: Iterable[str]) -> tool_settings.ToolSettings | None:
         """A tool's settings, from the first of these files that has any, in its folder or else above."""
         return tool_settings.find(self, tool, names)
+
+    def not_excluded_by_ruff(self, paths: Iterable[str], command: str) -> list[str]:
+        """ruff passes over the others without a word. `command` is `lint` or `format`."""
+        found = self.find_settings("ruff", (".ruff.toml", "ruff.toml", "pyproject.toml"))
+        tables = [found.table, tool_settings.table(found.table, command) or {}] if found else []
+        patterns = [
+            str(glob)
+            for each in tables
+            for key in ("exclude", "extend-exclude")
+            for glob in each.get(key, ())
+        ]
+        folder = f"{posixpath.dirname(found.path)}/" if found else ""
+        return [path for path in paths if not globs.matches(patterns, path.removeprefix(folder))]
 
     def declares(self, package: str) -> str | None:
         """The file in which the project lists a package as a dependency."""

@@ -36,6 +36,7 @@ class Artifact:
     is_test: bool
     has_doctests: bool
     features: tuple[str, ...]
+    outputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,7 @@ class Cargo:
             is_test=record["profile"]["test"],
             has_doctests=target["doctest"],
             features=tuple(record["features"]),
+            outputs=tuple(record["filenames"]),
         )
 
     @contextmanager

@@ -33,6 +33,9 @@ class CargoBuild(Check[RustProject]):
     def diagnose(self, cargo: Cargo) -> Iterable[Diagnostic]:
         raise NotImplementedError
 
+    def keeps_settings_in(self, path: str) -> bool:
+        return path.endswith((".cargo/config", ".cargo/config.toml")) or super().keeps_settings_in(path)
+
     def adopt(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
         """Of a manifest, only the `[lints]` tables are settings."""
         if not path.endswith(MANIFEST):

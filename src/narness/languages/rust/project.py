@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from narness.languages.rust import impact, modules, packages, toolchain
+from narness.languages.rust import conditions, impact, modules, packages, toolchain
 from narness.languages.rust.packages import MANIFEST, Package
 from narness.model.change import Change
 from narness.model.project import Project, Selection, join
@@ -105,6 +105,14 @@ class RustProject(Project):
         """Those that apply to a whole file, its own and inherited, without brackets or white space."""
         nodes = [self.parse(path), *(item for _, item in self.declarations(path))]
         return [attribute for node in nodes for attribute in modules.attributes_around(node)]
+
+    def conditions_unmet(self, path: str, options: Collection[str]) -> list[tuple[str, range]]:
+        """The `cfg` attributes that keep lines of a file out of a build with these options."""
+        whole = range(1, self.tree.text(path).count("\n") + 2)
+        inherited = [
+            (each, whole) for each in self.attributes(path) if conditions.holds(each, options) is False
+        ]
+        return inherited or list(conditions.left_out(self.parse(path), options))
 
     def in_test_code(self, node: SgNode) -> bool:
         """Whether a node is under `#[cfg(test)]` or in a test function, within its file."""

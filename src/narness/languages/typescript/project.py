@@ -24,6 +24,10 @@ TEST_FILE = re.compile(r"(^|[./])(test|spec)(-d)?\.[cm]?[jt]sx?$")
 TEST_HELPER = re.compile(
     r"(^|/)(__mocks__|__fixtures__|__snapshots__)/|(^|/)(setupTests|(vitest|jest)\.setup)\."
 )
+NO_TESTS = re.compile(
+    r"|true|exit 0|echo .*"
+    r"|(\w*lint|tsc|prettier|biome|xo|standard|vitest|jest|pnpm -r|turbo|nx|lerna)\b[^&;]*"
+)
 # Declarations, tools' settings, stories, benchmarks and bundles.
 UNTESTED = re.compile(r"(\.(d|config|conf|workspace|stories|bench|min)|(^|/)\.\w+)\.[cm]?[jt]sx?$")
 # Comments that a compiler, a bundler or a test runner obeys.
@@ -190,6 +194,12 @@ class TypeScriptProject(Project):
     @cached_property
     def suite(self) -> Suite:
         return Suite(self)
+
+    def has_tests(self) -> bool:
+        """A test script counts, unless it is npm's placeholder, a checker or a call of other scripts."""
+        scripts = self.manifest.get("scripts")
+        script = str(scripts.get("test", "")) if isinstance(scripts, dict) else ""
+        return super().has_tests() or bool(self.suite.other_runner) or not NO_TESTS.fullmatch(script)
 
     def importers(self, paths: Iterable[str], *, transitive: bool) -> set[str]:
         """The project's files that import these, which may be deleted ones."""

@@ -105,13 +105,13 @@ class Suite:
     @cached_property
     def runner(self) -> str | None:
         """The one that the script calls, or else that the project depends on."""
-        declared = () if self._other_runner else filter(self.project.declares, RUNNERS)
+        declared = () if self.other_runner else filter(self.project.declares, RUNNERS)
         return self.host.suite._called or next(iter(declared), None)
 
     def expect_supported(self) -> None:
-        if self._other_runner and not self.runner:
+        if self.other_runner and not self.runner:
             raise Unavailable(
-                f"the test script runs {self._other_runner}, and narness reads only vitest and jest;"
+                f"the test script runs {self.other_runner}, and narness reads only vitest and jest;"
                 " run it as a `[[commands]]` entry"
             )
 
@@ -145,7 +145,7 @@ class Suite:
         return next((match[1] for match in found if match), None)
 
     @cached_property
-    def _other_runner(self) -> str | None:
+    def other_runner(self) -> str | None:
         return next(
             (found[0] for words in self._commands if (found := OTHER_RUNNER.search(" ".join(words)))), None
         )

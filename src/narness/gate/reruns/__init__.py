@@ -1,0 +1,62 @@
+"""Running the gate again on an altered tree, to see what a change keeps it from finding.
+
+One rule stands in place of a list of switches: whatever is found without the alteration was hidden by it.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from narness.gate.case import Case
+from narness.gate.report import Result
+from narness.gate.request import Request, Scope
+from narness.model.config import Config
+from narness.model.finding import Finding
+
+Place = tuple[str, str | None, str, str | None]  # checkpoint, language, project, and for a command its id
+
+
+class Outcome(NamedTuple):
+    results: Sequence[Result]
+    passed: Collection[str]  # the ids of the tests that ran and passed
+
+
+@dataclass(frozen=True)
+class Reruns:
+    case: Case
+    run: Callable[[Request], Outcome]
+
+    def on(
+        self,
+        tree: str,
+        checkpoints: Collection[str],
+        *,
+        whole: Collection[str] = (),
+        config: Config | None = None,
+        cache: bool = True,
+    ) -> Outcome:
+        """With the same bases. The projects that hold the paths in `whole` are checked whole."""
+        case, request = self.case, self.case.request
+        since, *also = (base.id for base in case.bases)
+        paths = () if request.mid_edit or whole else request.scope.paths
+        objects = case.repository.private_objects
+        scope = Scope(
+            paths, None, since, tuple(also), objects, tree=tree, whole=tuple(whole), keep=request.scope.keep
+        )
+        asked = replace(request, scope=scope, only=tuple(checkpoints), skip=(), shard=None, fix=False)
+        return self.run(replace(asked, config=config or case.config, cache=cache and request.cache))
+
+
+def by_place(results: Sequence[Result]) -> dict[Place, Result]:
+    """Another tool may answer for the same place."""
+    return {(r.checkpoint, r.language, r.project, None if r.language else r.tool): r for r in results}
+
+
+def has_run(result: Result | None) -> bool:
+    return result is not None and result.status in ("passed", "failed")
+
+
+def described(findings: Sequence[Finding]) -> str:
+    first, *rest = findings
+    more = f" (and {len(rest):,} more)" if rest else ""
+    return f"{first.path}:{first.line} {first.rule}: {first.why}{more}"

@@ -1,0 +1,192 @@
+"""Rule `gate-weakened`, for settings that hide a finding of their change or stop a checkpoint."""
+
+import posixpath
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from narness.gate import config
+from narness.gate.commands import CommandCheck
+from narness.gate.plan import Outline
+from narness.gate.report import Result
+from narness.gate.reruns import Outcome, Place, Reruns, by_place, described, has_run
+from narness.model.check import AnyCheck, BuiltIn
+from narness.model.config import Config
+from narness.model.finding import GATE_WEAKENED, Finding, ways_out
+from narness.model.job import Job
+from narness.model.project import Project, within
+
+CHECKPOINT = "test-discipline"
+NOT_RERUN = (CHECKPOINT, "invariants", "audit")  # they have no settings but narness's, which `guard` compares
+
+
+class BaseSettings(BuiltIn[Project]):
+    """It runs last, to compare the other checks' results with those under the base's settings."""
+
+    checkpoint = CHECKPOINT
+    tool = "base-settings"
+    additional = True
+    lifetime = 0
+
+    def __init__(self, reruns: Reruns, outline: Outline) -> None:
+        self._reruns = reruns
+        self._case = case = reruns.case
+        self._outline = outline
+        self.actual: Sequence[Result] = ()  # the other checks' results
+        self._restored: dict[str, bytes | None] = {}
+        self._affected: dict[str, set[str]] = {}  # by settings file, the checkpoints that read it
+        if case.base and case.work.head and not case.request.config and CHECKPOINT not in case.request.skip:
+            self._restore_files()
+            if self._config != case.config and case.named(name := config.file_name(case.tree)):
+                old, new = self._config, case.config
+                differing = (
+                    n
+                    for n in self._checkpoints
+                    if (old.languages, old.checkpoints[n]) != (new.languages, new.checkpoints[n])
+                )
+                self._affected.setdefault(name, set()).update(differing)
+
+    @property
+    def is_needed(self) -> bool:
+        return any(self._affected.values())
+
+    def plan(self, job: Job[Project]) -> str:
+        return f"the checks again, with the base's settings in {', '.join(self._affected)}"
+
+    def run(self, job: Job[Project]) -> Iterator[Finding]:
+        checkpoints = sorted(set().union(*self._affected.values()))
+        with job.leash.paused():
+            tree = self._case.altered(self._restored)
+            earlier = self._reruns.on(tree, checkpoints, whole=self._whole, config=self._config)
+            for place, result in by_place(earlier.results).items():
+                if has_run(result):
+                    yield from self._compare(place, result)
+
+    # What is put back
+
+    @cached_property
+    def _checkpoints(self) -> list[str]:
+        """With test discipline, all those of the moment. Otherwise those that were asked for."""
+        case, asked = self._case, self._outline.forms
+        usual = config.forms(case.config, case.registry, case.request.moment) if CHECKPOINT in asked else {}
+        return [
+            name for name in {**usual, **asked} if name not in (*NOT_RERUN, *case.request.skip, *case.broken)
+        ]
+
+    @cached_property
+    def _checks(self) -> list[AnyCheck]:
+        case = self._case
+        languages = list(
+            dict.fromkeys(filter(None, (share.project.language for share in self._outline.shares)))
+        )
+        checks = case.checks(lambda name: languages if name in self._checkpoints else [])
+        checks += map(CommandCheck, case.config.commands)
+        return [check for check in checks if check.checkpoint in self._checkpoints]
+
+    def _restore_files(self) -> None:
+        case = self._case
+        for edit in (case.change or {}).values():
+            for path in {edit.path, edit.old_path or edit.path}:
+                readers = [check for check in self._checks if check.keeps_settings_in(path)]
+                if (
+                    not readers
+                    or any(not other.hunks for other in edit.incoming)
+                    or self._is_in_new_folder(path)
+                ):
+                    continue
+                old = edit.read_old() if path == edit.old_path else None
+                content = case.tree.read(path) if case.tree.exists(path) else None
+                new = content
+                for check in readers:
+                    if check.restore(path, old, new) != check.restore(path, new, new):
+                        self._affected.setdefault(path, set()).add(check.checkpoint)
+                        content = self._restored[path] = check.restore(path, old, content)
+
+    def _is_in_new_folder(self, path: str) -> bool:
+        """A new project has no earlier settings to be held to."""
+        assert self._case.base
+        edits, folder = self._case.base.edits, posixpath.dirname(path) or "."
+        inside = (each for each in self._case.tree.files if within(each, folder))
+        return all(each in edits and not edits[each].old_path for each in inside)
+
+    @cached_property
+    def _config(self) -> Config:
+        """The change's, with the base's choice of tools and its settings for each language."""
+        case, new = self._case, self._case.config
+        if config.file_name(case.tree) not in (case.change or {}) or not case.base_configs:
+            return new
+        old = case.base_configs[0]
+        options = {
+            name: replace(each, tools=old.checkpoints[name].tools) for name, each in new.checkpoints.items()
+        }
+        return replace(new, languages=old.languages, checkpoints=options)
+
+    @cached_property
+    def _whole(self) -> list[str]:
+        """Paths that put each project whose settings changed in scope."""
+        case, paths = self._case, list(self._affected)
+        if self._config != case.config:
+            old, new = self._config.languages, case.config.languages
+            names = {
+                n
+                for key, each in case.registry.languages.items()
+                if old[key] != new[key]
+                for n in each.manifests
+            }
+            paths += [path for path in case.tree.files if posixpath.basename(path) in names]
+        return paths
+
+    # What that shows
+
+    def _compare(self, place: Place, earlier: Result) -> Iterator[Finding]:
+        checkpoint = place[0]
+        checks = [each for each in self._checks if (each.checkpoint, each.tool) == (checkpoint, earlier.tool)]
+        errors = [each for each in earlier.findings if each.severity == "error"]
+        errors = [each for each in errors if not any(check.needs_setting(each) for check in checks)]
+        now = by_place(self.actual).get(place)
+        if errors or not has_run(now):
+            outcome = self._now(checkpoint, fresh=any(each.about == "test" for each in errors))
+            now = by_place(outcome.results).get(place)
+            errors = [each for each in errors if each.identity not in outcome.passed]
+        shown = {
+            (each.path, each.line, each.identity)
+            for each in (now.findings if now else ())
+            if each.severity == "error"
+        }
+        hidden = [each for each in errors if (each.path, each.line, each.identity) not in shown]
+        path = self._culprit(checkpoint, earlier.project)
+        if hidden and not (checkpoint == "test" and self._is_told_by_replay(earlier)):
+            yield self._finding(
+                path, f"this change to the settings hides what {earlier.tool} finds: {described(hidden)}"
+            )
+        elif (
+            now
+            and not has_run(now)
+            and (now.details.unavailable or now.status == "error" or not self._case.tree.exists(path))
+        ):
+            yield self._finding(
+                path, f"{checkpoint} ran with the base's settings, and cannot run with these: {now.reason}"
+            )
+
+    def _now(self, checkpoint: str, *, fresh: bool) -> Outcome:
+        """The checkpoint on the change as it is, over the same projects."""
+        return self._reruns.on(self._case.as_git_tree(), [checkpoint], whole=self._whole, cache=not fresh)
+
+    def _is_told_by_replay(self, earlier: Result) -> bool:
+        own = (
+            each
+            for each in self.actual
+            if (each.language, each.project) == (earlier.language, earlier.project)
+        )
+        return any(each.tool == "replay" and (each.status == "failed" or each.waived) for each in own)
+
+    def _culprit(self, checkpoint: str, project: str) -> str:
+        paths: Collection[str] = [path for path, names in self._affected.items() if checkpoint in names]
+        return max(paths, key=lambda path: (within(path, project), path in self._restored))
+
+    def _finding(self, path: str, why: str) -> Finding:
+        edit = (self._case.change or {}).get(path)
+        line = min((hunk.new.start for hunk in edit.hunks), default=1) if edit and not edit.deleted else 1
+        comment = "#" if path.endswith((".toml", ".ini", ".cfg")) and self._case.tree.exists(path) else None
+        fix = ways_out("put the setting back and fix the code", GATE_WEAKENED, comment, path)
+        return Finding(path, line, GATE_WEAKENED, why, fix, about="change")

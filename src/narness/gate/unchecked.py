@@ -1,0 +1,166 @@
+"""Accounting for every file of code in scope: what no check read, and whose tests did not run."""
+
+import posixpath
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+
+from narness.gate import plan
+from narness.gate.bench import Bench
+from narness.gate.case import Case
+from narness.gate.commands import CommandCheck
+from narness.gate.hearing import Hearing
+from narness.gate.plan import Plan, Step
+from narness.gate.report import Result, Unchecked
+from narness.model import code
+from narness.model.finding import UNCHECKED, Finding
+from narness.model.project import DATA_FOLDERS, TEST_FOLDERS, Project
+from narness.system import globs
+from narness.system.errors import Error
+
+READING = (
+    "format",
+    "compile",
+    "lint",
+    "test",
+)  # a rule's regex reads a file too, and checks nothing else of it
+ADD_COMMAND = "add a `[[commands]]` entry to narness.toml that {}"
+
+
+def find(hearing: Hearing, results: Sequence[Result]) -> list[Unchecked]:
+    """`results` are those of the hearing's plan, in its order."""
+    case, asked = hearing.case, hearing.outline.forms
+    found = [
+        Unchecked(path, result.checkpoint, reason)
+        for result in results
+        for path, reason in result.details.gaps.items()
+        if reason and not case.excluded(path)
+    ]
+    if "compile" in asked or "lint" in asked:
+        named = {each.path for each in found if each.checkpoint != "test"}
+        unread = (path for path in _unread(hearing, results) if path not in named)
+        found += [Unchecked(path, "compile", _why_unread(hearing, path, results)) for path in unread]
+    if "test" in asked and case.config.checkpoints["test"].enabled is not False:
+        found += _unrun_suites(hearing, results, {each.path for each in found})
+    return sorted(each for each in set(found) if not hearing.waivers.covers(_as_finding(each)))
+
+
+def language_of(case: Case, path: str) -> str | None:
+    """None for a file that is no code, or only a test's data."""
+    plugins = (name for name, each in case.registry.languages.items() if path.endswith(each.suffixes))
+    is_data = not DATA_FOLDERS.isdisjoint(path.split("/")[:-1])
+    return None if is_data else code.language_of(case.tree, path) or next(plugins, None)
+
+
+def would_read(entries: Plan) -> Iterator[tuple[Step, Iterable[str]]]:
+    """Each step that can vouch for a file, with its files, before it has run."""
+    for step in entries:
+        if isinstance(step, Step) and step.check.checkpoint in READING:
+            with suppress(Error):
+                yield step, list(step.check.reads(step.job))
+
+
+def _unread(hearing: Hearing, results: Sequence[Result]) -> list[str]:
+    case, language = hearing.case, hearing.case.request.language
+    wanted = case.registry.languages[language].suffixes if language else ""
+    left = {path for path in case.files if path.endswith(wanted)}
+    for entry, result in zip(hearing.plan, results, strict=False):
+        if result.checkpoint in READING:
+            left.difference_update(result.details.read)
+            if result.status == "error":  # which is no silence
+                left.difference_update(
+                    entry.job.sources if isinstance(entry, Step) else _sources(hearing, result)
+                )
+    left = {path for path in left if language_of(case, path)}
+    for _, paths in would_read(hearing.elsewhere if left else ()):
+        left.difference_update(paths)
+    if left and (unasked := [name for name in READING if name not in hearing.outline.forms]):
+        with ExitStack() as held:
+            later = plan.preview(Bench(case, case.tree, case.slot, held), hearing.outline, unasked)
+            for _, paths in would_read(later):
+                left.difference_update(paths)
+    return sorted(left)
+
+
+def project_of(hearing: Hearing, result: Result) -> Project | None:
+    projects = (share.project for share in hearing.outline.shares)
+    return next(
+        (each for each in projects if (each.language, each.root) == (result.language, result.project)), None
+    )
+
+
+def _sources(hearing: Hearing, result: Result) -> list[str]:
+    project = project_of(hearing, result)
+    return [path for path in hearing.case.files if project and project.speaks(path) and project.owns(path)]
+
+
+def _why_unread(hearing: Hearing, path: str, results: Sequence[Result]) -> str:
+    case, suffix = hearing.case, posixpath.splitext(path)[1]
+    advice = ADD_COMMAND.format(f'checks it, with paths = ["{f"*{suffix}" if suffix else path}"]')
+    languages = [each for each in case.registry.languages.values() if path.endswith(each.suffixes)]
+    if not languages:
+        return f"narness has no check for {language_of(case, path) if suffix else 'such a script'}; {advice}"
+    root = languages[0].root_of(case.tree, posixpath.dirname(path) or ".")
+    if root is None:
+        return f"it is in no project; add a {languages[0].manifests[0]} above it, or {advice}"
+    own = (each for each in results if (each.language, each.project) == (languages[0].language, root))
+    causes = [
+        f"{each.checkpoint}: {each.reason}"
+        for each in own
+        if each.checkpoint in READING[1:3] and each.status == "skipped"
+    ]
+    told = f" ({'; '.join(causes)})" if causes else ""
+    return f"no tool of its project reads it{told}; include it in a tool's settings, or {advice}"
+
+
+def _unrun_suites(hearing: Hearing, results: Sequence[Result], known: set[str]) -> Iterator[Unchecked]:
+    case = hearing.case
+    commands = [each for each in case.config.commands if each.checkpoint == "test"]
+
+    def lack_a_command(paths: Iterable[str]) -> list[str]:
+        return [
+            path for path in paths if not any(not c.paths or globs.matches(c.paths, path) for c in commands)
+        ]
+
+    advice = ADD_COMMAND.format('runs them, with checkpoint = "test"')
+    for result in results:
+        is_unrun = result.checkpoint == "test" and result.status == "skipped" and result.details.unavailable
+        if is_unrun and (project := project_of(hearing, result)) and project.has_tests():
+            own = [path for path in case.touched if project.owns(path)]
+            changed = [
+                path
+                for path in own
+                if posixpath.basename(path) in project.manifests or language_of(case, path)
+            ]
+            if changed and lack_a_command(changed) == changed:
+                reason = (
+                    str(result.reason)
+                    if "[[commands]]" in str(result.reason)
+                    else f"{result.reason}; or {advice}"
+                )
+                yield Unchecked(_name(project), "test", f"its tests did not run: {reason}")
+    # A command may build a language that narness has no plugin for, and leave its tests out.
+    suffixes = tuple(suffix for each in case.registry.languages.values() for suffix in each.suffixes)
+    built = {
+        path
+        for step, paths in would_read(hearing.plan)
+        if isinstance(step.check, CommandCheck)
+        for path in paths
+    }
+    foreign = lack_a_command(path for path in built - known if not path.endswith(suffixes))
+    for language in sorted({language_of(case, path) or "Shell" for path in foreign} - {"Shell"}):
+        tests = (path for path in case.tree.files if not TEST_FOLDERS.isdisjoint(path.split("/")[:-1]))
+        if test := next((path for path in tests if language_of(case, path) == language), None):
+            yield Unchecked(test, "test", f"the {language} tests did not run; {advice}")
+
+
+def _name(project: Project) -> str:
+    manifests = (project.path(name) for name in project.manifests)
+    return next(filter(project.tree.exists, manifests), None) or next(
+        filter(project.is_test, project.sources)
+    )
+
+
+def _as_finding(gap: Unchecked) -> Finding:
+    """For waivers, one of which may stand anywhere in the file."""
+    return Finding(gap.path, 1, UNCHECKED, gap.reason, "", end_line=sys.maxsize, about="change")
