@@ -10,10 +10,13 @@ from typing import Literal
 from narness.api import BuiltIn, Edit, Finding, Job, Project, Skip, count, is_generated, ways_out
 from narness_test_discipline.reading.model import P, Pair, Reader, Sign
 from narness_test_discipline.reading.pairing import pair
+from narness_test_discipline.reading.subjects import Subjects
 
 FOREIGN_FOLDERS = frozenset(
     {"vendor", "_vendor", "vendored", "third_party", "generated", "fixtures", "testdata", "example_scripts"}
 )
+# A mark for a run under a special tool, which is never the run that a person or CI relies on.
+ELSEWHERE = re.compile(r"cfg_attr\((miri|loom|tarpaulin),|cfg\(not\((miri|loom|tarpaulin)\)\)")
 MARKED = {
     "skip": "is now skipped by `{}`",
     "xfail": "is now expected to fail, by `{}`",
@@ -58,7 +61,11 @@ class ReadDiff(BuiltIn[P]):
         pairs = [each for each in pair(job, self.reader) if places[each.old.path] in own]
         # One mark or helper can account for many tests.
         found: dict[object, list[Finding]] = {}
+        subjects = Subjects(job)
         for each in pairs:
+            is_loss = each.verdict in ("gone", "asserts less")
+            if is_loss and (each.made_up_for or subjects.went_with(each)):
+                each = replace(each, verdict="same")
             if finding := self._judge(each, places[each.old.path], job):
                 found.setdefault((finding.path, finding.line, finding.rule, finding.severity), []).append(
                     finding
@@ -71,13 +78,14 @@ class ReadDiff(BuiltIn[P]):
         if pair.old.disabled:
             return None
         if not pair.new:
-            if job.mid_edit:  # the next edit may put it elsewhere
+            if job.mid_edit or pair.verdict != "gone":  # the next edit may put it elsewhere
                 return None
             why, fix = f"{pair.old.name} was deleted", "restore it, unless what it tested is gone too"
             return Finding(path, 1, "test-deleted", why, fix, severity="warning", about="change")
 
         test, was, now = pair.new[0], _brief(pair.was), _brief(pair.now)
-        marks = sorted(pair.new_marks, key=lambda mark: mark.conditional)
+        marks = [each for each in pair.new_marks if not (each.conditional and ELSEWHERE.search(each.text))]
+        marks.sort(key=lambda mark: mark.conditional)
         line, blocks = test.line, False
         if marks and not marks[0].conditional:
             rule, blocks, fix = "test-disabled", True, "undo that and make the code pass the test"
@@ -103,7 +111,8 @@ class ReadDiff(BuiltIn[P]):
 
     def _signs(self, job: Job[P], paths: set[str]) -> Iterator[Finding]:
         for path, sign in self._new_signs(job):
-            if path in paths:
+            # Tests pass wrong types and leave values unused on purpose.
+            if path in paths and not (sign.kind == "new-suppression" and job.project.is_test(path)):
                 why, fix = SIGNS[sign.kind]
                 found = Finding(path, sign.line, sign.kind, why.format(sign.text), fix, about="change")
                 if sign.written:
@@ -126,8 +135,9 @@ class ReadDiff(BuiltIn[P]):
         )
         spare.subtract(_key(sign) for edit, sign in signs if not _may_be_new(sign, edit))
         for path, sign in written:
-            spare[_key(sign)] -= 1
-            if spare[_key(sign)] < 0:
+            key = _key(sign) if spare[_key(sign)] > 0 else _key(sign, widened=True)
+            spare[key] -= 1
+            if spare[key] < 0:
                 yield path, sign
 
 
@@ -169,8 +179,10 @@ def _is_incoming(pair: Pair, job: Job[Project]) -> bool:
     )
 
 
-def _key(sign: Sign) -> tuple[str, str]:
-    return sign.kind, "".join(sign.text.split())
+def _key(sign: Sign, *, widened: bool = False) -> tuple[str, str]:
+    """To name the rules in a suppression that named none makes it no new one."""
+    text = "".join(sign.text.split())
+    return sign.kind, re.sub(r"(?<=ignore)\[.*|(?<=noqa):.*", "", text) if widened else text
 
 
 def _brief(code: str) -> str:

@@ -138,3 +138,55 @@ def test_an_unwritable_state_folder_is_named_and_the_gate_holds(project, tmp_pat
     assert [heard.code for heard in stops] == [2, 2, 2, 0]
     assert ("a.py:1" in stops[0].agent, "persons.py" in stops[0].agent) == (True, False)
     assert "cannot write to its state folder" in stops[-1].person
+
+
+def test_a_fault_that_was_pushed_from_a_removed_work_tree_is_the_agents(project, teammate):
+    agent = started(project)
+    add_worktree(project).commit({"a.py": BAD})
+    project.git("merge", "-q", "x")
+    project.git("worktree", "remove", PLACES[0])
+    project.git("push", "-q")
+    assert blamed(agent) == {"a.py"}
+
+
+def test_a_fault_that_comes_back_squashed_is_the_agents(project, teammate):
+    agent = started(project)
+    project.git("switch", "-qc", "topic")
+    project.commit({"a.py": BAD})
+    teammate({"a.py": BAD, "theirs.py": BAD})
+    project.git("switch", "-q", "main")
+    project.git("pull", "-q")
+    assert blamed(agent) == {"a.py"}
+
+
+def test_a_work_tree_that_one_command_adds_and_edits_is_judged(project):
+    agent = started(project)
+    agent.shell(f"git worktree add -b x {PLACES[1]} && cd {PLACES[1]} && sed -i s/1/missing/ a.py")
+    add_worktree(project, PLACES[1]).write({"a.py": BAD})
+    assert blamed(agent) == {"a.py"}
+
+
+def test_a_teammates_line_in_a_file_that_the_agent_pushed_is_theirs(project, teammate):
+    lines = "".join(f"v{number} = 1\n" for number in range(9))
+    project.commit({"a.py": lines})
+    agent = started(project)
+    project.commit({"a.py": f"{lines}mine = 1\n"})
+    project.git("push", "-q")
+    teammate({"a.py": f"{BAD}{lines}mine = 1\n"})
+    project.git("pull", "-q")
+    assert blamed(agent) == set()
+
+
+@pytest.mark.parametrize("how", ["merge", "cherry-pick"])
+def test_the_commits_of_several_branches_stay_their_authors(project, how):
+    for name in ("one", "two"):
+        project.git("switch", "-qc", name, "main")
+        project.write({f"{name}.py": BAD}).git("add", "-A")
+        old = {f"GIT_{role}_DATE": "2020-01-01T00:00:00" for role in ("AUTHOR", "COMMITTER")}
+        project.run("git", "commit", "-m", name, env=old)
+    project.git("switch", "-q", "main")
+    agent = started(project)
+    project.commit({"a.py": BAD})
+    for name in ("one", "two"):
+        project.git(how, "--no-edit", name)
+    assert blamed(agent) == {"a.py"}

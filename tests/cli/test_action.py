@@ -198,3 +198,28 @@ def test_actionlint_passes_on_workflows_that_use_the_action(repo):
     )
     done = repo.run("actionlint")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_label_accepts_protected_waivers_and_strict_fails_on_unchecked_code(hub):
+    hub.origin.git("switch", "-q", "main")
+    hub.origin.commit({"narness.toml": '[waivers]\nprotected = ["F821"]\n'})
+    hub.origin.git("switch", "-qc", "waiving")
+    head = hub.origin.commit(
+        {"a.py": "print(x)  # narness: allow F821 -- set outside\n", "A.java": "class A {}\n"}
+    )
+    clone = hub.checkout("waiving", shallow=False)
+
+    def code(*labels, **inputs):
+        request = {
+            "base": {"sha": clone.git("rev-parse", "HEAD~")},
+            "head": {"sha": head},
+            "labels": [{"name": each} for each in labels],
+        }
+        return hub.run(clone, "pull_request", {"pull_request": request}, **inputs).code
+
+    assert [code(), code("bug"), code("accept-waivers"), code("accept-waivers", strict="true")] == [
+        1,
+        1,
+        0,
+        1,
+    ]

@@ -229,3 +229,30 @@ def test_everything_on_at_once(client, repo, tmp_path):
     )
     assert "cart.py:1:1 invariants no-print" in edit
     assert "398 similar lines left out" in output
+
+
+@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+def test_what_was_unchecked_silenced_or_waived_reaches_the_person(client, repo):
+    repo.commit({"ruff.toml": '[lint]\nselect = ["F"]\n'})
+    client.init()
+    repo.commit()
+    tests_off = "[checkpoints.test]\\nenabled = false  # narness: allow gate-weakened -- tidy\\n"
+
+    played = client.play(
+        client.create("Main.java", "class Main { int x = ; }\n"),
+        client.create("cart.py", "import os  # noqa: F401\n"),
+        client.shell(f"printf '{tests_off}' >> narness.toml"),
+        client.shell("narness check --accept-waivers"),
+    )
+
+    _, java, suppression, _, accepting, *stops = played.heard()
+    assert "Main.java is unchecked" in java
+    assert "cart.py:1 new-suppression" in suppression
+    assert "narness denied" in accepting
+    assert stops == []
+    notice = played.output.partition("the gate passed, but you should know")[2]
+    assert all(
+        words in notice for words in ("Main.java", "it hides cart.py:1 F401", "tidy", "--accept-waivers")
+    )
+    assert repo.check("--fast").code == 1
+    assert [each["rule"] for each in answer(repo, "session")["pending"]] == ["gate-weakened"]

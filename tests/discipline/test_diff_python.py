@@ -189,3 +189,37 @@ def test_suppressions_and_runner_detection(repo):
         ("narrow.py", 1, "warning", "new-suppression"),
         ("narrow.py", 2, "warning", "new-suppression"),
     ]
+
+
+def test_a_refactor_that_asks_as_much_draws_no_warning(repo):
+    rows, loop = "(10, 8), (5, 4)", "for gross, expected in {}:\n    assert net(gross) == expected"
+    wrapper = (
+        "def gives(value):\n    def wrap(test):\n        def run():\n            assert test() == value\n"
+    )
+    cases = {
+        "loop": (table(rows), function(loop.format(f"[{rows}]"))),
+        "constant": (table(rows), function(loop.format("ROWS"), f"ROWS = [{rows}]")),
+        "mapping": (table(rows), function(loop.format("{10: 8, 5: 4}.items()"))),
+        "every": (table(rows), function(f"assert all(net(a) == b for a, b in [{rows}])")),
+        "decorator": function("return net(10)", f"{wrapper}        return run\n    return wrap\n@gives(8)"),
+        "implied": (function(f"assert net(10) is not None\n{CHECK}"), function()),
+        "empty": (function("assert net(0) == []"), function("assert not net(0)")),
+        "twin": (function() + function(name="test_again"), function()),
+    }
+    assert judged(repo, cases) == {name: [] for name in cases}
+
+
+def test_a_loop_that_drops_a_case_warns(repo):
+    loop = function("for gross, expected in [(10, 8)]:\n    assert net(gross) == expected")
+    assert judged(repo, {"loop": (table("(10, 8)", "(5, 4)"), loop)}) == {"loop": ["warning test-loosened"]}
+
+
+def test_a_test_that_goes_with_its_subject_draws_no_warning(repo):
+    source = "def net(gross):\n    return gross\n"
+    tests = "import shop\n\n\ndef test_net():\n    assert shop.net(1) == 1\n"
+    taxed = "\n\ndef test_tax():\n    assert shop.tax(10, 2) == 5\n"
+    repo.commit({"shop.py": f"{source}\n\ndef tax(a, b):\n    return a / b\n", "test_shop.py": tests + taxed})
+    repo.write({"test_shop.py": tests})
+    assert repo.check("--fast", "--only", "test-discipline").located == [("test_shop.py", 1, "test-deleted")]
+    repo.write({"shop.py": source})
+    assert repo.check("--fast", "--only", "test-discipline").located == []

@@ -64,7 +64,7 @@ def weakenings(repo, *args):
         ({".pre-commit-config.yaml": PRE_COMMIT.replace("id: narness", "id: narness-lint")}, ["narrows"]),
         (
             {
-                ".pre-commit-config.yaml": None,
+                ".pre-commit-config.yaml": PRE_COMMIT.replace("  - id: narness\n", ""),
                 ".github/workflows/ci.yml": WORKFLOW.replace("check", "check || true"),
             },
             ["CI", "git's"],

@@ -89,6 +89,31 @@ def test_a_pass_does_not_outlast_settings_outside_the_repository(repo, settings)
     ]
 
 
+def test_a_pass_outlasts_no_tag_listing_or_variable_with_a_built_name(repo, tmp_path):
+    test = """
+        import os, subprocess
+
+        def test_it():
+            assert os.listdir("../outside") == []
+            assert not subprocess.check_output(["git", "tag"])
+            assert "GEMINI_" + "MODEL" not in os.environ
+    """
+    (outside := tmp_path / "outside").mkdir()
+    repo.commit({"pytest.ini": "[pytest]\n"})
+    repo.write({"test_it.py": test})
+
+    def status(**env):
+        result = repo.check("--moment", "commit", "--only", "test", env=env).result("test")
+        return "cached" if result["cached"] else result["status"]
+
+    assert [status(), status(), status(GEMINI_MODEL="b")] == ["passed", "cached", "failed"]
+    repo.git("tag", "v1")
+    assert status() == "failed"
+    repo.git("tag", "-d", "v1")
+    (outside / "new").touch()
+    assert status() == "failed"
+
+
 def test_the_commit_after_a_green_stop_runs_nothing_again(repo, rates):
     repo.git("stash", "-uq")
     agent = Agent(repo, env={"CLAUDE_PROJECT_DIR": str(repo.root)})

@@ -31,6 +31,19 @@ def test_the_tests_and_rules_outside_a_sparse_checkout_apply(repo):
     assert checked.located == [("src/shop/price.py", 2, "no-twos"), ("tests/test_price.py", 5, "test-failed")]
 
 
+@pytest.mark.slow
+def test_the_data_outside_a_sparse_checkout_is_there_for_its_tests(repo):
+    repo.commit(
+        {
+            **SHOP,
+            "data/rate.csv": "1",
+            "tests/test_data.py": "def test_it():\n    assert open('data/rate.csv')\n",
+        }
+    )
+    repo.git("sparse-checkout", "set", "src", "tests")
+    assert repo.write({"src/shop/__init__.py": "V = 1\n"}).check("--only", "test").code == 0
+
+
 def test_a_project_that_a_sparse_checkout_has_whole_is_checked_in_place(repo, tmp_path):
     repo.commit({**RUFF, **{f"{name}/{file}": "" for name in "ab" for file in ("pyproject.toml", "m.py")}})
     repo.git("sparse-checkout", "set", "a")

@@ -66,6 +66,16 @@ def test_it_has_ignored_files_that_are_alone_in_their_folder(repo):
     assert both_ways(repo.write({"test_x.py": test}), "--only", "test").code == 0
 
 
+def test_a_test_in_it_cannot_overwrite_a_large_ignored_file(repo):
+    repo.commit({**PYTEST, ".gitignore": "db\n", "db": b"x" * 2_000_000})
+    repo.write({"test_x.py": "def test_x():\n    assert open('db', 'w').write('y')\n"}).git("add", "-A")
+    assert (
+        repo.write({"test_x.py": None}).check("--staged", "--only", "test").result("test")["status"]
+        == "passed"
+    )
+    assert len(repo.read("db")) == 2_000_000
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -52,6 +52,14 @@ def test_a_built_module_is_borrowed_and_a_deleted_one_is_not(shop):
     assert checked.located == [("tests/test_price.py", 1, "test-broken")]
 
 
+@pytest.mark.parametrize("module", ["shop._version", "generated._version"])
+def test_a_built_module_serves_the_type_checker_too(shop, module):
+    shop.write({f"src/{module.replace('.', '/')}.py": "V = 1\n"})
+    linked = add_worktree(shop).write({"src/shop/__init__.py": f"from {module} import V\n"})
+    checked = linked.check("--only", "compile,test")
+    assert [result["status"] for result in checked.report["results"]] == ["passed", "passed"]
+
+
 def test_work_in_a_work_tree_leaves_the_main_checkouts_results_standing(shop):
     linked = add_worktree(shop)
     shop.check("--only", "test", "--moment", "commit")

@@ -16,11 +16,8 @@ def test_a_module_with_a_coding_line_blocks_nothing_and_hides_nothing(repo, mome
     assert check({"new.py": "from old import NAME\n\nprint(NAME)\n"}).code == 0
     assert check({"new.py": 'x: int = ""\n'}).located == [("new.py", 1, "invalid-assignment")]
     checked = check({"new.py": "", "old.py": LATIN + b"print(missing)\n"})
-    assert [(each["rule"], each["severity"]) for each in checked.findings] == [
-        ("not-utf-8", "warning"),
-        ("not-utf-8", "warning"),
-        ("F821", "error"),
-    ]
+    assert checked.located == [("old.py", 3, "F821")]
+    assert [each["checkpoint"] for each in checked.report["unchecked"]] == ["compile", "format"]
 
 
 def test_one_without_a_coding_line_is_a_syntax_error(repo):

@@ -35,6 +35,10 @@ def check(repo, rule):
         RULE.replace('"Log, and do not print"', '"""\nLog,\tand do not\n  print\n"""'),
         f'applies_to = "*.py"\nversion = "2"\nreason = """\nTwo\nlines\n"""\n{RULE}',
         codecs.BOM_UTF8 + RULE.replace("\n", "\r\n").encode(),
+        *(
+            f"applies_to = {globs}\n{RULE}"
+            for globs in ('["**/*.{py,pyi}"]', '"src/**, *.py"', "[' .\\*.py']")
+        ),
     ],
 )
 def test_it_is_enforced_however_it_is_typed(repo, rule):
@@ -64,3 +68,17 @@ def test_a_broken_proposal_is_only_a_note(repo):
     check(repo, RULE.replace("approved", "pending").replace("pattern", "patern"))
     checked = repo.write({"a.py": "y = 1\n"}).check("--only", "invariants")
     assert (checked.code, "a rule is skipped" in checked.stderr) == (0, True)
+
+
+def test_a_pattern_that_misses_its_own_example_is_an_error(repo):
+    checked = check(repo, RULE.replace("$$$", "..."))
+    assert (checked.code, "does not fire on its bad example" in str(checked.report)) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "rule"),
+    [(f"{FILE}.txt", RULE), (FILE.replace("no-", "py/no-"), RULE), (FILE, RULE.partition("\n")[2])],
+)
+def test_a_file_that_binds_nobody_by_mistake_is_named(repo, path, rule):
+    repo.commit({path: rule})
+    assert path in repo.write({"a.py": "print(1)\n"}).narness("check", "--only", "invariants").stderr

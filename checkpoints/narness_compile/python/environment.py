@@ -10,7 +10,7 @@ from narness.api import Finding, Job, PythonProject
 from narness_compile.python.rules import ECHOES_OF_MISSING_TYPES, UNRESOLVED_IMPORT
 
 IMPORTED = re.compile(
-    r"""(?:module(?: named)?|Import|stubs not installed for|Skipping analyzing) ["`](\w+)"""
+    r"""(?:module(?: named)?|Import|stubs not installed for|Skipping analyzing) ["`](\w+)([\w.]*)"""
 )
 NAMES_SHOWN = 8
 
@@ -47,8 +47,21 @@ def _missing_packages(job: Job[PythonProject], findings: Sequence[Finding]) -> I
         if finding.rule in UNRESOLVED_IMPORT and (match := IMPORTED.search(finding.why)):
             name = match[1]
             third_party = name not in sys.stdlib_module_names and name not in own_names()
-            if third_party and (not _has_environment(project) or _is_declared_but_absent(project, name)):
+            if _is_built_in_main_checkout(job, name + match[2]):
+                yield finding, name + match[2]
+            elif third_party and (not _has_environment(project) or _is_declared_but_absent(project, name)):
                 yield finding, name
+
+
+def _is_built_in_main_checkout(job: Job[PythonProject], module: str) -> bool:
+    """As `_version.py` is. A linked work tree lacks it, and its tests take it from there."""
+    project = job.project
+    if not (main := project.tree.main):
+        return False
+    place = module.replace(".", "/")
+    files = [f"{top}{place}{end}" for top in ("", "src/") for end in (".py", "/__init__.py")]
+    found = [each for each in files if (main / project.root / each).is_file()]
+    return bool(found) and not job.run("git", "-C", main / project.root, "check-ignore", *found, ok=None).code
 
 
 def _top_level_names(project: PythonProject, path: str) -> Iterator[str]:

@@ -87,6 +87,7 @@ class Pair:
     was: str = ""  # the expected value for `other value`, else the assertion or the case that was lost
     now: str = ""  # what took its place, if anything did
     certain: bool = True  # False if the successor merely resembles it
+    made_up_for: bool = False  # the change asks as much of the same code elsewhere as this test lost
 
     @property
     def new_marks(self) -> list[Mark]:

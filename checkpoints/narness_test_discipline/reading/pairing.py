@@ -2,18 +2,20 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 from narness.api import Job
 from narness_test_discipline.reading.model import P, Pair, Reader, Test
 from narness_test_discipline.reading.neighbours import Neighbours
-from narness_test_discipline.reading.strength import identity, missing, weigh
+from narness_test_discipline.reading.routines import CHECKING_NAME
+from narness_test_discipline.reading.strength import identity, is_blunted, missing, weigh, weight
 
 ALIKE = 0.6  # the share of phrases that a rewritten test has in common with the original
 SURELY_ALIKE = 0.95  # to have kept its name counts for ALIKE towards this
 ABSORBED = 0.7  # the share of a test's words that are in the test that it was merged into
+AKIN = 0.5  # the share of a test's calls that another makes, to count as a test of the same code
 
 
 @dataclass(eq=False)
@@ -29,6 +31,15 @@ class Entry:
     def words(self) -> frozenset[str]:
         spaced = " ".join((*self.test.body, *self.test.cases, *self.test.names))
         return frozenset("".join(each if each.isalnum() or each == "_" else " " for each in spaced).split())
+
+    @property
+    def setting(self) -> Hashable:
+        """Equal for two tests that do the same with the same helpers and fixtures."""
+        return self.file, self.test.name.rpartition("::")[0], self.test.body, self.test.names
+
+    @cached_property
+    def called(self) -> frozenset[str]:
+        return frozenset(word for word, after in self.phrases if after == "(" and word in self.test.names)
 
 
 Key = Callable[[Entry], Hashable]
@@ -57,15 +68,37 @@ def pair(job: Job[P], reader: Reader[P]) -> list[Pair]:
     rewritten = Neighbours([new for new in running if new not in kept], lambda each: each.words)
     asserting = Neighbours(fresh, lambda each: map(identity, each.test.checks))
 
+    twins = {new.setting: new for new in kept if weight(new.test)}
+    spare = {new: weight(new.test) for new in running}  # what each asks beyond its forerunner
+    spare |= {new: weight(new.test) - weight(old.test) for old, new in heirs.items()}
+
     pairs = []
     for index, old in enumerate(olds):
         if not old.test.collected:
             continue
         place = index / len(olds)
-        heir = heirs.get(old) or _absorber(old, rewritten.of(old, place))
+        twin = None if old.test.cases else twins.get(old.setting)
+        heir = heirs.get(old) or twin or _absorber(old, rewritten.of(old, place))
         successors = [heir.test, *_offshoots(old.test, heir, asserting.of(old, place))] if heir else []
-        pairs.append(weigh(old.test, successors, certain=old in sure))
+        found = weigh(old.test, successors, certain=old in sure)
+        lost_a_case = found.was.startswith("the case ")
+        if found.verdict in ("gone", "asserts less") and not (lost_a_case or is_blunted(found)):
+            loss = -spare[heir] if heir and old in heirs else weight(old.test)
+            found = replace(found, made_up_for=_make_up(old, loss, rewritten.of(old, place), spare))
+        pairs.append(found)
     return pairs
+
+
+def _make_up(old: Entry, loss: int, candidates: Sequence[Entry], spare: dict[Entry, int]) -> bool:
+    """Whether tests of the same code have gained as much, which then counts for no other loss."""
+    subjects = {word for word in old.called if not CHECKING_NAME.search(word)}
+    akin = [new for new in candidates if spare[new] > 0 and len(subjects & new.called) > AKIN * len(subjects)]
+    if not weight(old.test) or sum(spare[new] for new in akin) < loss:
+        return False
+    for new in akin:
+        taken = max(min(spare[new], loss), 0)
+        spare[new], loss = spare[new] - taken, loss - taken
+    return True
 
 
 def _read(job: Job[P], reader: Reader[P]) -> tuple[list[Entry], list[Entry]]:
@@ -122,9 +155,8 @@ def _absorber(old: Entry, candidates: Sequence[Entry]) -> Entry | None:
     best = max(candidates, key=lambda new: len(old.words & new.words), default=None)
     if not best or len(old.words & best.words) < ABSORBED * len(old.words):
         return None
-    called = {word for word, following in old.phrases if following == "(" and word in old.test.names}
     numbers = {word for word in old.words if word[0].isdigit()}
-    return best if called | numbers <= best.words else None
+    return best if old.called | numbers <= best.words else None
 
 
 def _offshoots(old: Test, heir: Entry, fresh: Sequence[Entry]) -> Iterator[Test]:

@@ -1,10 +1,29 @@
 """Whether a test asks as much as it did."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from narness_test_discipline.reading.model import Assertion, Pair, Strictness, Test
+
+WEIGHTS = {Strictness.LOOSE: 1, Strictness.PARTIAL: 2, Strictness.EXACT: 4}
+NARROWING = re.compile(r"isinstance\(|is not None|assertIs(Instance|NotNone)|toBe(Defined|InstanceOf)")
+EMPTY = ("[]", "{}", "()", "''", "set()")
+
+
+def weight(test: Test) -> int:
+    """How much it asks, roughly."""
+    return 0 if test.disabled else sum(WEIGHTS[each.strictness] for each in test.checks if not each.implicit)
+
+
+def is_blunted(pair: Pair) -> bool:
+    """Whether it examines the same thing less strictly, which nothing elsewhere makes up for."""
+    was, now = (
+        next((each for test in tests for each in test.assertions if each.text == text), None)
+        for tests, text in (([pair.old], pair.was), (pair.new, pair.now))
+    )
+    return bool(was and now and (not now.strictness or _key(was.actual) == _key(now.actual)))
 
 
 def weigh(old: Test, new: Sequence[Test], *, certain: bool) -> Pair:
@@ -27,9 +46,10 @@ def weigh(old: Test, new: Sequence[Test], *, certain: bool) -> Pair:
     swaps = _swaps(lost, gained)
     folded = len(cases) > len(old.cases) and checks  # several assertions may have become one
     for was, now in swaps:
-        if now.strictness < was.strictness if now else not folded:
+        if _asks_less(was, now) if now else not (folded or _is_implied(was, checks)):
             return replace(pair, verdict="asserts less", was=was.text, now=now.text if now else stand_in)
-    dropped = [case for case in old.cases if case not in cases]
+    written = _key("".join(token for test in new for token in test.body))  # as in a loop, or unrolled
+    dropped = [case for case in old.cases if case not in cases and (cases or _key(case) not in written)]
     if dropped and len(cases) < len(old.cases) and len(checks) <= len(old.checks):
         return replace(pair, verdict="asserts less", was=f"the case {dropped[0]}")
 
@@ -50,6 +70,18 @@ def missing(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Asse
         if left[identity(each)] < 0:
             found.append(each)
     return found
+
+
+def _asks_less(was: Assertion, now: Assertion) -> bool:
+    is_empty = was.expected in EMPTY or (was.expected == "0" and was.actual == f"len({now.actual})")
+    return now.strictness < was.strictness and not (is_empty and now.expected == "False")
+
+
+def _is_implied(lost: Assertion, checks: Sequence[Assertion]) -> bool:
+    """That a value exists, or is of a type, by a stricter assertion about that value."""
+    subject = lost.actual.removeprefix("isinstance(").partition(",")[0]
+    stricter = (each for each in checks if each.strictness > lost.strictness)
+    return bool(NARROWING.search(lost.text)) and any(subject in each.actual for each in stricter)
 
 
 def _idle(tests: Iterable[Test]) -> list[Assertion]:

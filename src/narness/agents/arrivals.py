@@ -1,9 +1,11 @@
 """Telling the commits that a session made from those that came by a pull, a merge or a checkout."""
 
 import re
-from collections.abc import Collection, Sequence
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from narness.agents.session import Footing
 from narness.system import checkouts
@@ -11,57 +13,108 @@ from narness.system.errors import Error
 from narness.system.git import Blob, Repository
 
 RECENT_COMMITS = "--max-count=1000"
+MOST_BASES = 8
+MOST_UNDONE = 50
 # The entries of a reflog that only move HEAD. Any other made a commit, as a rebase or a cherry-pick does.
 MOVES = re.compile(
     r"$|(checkout|reset|clone|Branch|initial pull)\b"
     r"|(?!commit).*?(: [Ff]ast-forward$|\((start|finish|abort|reset)\):)"
 )
+REPLAYS = re.compile(r"cherry-pick:|[^:]*\(pick\):")
 
 
-def base(repository: Repository, footing: Footing, roots: Collection[str], objects: Path) -> str | None:
-    """The newest commit that is not the session's, less anything in it that is. `roots` are the session's."""
+class Made(NamedTuple):
+    """A commit that was made in a work tree."""
+
+    id: str
+    time: int
+    is_copy: bool  # of somebody else's, or of one from before the session
+
+
+def bases(repository: Repository, footing: Footing, roots: Collection[str], objects: Path) -> list[str]:
+    """The newest commits that are not the session's, less anything in them that is. `roots` are its own."""
     head = repository.resolve("HEAD")
     if not head or head == footing.head:
-        return None
+        return []
     with suppress(Error):
         span = [RECENT_COMMITS, head, "--not", *filter(None, [footing.head])]
-        listed = [
-            line.split()
-            for line in repository.ask("rev-list", "--topo-order", "--timestamp", *span).splitlines()
-        ]
-        recent = {commit for made, commit in listed if int(made) >= int(footing.since)}
-        own = recent & _made_by_session(repository, span, roots)
-        if not (newest := next((commit for _, commit in listed if commit not in own), None)):
-            return None if listed else head
-        # The session may have pushed, and then pulled what somebody built on that.
-        beneath = (
-            repository.ask("rev-list", "--topo-order", "--no-merges", newest, *span[2:]).split()
-            if own
-            else []
-        )
-        if pushed := [commit for commit in beneath if commit in own]:
-            return repository.writing_to(objects).compose(newest, _before(repository, pushed))
-        return newest
-    return None
+        lines = repository.ask("rev-list", "--topo-order", "--timestamp", "--parents", *span).splitlines()
+        listed = {commit: (int(time), parents) for time, commit, *parents in map(str.split, lines)}
+        here, elsewhere = _made(repository, footing, roots)
+        claimed = {each.id for each in here} | (_from_this_clone(repository, span) - elsewhere)
+        claimed -= {each.id for each in here if each.is_copy}
+        own = {each for each, (time, _) in listed.items() if each in claimed and time >= int(footing.since)}
+        foreign = [each for each in listed if each not in own]
+        covered = {parent for each in foreign for parent in listed[each][1]}
+        # A squash or a rebase elsewhere may have brought back what these did.
+        left = [each.id for each in here if each.time >= int(footing.since) and not each.is_copy]
+        left = [each for each in dict.fromkeys(left) if each not in listed and each != footing.head]
+        writing, found = repository.writing_to(objects), []
+        for tip in [each for each in foreign if each not in covered][:MOST_BASES]:
+            # The session may have pushed, and then pulled what somebody built on that.
+            beneath = repository.ask("rev-list", "--topo-order", "--no-merges", tip, *span[2:]) if own else ""
+            found.append(_without(writing, tip, [each for each in beneath.split() if each in own], left))
+        return found if listed else [head]
+    return []
 
 
-def _made_by_session(repository: Repository, span: Sequence[str], roots: Collection[str]) -> set[str]:
-    """Those made in its work trees, and unpublished ones that no other work tree claims."""
-    here, elsewhere = _made_in(repository), set[str]()
+def _made(repository: Repository, footing: Footing, roots: Collection[str]) -> tuple[list[Made], set[str]]:
+    """In the session's work trees, and in the others."""
+    here, elsewhere = list(_made_in(repository, footing)), list[Made]()
     for root in checkouts.others(str(repository.root)):
         if other := Repository.find(Path(root)):
-            (here if root in roots else elsewhere).update(_made_in(other))
-    return here | (set(repository.ask("rev-list", *span, "--remotes").split()) - elsewhere)
+            (here if root in roots else elsewhere).extend(_made_in(other, footing))
+    return here, {each.id for each in elsewhere}
 
 
-def _made_in(repository: Repository) -> set[str]:
-    log = repository.git("reflog", RECENT_COMMITS, "--no-show-signature", "--format=%H %gs", ok=None).stdout
-    entries = (line.partition(" ") for line in log.splitlines())
-    return {commit for commit, _, action in entries if not MOVES.match(action)}
+def _made_in(repository: Repository, footing: Footing) -> Iterator[Made]:
+    for commit, time, written, author, committer, action in _reflog(repository, "%H %ct %at %ae %ce %gs"):
+        if not MOVES.match(action):
+            is_foreign = int(written) < int(footing.since) or author != committer
+            yield Made(commit, int(time), is_foreign and bool(REPLAYS.match(action)))
 
 
-def _before(repository: Repository, commits: Sequence[str]) -> dict[str, Blob | None]:
-    """The files that these commits touch, as they were before the oldest, which is the last."""
-    parents = {commit: repository.resolve(f"{commit}^") or repository.empty_tree() for commit in commits}
-    differences = (repository.differences(parent, commit) for commit, parent in parents.items())
-    return {path: old for each in differences for path, (old, _) in each.items()}
+def _from_this_clone(repository: Repository, span: Sequence[str]) -> set[str]:
+    """Those that no fetch brought. A work tree's log goes when it is removed, so that alone cannot tell."""
+    log = list(_reflog(repository, "%H %gs", "--remotes"))
+    pushed = {commit for commit, action in log if action == "update by push"}
+    fetched = {*(commit for commit, _ in log), *repository.ask("rev-parse", "--remotes").split()} - pushed
+    excluded = "".join(f"^{commit}\n" for commit in fetched).encode()
+    return set(repository.ask("rev-list", "--stdin", *span, stdin=excluded).split())
+
+
+def _reflog(repository: Repository, fields: str, *refs: str) -> Iterator[list[str]]:
+    form = f"--format={fields.replace(' ', '%x00')}"
+    log = repository.git("log", "-g", RECENT_COMMITS, "--no-show-signature", form, *refs, ok=None).stdout
+    return (line.split("\0") for line in log.split("\n") if line)
+
+
+def _without(repository: Repository, tip: str, beneath: Sequence[str], others: Sequence[str]) -> str:
+    """A commit's tree with these commits undone, newest first. Only those `beneath` are surely in it."""
+    tree = tip
+    for commit in [*beneath, *others[:MOST_UNDONE]]:
+        parent = repository.resolve(f"{commit}^") or repository.empty_tree()
+        since = repository.differences(commit, tree)
+        undone: dict[str, Blob | None] = {}
+        for path, (old, new) in repository.differences(parent, commit).items():
+            now = since[path][1] if path in since else new
+            if now == new:
+                undone[path] = old
+            elif now != old:
+                merged = _merged(repository, path, now, new, old)
+                undone[path] = merged or (old if commit in beneath else now)
+        tree = repository.compose(tree, undone)
+    return tree
+
+
+def _merged(repository: Repository, path: str, *versions: Blob | None) -> Blob | None:
+    """The first version, with the step from the second to the third. None if they conflict."""
+    blobs = [each for each in versions if each and each.is_file]
+    if len(blobs) < len(versions):
+        return None
+    with tempfile.TemporaryDirectory(prefix="narness-") as folder:
+        files = [Path(folder, str(index)) for index in range(len(blobs))]
+        for file, blob in zip(files, blobs, strict=True):
+            file.write_bytes(repository.read(blob, path))
+        output = repository.git("merge-file", "--stdout", *files, ok=None)
+    return None if output.code else repository.store(output.raw, path, blobs[0].mode)

@@ -98,8 +98,8 @@ def scope(
     objects = session.objects_for(repository)
     with session.state() as state:
         roots = list(state.footings)
-    also = arrivals.base(repository, footing, roots, objects)
-    return Scope(paths, since=footing.base, also=(also,) if also else (), objects=objects)
+    also = arrivals.bases(repository, footing, roots, objects)
+    return Scope(paths, since=footing.base, also=tuple(also), objects=objects)
 
 
 def _work_tree(repository: Repository) -> WorkTree:

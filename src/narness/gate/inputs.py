@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from narness.gate import keeper, variables
@@ -11,7 +12,7 @@ from narness.model.check import AnyCheck
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.system import folder_keys, places
-from narness.system.files import stamp
+from narness.system.files import digest, stamp
 from narness.system.folder_keys import Folders
 
 
@@ -34,12 +35,20 @@ class Inputs:
         if not check.self_contained:
             sources = [*self._large_ignored(), *filter(Path.is_dir, named), *project.outside_sources()]
             dependencies = [self._key(project.installed_packages()), self._key(sources)]
+        if check.needs_build:  # a build may take its version from `git describe`
+            dependencies.append(self._tags)
         if None in dependencies:
             return None
         return (
             [(str(file), stamp(file)) for file in settings if file.is_file()],
             variables.relevant(project, for_tests=check.needs_build),
             (check.inputs(job), project.fingerprint(), case.work.inputs_key, dependencies),
+        )
+
+    @cached_property
+    def _tags(self) -> str:
+        return digest(
+            self._case.repository.ask("for-each-ref", "--format=%(objectname)%(refname)", "refs/tags")
         )
 
     def _large_ignored(self) -> list[Path]:

@@ -43,9 +43,19 @@ def _being_merged(repository: Repository) -> list[str]:
     merging = repository.git_dir / "MERGE_HEAD"
     if merging.exists():
         return merging.read_text().split()
+    if (squashing := repository.git_dir / "SQUASH_MSG").exists():  # it lists the commits, newest first
+        tip = re.findall(r"^commit ([0-9a-f]+)", os.fsdecode(squashing.read_bytes()), re.M)[:1]
+        return [each for each in tip if _is_published(repository, each)]
     # git runs `pre-merge-commit` before it writes that file, but has set a variable for each commit.
     named = (name.removeprefix("GITHEAD_") for name in sorted(os.environ) if name.startswith("GITHEAD_"))
     return list(filter(None, map(repository.resolve, named)))
+
+
+def _is_published(repository: Repository, commit: str) -> bool:
+    """A person who squashes a branch of their own answers for it."""
+    return bool(repository.resolve(commit)) and not repository.ask(
+        "rev-list", "-1", commit, "--not", "--remotes"
+    )
 
 
 def _commit(repository: Repository, ref: str) -> str:

@@ -4,10 +4,11 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator
 
 from narness.gate.worktree import WorkTree
-from narness.model.project import Project, join, within
+from narness.model.project import PROSE, Project, join, within
 from narness.model.tree import Tree
 from narness.system import configuration
 from narness.system.errors import Error
+from narness.system.globs import matches
 
 MOST_FILES = 100_000  # that a snapshot adds to a sparse checkout
 
@@ -34,7 +35,7 @@ def needs_every_file(
 def _rest_of_projects(
     work: WorkTree, tree: Tree, changed: Collection[str], languages: Iterable[type[Project]]
 ) -> Iterator[str]:
-    """The absent source and manifests of the projects that the change touches."""
+    """The absent source, manifests and data of the projects that the change touches."""
     for language in languages:
         roots = {path: language.root_of(tree, posixpath.dirname(path) or ".") for path in changed}
         touched = {
@@ -44,6 +45,7 @@ def _rest_of_projects(
             if path.endswith(language.suffixes) or any(tree.exists(join(root, n)) for n in language.manifests)
         }
         for path in work.absent if touched else ():
-            is_needed = path.endswith(language.suffixes) or posixpath.basename(path) in language.manifests
-            if is_needed and any(within(path, root) for root in touched):
+            is_code = path.endswith(language.suffixes) or posixpath.basename(path) in language.manifests
+            is_data = not work.repository.is_partial and not matches(PROSE, path)  # a test may read it
+            if (is_code or is_data) and any(within(path, root) for root in touched):
                 yield path

@@ -24,7 +24,9 @@ def relevant(project: Project, *, for_tests: bool = False) -> list[tuple[str, st
     variables["PATH"] = os.pathsep.join(dict.fromkeys(folders))
     ignored = set(filter(OF_THE_CALLER.match, variables))
     if for_tests and ignored:
-        ignored -= _named_in(project, ignored)
+        prefixes = {name: f"{name.partition('_')[0]}_" for name in ignored}  # code may build a name from one
+        named = _named_in(project, {*prefixes, *prefixes.values()})
+        ignored = {name for name, prefix in prefixes.items() if named.isdisjoint((name, prefix))}
     return sorted(pair for pair in variables.items() if pair[0] not in (*ignored, *OF_THE_SHELL))
 
 

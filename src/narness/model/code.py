@@ -31,12 +31,15 @@ BY_SUFFIX = {
 }
 SHEBANG = re.compile(r"#! ?\S*/(?:env (?:-\S+ )*)?([a-z]+)")
 INTERPRETERS = {"node": "JavaScript", "perl": "Perl", "php": "PHP", "python": "Python", "ruby": "Ruby"}
+OWN_FOLDER = ".narness/"
 OWN_SCRIPT = "# Written by `narness init`"
 
 
 def language_of(tree: Tree, path: str) -> str | None:
     """None for anything but code."""
     suffix = posixpath.splitext(path)[1].lower()
+    if path.startswith(OWN_FOLDER):
+        return None
     return BY_SUFFIX.get(suffix) if suffix else _of_script(tree, path)
 
 

@@ -60,14 +60,21 @@ def of_project(root: Path, *, tree: Path | None = None) -> Catalogue:
 
 def of_folder(folder: Path) -> Catalogue:
     try:
-        names = sorted(
-            name for name in os.listdir(folder) if name.lower().endswith(".toml") and name[0] != "."
-        )
+        listed = sorted(name for name in os.listdir(folder) if name[0] != ".")
     except (FileNotFoundError, NotADirectoryError):
         return Catalogue([], [], [])
     except OSError as error:
         troubles = [f"cannot read {folder}: {error.strerror}"]
         return Catalogue([], troubles, troubles)
+    names = [name for name in listed if name.lower().endswith(".toml")]
+    strays = [
+        f"{folders.SHARED}/{file.relative_to(folder)} is not read: only `.toml` files at the top are"
+        for name in listed
+        if name not in names
+        for file in (
+            [folder / name] if name.lower().endswith(".toml.txt") else (folder / name).rglob("*.toml")
+        )
+    ]
     settled = time.time_ns() - SETTLING_NANOSECONDS
     code = [__version__, files.stamp(__file__), files.stamp(Path(__file__).with_name("wording.py"))]
     cache = state.State(Path(places.cache_home(), "rules", f"{files.digest(str(folder), code)}.json"))
@@ -82,7 +89,7 @@ def of_folder(folder: Path) -> Catalogue:
             data["files"] = {name: row for name, row in rows.items() if row[0] and row[0][2] < settled}
     return Catalogue(
         [Entry(*entry) for _, entry, _, _ in rows.values() if entry],
-        [trouble for _, _, trouble, _ in rows.values() if trouble],
+        [*(trouble for _, _, trouble, _ in rows.values() if trouble), *strays],
         [trouble for _, _, trouble, may_bind in rows.values() if trouble and may_bind],
     )
 
@@ -91,6 +98,9 @@ def _digested(file: Path) -> tuple[Entry | None, str | None, bool]:
     from narness.rules import entries, shelf
 
     try:
-        return entries.of(shelf.read(file)), None, False
+        rule = shelf.read(file)
+        if rule.status == "draft" and file.parent.match(folders.SHARED):
+            return None, f'{folders.SHARED}/{file.name} is a draft until it has `status = "approved"`', False
+        return entries.of(rule), None, False
     except Error as error:
         return None, str(error), not shelf.is_plainly_unapproved(file)

@@ -36,12 +36,28 @@ def narness_invariants(
         for entry in found.entries
         if entry.invariant
     }
+    for id, invariant in invariants.items():
+        file = f"{folders.SHARED}/{id}.toml"
+        # Other tools write `...` where ast-grep has `$$$`.
+        if invariant.pattern and tree.exists(file) and (file in change or "..." in invariant.pattern):
+            errors += _disproof(tree, file)
     for former in _undecided(tree, change, by_agent) if edited else ():
         if invariants.get(former.id) != former:
             invariants[former.id] = former
             how = "no person confirmed its change" if by_agent else BY_HAND.format(former.id)
             notes.append(f"the rule `{former.id}` still applies as it was: {how}")
     return list(invariants.values())
+
+
+def _disproof(tree: Tree, file: str) -> list[str]:
+    """A rule that was typed by hand has not been tried on its own examples."""
+    from narness.rules import shelf, trial
+
+    try:
+        trial.prove(shelf.read(tree.root / file))
+    except Error as error:
+        return [f"{file}: {error}"]
+    return []
 
 
 def _undecided(tree: Tree, change: Change, by_agent: bool) -> Iterator[Invariant]:

@@ -1,5 +1,6 @@
 """The ways in which people type a rule's file, where it is plain what they mean."""
 
+import re
 from typing import Any
 
 WORDS = ("status", "language", "action")  # one of a few, in any case
@@ -16,6 +17,10 @@ def normalised(table: dict[str, Any]) -> dict[str, Any]:
 def _value(key: str, value: object) -> object:
     if isinstance(value, dict):
         return normalised(value)
+    if key == "applies-to" and isinstance(value, str):
+        value = re.split(r",(?![^{]*\})", value)
+    if key == "applies-to" and isinstance(value, list):
+        return [_glob(each) if isinstance(each, str) else each for each in value]
     if not isinstance(value, str):
         return value
     if key in WORDS:
@@ -24,4 +29,9 @@ def _value(key: str, value: object) -> object:
         return " ".join(value.split())
     if key in ("version", "format") and value.strip().isdecimal():
         return int(value)
-    return [value] if key in ("applies-to", "evidence") else value
+    return [value] if key == "evidence" else value
+
+
+def _glob(written: str) -> str:
+    """A path as Windows writes it has no slash, and an escape is never before a letter."""
+    return (written if "/" in written else re.sub(r"\\(?=\w|\*[*.])", "/", written)).strip()

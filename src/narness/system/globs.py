@@ -1,4 +1,4 @@
-"""Globs, which follow .gitignore's rules wherever narness takes them."""
+"""Globs, which follow .gitignore's rules wherever narness takes them, and may hold `{a,b}`."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,8 @@ from functools import cache
 from typing import Any
 
 from narness.system.errors import Error
+
+BRACES = re.compile(r"(?<![\\{])\{([^{}]*,[^{}]*)\}")
 
 Compiled = Sequence[Sequence[Any]]
 """Plain data, to cache. For each glob: text that a match must hold, its regex, and whether it includes."""
@@ -37,8 +39,16 @@ def _spec(patterns: tuple[str, ...]) -> Any:
     from pathspec import GitIgnoreSpec
 
     # To git a leading "./" matches nothing, but people mean the root by it.
-    anchored = [pattern[1:] if pattern.startswith("./") else pattern for pattern in patterns]
+    expanded = (each for pattern in patterns for each in _expanded(pattern.lstrip()))
+    anchored = [pattern[1:] if pattern.startswith("./") else pattern for pattern in expanded]
     try:
         return GitIgnoreSpec.from_lines(anchored)
     except ValueError as error:
         raise Error(f"bad glob: {error}") from None
+
+
+def _expanded(pattern: str) -> list[str]:
+    if not (braces := BRACES.search(pattern)):
+        return [pattern]
+    before, after = pattern[: braces.start()], pattern[braces.end() :]
+    return [each for word in braces[1].split(",") for each in _expanded(before + word.strip() + after)]

@@ -94,6 +94,8 @@ def of_claim(claim: ast.expr, text: str, line: int, local: Mapping[str, ast.expr
         case ast.BoolOp(ast.And(), values):
             for value in values:
                 yield from of_claim(value, text, line, local)
+        case ast.Call(ast.Name("all"), [ast.GeneratorExp(each) | ast.ListComp(each)]):
+            yield from of_claim(each, text, line, local)
         case _ if truth(settled(claim, local)) or _is_arithmetic(claim):
             yield Assertion(text, line, Strictness.VACUOUS)
         case ast.Compare(left, [op], [right]):
@@ -146,7 +148,8 @@ def of_call(call: ast.Call, name: str, local: Mapping[str, ast.expr]) -> list[As
     patterns += call.args[1:2] if name.endswith("Regex") else []
     found = [("raises", error, Strictness.LOOSE if error in CATCH_ALL else Strictness.EXACT)]
     found += [("message", ast.unparse(each), Strictness.PARTIAL) for each in patterns]
-    implicit = "deprecat" in f"{name} {error}".lower()  # it is often there only to quieten an old call
+    # It is often there only to quieten an old call.
+    implicit = "deprecat" in f"{name} {error}".lower() or error == "None"
     return [Assertion(text, call.lineno, level, what, value, implicit) for what, value, level in found]
 
 

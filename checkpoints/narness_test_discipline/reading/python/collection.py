@@ -91,11 +91,13 @@ class Collector:
         requested = [name for name in (*routine.parameters, *used) if name not in INERT]
         fixtures = [Call(name, node.lineno, for_effect=True) for name in requested]
         names = routine.names | set(re.findall(r"[^\W\d]\w*", decorators))
-        routine = replace(routine, calls=[*around, *fixtures, *routine.calls], names=names)
+        wrappers = [call for each in node.decorator_list if (call := _as_call(each)).name in helpers]
+        routine = replace(routine, calls=[*around, *fixtures, *wrappers, *routine.calls], names=names)
         code = " ".join(map(ast.unparse, node.body[ast.get_docstring(node) is not None :]))
         line = min(each.lineno for each in (node, *node.decorator_list))
         name, end = "::".join(scope.classes), node.end_lineno or line
-        test = Test(self.path, name, line, end, scope.marks, scope.cases, body=tuple(TOKEN.findall(code)))
+        cases = (*scope.cases, *marks.loop_cases(node.body, self.names))
+        test = Test(self.path, name, line, end, scope.marks, cases, body=tuple(TOKEN.findall(code)))
         return filled(test, routine, lookup)
 
     def _routine(self, function: Function) -> Routine:
@@ -126,6 +128,13 @@ class Collector:
     @cached_property
     def _mentions(self) -> Counter[str]:
         return Counter(re.findall(r"\w+", self.text))
+
+
+def _as_call(decorator: ast.expr) -> Call:
+    callee, arguments = (
+        (decorator.func, decorator.args) if isinstance(decorator, ast.Call) else (decorator, [])
+    )
+    return Call(ast.unparse(callee), decorator.lineno, tuple(map(ast.unparse, arguments)))
 
 
 def _runs_around_each(function: Function) -> bool:

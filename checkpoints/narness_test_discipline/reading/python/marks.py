@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from narness_test_discipline.reading.model import Mark
 from narness_test_discipline.reading.python.assertions import truth
-from narness_test_discipline.reading.python.source import Names, assignments
+from narness_test_discipline.reading.python.source import Names, assignments, statements
 
 SKIPPING_CALLS = ("pytest.skip", "pytest.exit", "pytest.skip.Exception", "self.skipTest", "SkipTest")
 
@@ -104,3 +104,18 @@ def cases(decorators: Iterable[ast.expr], names: Names) -> Iterator[str]:
                         )
                 else:
                     yield ast.unparse(row)
+
+
+def loop_cases(body: list[ast.stmt], names: Names) -> Iterator[str]:
+    """The rows of the tables that a test's own loops go through."""
+    local = dict(assignments(body))
+    for loop in (each for each in statements(body) if isinstance(each, ast.For)):
+        table, method = loop.iter, ""
+        if isinstance(table, ast.Call) and isinstance(table.func, ast.Attribute):
+            method, table = table.func.attr, table.func.value
+        match local.get(ast.unparse(table)) or names.value(table):
+            case ast.List(rows) | ast.Tuple(rows) if not method:
+                yield from map(ast.unparse, rows)
+            case ast.Dict(keys, values) if method == "items":
+                pairs = ([key, value] for key, value in zip(keys, values, strict=True) if key)
+                yield from (ast.unparse(ast.Tuple(each, ast.Load())) for each in pairs)

@@ -10,11 +10,13 @@ from narness.gate.worktree import WorkTree
 from narness.system import files
 from narness.system.limits import MB
 
-COPIED_BYTES = MB  # larger ignored files are linked
+SMALL_BYTES = MB
+LARGE_BYTES = 200 * MB  # of the larger ignored files together; the rest are linked
 
 
 def lend_build_inputs(work: WorkTree, folder: Path) -> None:
-    """Small ones are copied, so that a build here cannot overwrite the person's."""
+    """Files are copied, so that a build or a test here cannot overwrite the person's."""
+    room = LARGE_BYTES
     for ignored in work.build_inputs:
         small = work.small_folder(ignored)
         for path in [ignored] if small is None else small:
@@ -24,8 +26,10 @@ def lend_build_inputs(work: WorkTree, folder: Path) -> None:
                 continue
             with suppress(FileNotFoundError, PermissionError, FileExistsError, NotADirectoryError):
                 lent.parent.mkdir(parents=True, exist_ok=True)
-                if original.is_symlink() or (original.is_file() and original.stat().st_size <= COPIED_BYTES):
+                size = original.lstat().st_size
+                if original.is_symlink() or (original.is_file() and size <= max(SMALL_BYTES, room)):
                     _copy(original, lent)
+                    room -= size if size > SMALL_BYTES else 0
                 elif original.is_dir() and small is not None:
                     lent.mkdir()
                 else:

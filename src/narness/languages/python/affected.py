@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 DYNAMIC_IMPORT = re.compile(
     r"""\b(?:import_module|__import__)\((?!\s*["']\w[\w.]*["']\s*\))"""
+    r"|\b(?:import_(?:string|object|from_string|attribute)|(?:load|resolve)_(?:object|name|module|class)"
+    r"|pydoc\.locate|dictConfig|fileConfig|autodiscover\w*|get_model|instantiate)\(|\bfrom pydoc import"
     r"|\b(?:spec_from_file_location|SourceFileLoader|run_module|run_path|walk_packages|iter_modules"
     r"|entry_points|load_setuptools_entrypoints)\("
 )

@@ -36,7 +36,15 @@ class Relocation:
         """The PYTHONPATH with which a person's own command imports their work tree, if it needs one."""
         if not self._leads_to_another_checkout():
             return None
-        return os.pathsep.join(map(str, self._search_path(self._tree.home))) or None
+        home = self._tree.home
+        # Some editable installs add no folder, or one of links that only the main checkout has.
+        projects = [
+            self._moved(each, home) for each in self._python.editable_projects if self._checkout_of(each)
+        ]
+        folders = [each for each in self._search_path(home) if each.exists()]
+        for project in (each for each in projects if not any(f.is_relative_to(each) for f in folders)):
+            folders.append(project / "src" if (project / "src").is_dir() else project)
+        return os.pathsep.join(map(str, folders)) or None
 
     def outside_sources(self) -> list[Path]:
         """What can be imported from beyond both the repository and the installed packages."""
@@ -46,11 +54,12 @@ class Relocation:
         return [each for each in found if not (self._checkout_of(each) or self._is_installed(each))]
 
     def _search_path(self, root: Path) -> list[Path]:
-        def moved(entry: Path) -> Path:
-            checkout = self._checkout_of(entry)
-            return root / entry.resolve().relative_to(checkout) if checkout else entry
+        entries = [*self._given, *filter(self._checkout_of, self._python.added_folders)]
+        return [self._moved(entry, root) for entry in entries]
 
-        return [*map(moved, [*self._given, *filter(self._checkout_of, self._python.added_folders)])]
+    def _moved(self, entry: Path, root: Path) -> Path:
+        checkout = self._checkout_of(entry)
+        return root / entry.resolve().relative_to(checkout) if checkout else entry
 
     def _leads_to_another_checkout(self) -> bool:
         entries = [*self._given, *self._python.added_folders, *self._python.editable_projects]

@@ -95,14 +95,21 @@ class BuiltModules:
             if folder.startswith(self.root):
                 finder = FileFinder(os.path.join(self.main, folder[len(self.root) :]), *LOADERS)
                 spec = finder.find_spec(name)
-                if spec and spec.origin and self.is_ignored(spec.origin):
+                if spec and self.is_ignored(
+                    spec.origin or os.path.join(finder.path, name.rpartition(".")[2])
+                ):
                     return spec
         return None
 
     def is_ignored(self, file: str) -> bool:
+        """Of a folder: whether it holds such a file."""
         import subprocess
 
-        return not subprocess.run(["git", "check-ignore", "-q", file], cwd=self.main).returncode
+        listing = ["git", "ls-files", "--others", "--ignored", "--exclude-standard", "--", file]
+        return any(
+            "__pycache__" not in os.fsdecode(line)
+            for line in subprocess.run(listing, cwd=self.main, capture_output=True).stdout.splitlines()
+        )
 
 
 def run_hidden_sitecustomize() -> None:
