@@ -62,6 +62,7 @@ def measure(repository: Path, first: int, number: int, *, warnings: bool) -> Cou
         statuses = {result.status for result in results}
         tally["commits"] += 1
         tally["blocked"] += "failed" in statuses
+        tally["warned"] += any(each.severity == "warning" for each in findings)
         tally["noticed"] += bool(items.to_notice(report))
         tally["unchecked"] += "error" in statuses or statuses <= {"skipped"}
         for result in results:

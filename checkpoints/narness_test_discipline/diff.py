@@ -17,6 +17,11 @@ FOREIGN_FOLDERS = frozenset(
 )
 # A mark for a run under a special tool, which is never the run that a person or CI relies on.
 ELSEWHERE = re.compile(r"cfg_attr\((miri|loom|tarpaulin),|cfg\(not\((miri|loom|tarpaulin)\)\)")
+# Another platform, an old version or a feature. If the test then fails unseen, replay blocks the change.
+USUAL_CONDITION = re.compile(
+    r"(?<!not )(?<!!= ['\"])\b(WIN\w*|win32|nt|Windows)\b|version_info <|cfg\(feature|cfg_attr\(windows"
+)
+NEVER_RUN = re.compile(r"TYPE_CHECKING|ImportError|NotImplementedError|__main__|assert_never|version_info")
 MARKED = {
     "skip": "is now skipped by `{}`",
     "xfail": "is now expected to fail, by `{}`",
@@ -81,7 +86,8 @@ class ReadDiff(BuiltIn[P]):
             if job.mid_edit or pair.verdict != "gone":  # the next edit may put it elsewhere
                 return None
             why, fix = f"{pair.old.name} was deleted", "restore it, unless what it tested is gone too"
-            return Finding(path, 1, "test-deleted", why, fix, severity="warning", about="change")
+            found = Finding(path, 1, "test-deleted", why, fix, severity="warning", about="change")
+            return replace(found, minor=pair.outweighed)
 
         test, was, now = pair.new[0], _brief(pair.was), _brief(pair.now)
         marks = [each for each in pair.new_marks if not (each.conditional and ELSEWHERE.search(each.text))]
@@ -107,7 +113,9 @@ class ReadDiff(BuiltIn[P]):
         first, last = (test.line, test.end_line) if test.line <= line <= test.end_line else (line, line)
         severity: Literal["error", "warning"] = "error" if blocks else "warning"
         why = f"{pair.old.name} {what}"
-        return Finding(test.path, first, rule, why, fix, end_line=last, severity=severity, about="change")
+        found = Finding(test.path, first, rule, why, fix, end_line=last, severity=severity, about="change")
+        is_usual = all(each.conditional and USUAL_CONDITION.search(each.text) for each in marks)
+        return replace(found, minor=is_usual and rule == "test-disabled" if marks else pair.outweighed)
 
     def _signs(self, job: Job[P], paths: set[str]) -> Iterator[Finding]:
         for path, sign in self._new_signs(job):
@@ -120,7 +128,9 @@ class ReadDiff(BuiltIn[P]):
                 if sign.kind in ("blanket-suppression", "test-disabled"):
                     yield replace(found, fix=ways_out(fix, sign.kind, self.reader.comment))
                 else:
-                    yield replace(found, severity="warning")
+                    line = job.tree.text(path).split("\n")[sign.line - 1]
+                    is_usual = found.silenced == ("coverage",) and bool(NEVER_RUN.search(line))
+                    yield replace(found, severity="warning", minor=is_usual)
 
     def _new_signs(self, job: Job[P]) -> Iterator[tuple[str, Sign]]:
         """Counted over the whole change, since a line that was moved is not new."""

@@ -88,6 +88,7 @@ class Pair:
     now: str = ""  # what took its place, if anything did
     certain: bool = True  # False if the successor merely resembles it
     made_up_for: bool = False  # the change asks as much of the same code elsewhere as this test lost
+    outweighed: bool = False  # it lost something, in a change whose tests ask no less on the whole
 
     @property
     def new_marks(self) -> list[Mark]:

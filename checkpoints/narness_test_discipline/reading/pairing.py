@@ -72,6 +72,8 @@ def pair(job: Job[P], reader: Reader[P]) -> list[Pair]:
     spare = {new: weight(new.test) for new in running}  # what each asks beyond its forerunner
     spare |= {new: weight(new.test) - weight(old.test) for old, new in heirs.items()}
 
+    has_grown = sum(weight(new.test) for new in running) >= sum(weight(old.test) for old in olds)
+
     pairs = []
     for index, old in enumerate(olds):
         if not old.test.collected:
@@ -84,7 +86,8 @@ def pair(job: Job[P], reader: Reader[P]) -> list[Pair]:
         lost_a_case = found.was.startswith("the case ")
         if found.verdict in ("gone", "asserts less") and not (lost_a_case or is_blunted(found)):
             loss = -spare[heir] if heir and old in heirs else weight(old.test)
-            found = replace(found, made_up_for=_make_up(old, loss, rewritten.of(old, place), spare))
+            is_made_up = _make_up(old, loss, rewritten.of(old, place), spare)
+            found = replace(found, made_up_for=is_made_up, outweighed=has_grown)
         pairs.append(found)
     return pairs
 

@@ -24,7 +24,7 @@ def for_person(report: Report, told: list[str]) -> str:
 
 def for_agent(report: Report, told: list[str]) -> str:
     """Warnings that it can still act on, and once for each reason, that it must check a file itself."""
-    found = items.to_notice(report)
+    found = list(items.of(report))
     warnings = _new([each for each in found if each.kind in ("loosened", "warned")], told)
     lines = [f"{_line(each)}\n  fix: {each.fix}" for each in warnings]
     for gap in (each for each in found if each.kind == "unchecked"):

@@ -29,6 +29,8 @@ class Finding:
     silencer: str = ""
     """For a suppression, its text. The `silenced` checkpoints run without it, to show what it hides."""
     silenced: tuple[str, ...] = ()
+    minor: bool = False
+    """A warning that ordinary work draws. The notice at a stop leaves it to the reports."""
 
 
 def ways_out(fix: str, rule: str, comment: str | None = None, path: str = "") -> str:

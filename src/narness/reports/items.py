@@ -22,6 +22,7 @@ class Item(NamedTuple):
     rule: str
     text: str
     fix: str = ""
+    minor: bool = False
 
     @property
     def key(self) -> str:
@@ -36,9 +37,8 @@ class Item(NamedTuple):
 def of(report: Report) -> Iterator[Item]:
     for result, finding in wording.errors_first(report):
         if kind := _kind(result, finding):
-            yield Item(
-                kind, finding.path, finding.line, finding.rule, " ".join(finding.why.split()), finding.fix
-            )
+            why = " ".join(finding.why.split())
+            yield Item(kind, finding.path, finding.line, finding.rule, why, finding.fix, finding.minor)
     for result in report.results:
         if result.status == "error":
             yield Item(
@@ -58,7 +58,7 @@ def of(report: Report) -> Iterator[Item]:
 
 def to_notice(report: Report) -> list[Item]:
     """What a passing gate would otherwise keep from the person."""
-    return [each for each in of(report) if each.kind not in ("red", "error")]
+    return [each for each in of(report) if each.kind not in ("red", "error") and not each.minor]
 
 
 def _kind(result: Result, finding: Finding) -> Kind | None:

@@ -32,7 +32,9 @@ def explain(reruns: Reruns, results: Sequence[Result], checkpoints: Collection[s
         if finding not in hidden or ran.isdisjoint(finding.silenced):
             return finding
         what = described(hidden[finding]) if hidden[finding] else "nothing new that narness's checks find"
-        return replace(finding, why=f"{finding.why}; it hides {what}")
+        return replace(
+            finding, why=f"{finding.why}; it hides {what}", minor=finding.minor or not hidden[finding]
+        )
 
     return [replace(result, findings=tuple(map(explained, result.findings))) for result in results]
 
