@@ -35,6 +35,12 @@ def test_a_clones_files(repo, sample):
     assert len(snapshot.read(sample / "snapshot.json").samples) == 3
 
 
+def test_a_sessions_record(repo, sample):
+    shutil.copytree(sample / "session", state.of_session("3f2a91c4"), dirs_exist_ok=True)
+    summary = answer(repo, "session", "3f2a")
+    assert [len(summary[key]) for key in ("warnings", "unchecked", "mended", "tests")] == [2, 1, 3, 1]
+
+
 def test_the_servers_database(tmp_path, sample):
     with closing(sqlite3.connect(tmp_path / "db")) as connection:
         connection.executescript((sample / "server.sql").read_text())

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Iterator
+from textwrap import TextWrapper
 from typing import Any
 
 from narness.gate.waivers import APPROVAL
@@ -59,11 +60,15 @@ def as_json(summary: Data) -> str:
 
 
 def as_text(summary: Data) -> str:
-    lines = [
-        f"Session {summary['id'][:12]}, {summary['updated'][:16].replace('T', ' ')}: {_headline(summary)}"
-    ]
-    for title, entries in _sections(summary, SCREEN_LINES - 1):
-        lines += [f"{title}:", *(f"  {clipped(each, SCREEN_COLUMNS - 2)}" for each in entries)]
+    """An entry gets as many lines as the screen has room for."""
+    head = f"Session {summary['id'][:12]}, {summary['updated'][:16].replace('T', ' ')}: {_headline(summary)}"
+    for most in (3, 2, 1):
+        wrapper = TextWrapper(SCREEN_COLUMNS, "  ", "    ", max_lines=most, placeholder=" ...")
+        lines = [head]
+        for title, entries in _sections(summary, SCREEN_LINES - 1):
+            lines += [f"{title}:", *(line for each in entries for line in wrapper.wrap(printable(each)))]
+        if len(lines) <= SCREEN_LINES:
+            break
     return printable("\n".join(lines)) + "\n"
 
 
