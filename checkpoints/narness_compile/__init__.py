@@ -1,6 +1,6 @@
 """compile: does the code compile and type-check?"""
 
-from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
+from narness.api import Checkpoint, hookimpl
 
 
 @hookimpl
@@ -9,8 +9,3 @@ def narness_checkpoints() -> list[Checkpoint]:
     return [
         Checkpoint("compile", question, moments={"edit": "fast", "commit": "full", "gate": "full"}, order=20)
     ]
-
-
-@hookimpl
-def narness_checks(wanted: Wanted) -> list[AnyCheck]:
-    return checks_in(__name__, wanted("compile"))

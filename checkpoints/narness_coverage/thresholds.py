@@ -2,12 +2,19 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
-from narness.api import Error, Finding, Job, Meter, Options, Project, Skip, selection
+from narness.api import (
+    Finding,
+    Job,
+    LineMeter,
+    Lines,
+    Measurement,
+    Options,
+    Project,
+    Skip,
+)
 from narness_coverage.restyling import restyled_lines
-
-P = TypeVar("P", bound=Project)
 
 
 @dataclass(frozen=True)
@@ -28,58 +35,38 @@ class CoverageOptions(Options):
                 yield key, f"lowers `{key}` from {old:g} to {new or 0:g}"
 
 
-@dataclass(frozen=True)
-class Lines:
-    covered: Collection[int]
-    missed: Collection[int]
+class Thresholds:
+    """The checkpoint's engine: it holds any LineMeter's measurement to the options."""
 
-
-@dataclass(frozen=True)
-class Measurement:
-    files: Mapping[str, Lines]
-    total: float  # percent, as the tool counts it
-    own_threshold: float | None = None  # the project's, from the tool's settings
-
-
-class LineMeter(Meter[P]):
-    def measure(self, job: Job[P]) -> Measurement:
-        """Read what the instrumented suite recorded."""
-        raise NotImplementedError
-
-    def executable_lines(self, job: Job[P], path: str) -> Collection[int]:
-        """For a file that is missing from the measurement."""
-        raise NotImplementedError
-
-    def plan(self, job: Job[P]) -> str:
+    def plan(self, check: LineMeter[Project], job: Job[Project]) -> str:
         if job.form == "full":
             return "changed lines and the total, from the whole suite"
-        if not _changed_sources(job):
+        if not _changed_sources(check, job):
             raise Skip("no source line changed")
         return "changed lines, from the affected tests"
 
-    def run(self, job: Job[P]) -> Iterator[Finding]:
-        measurement = self._measurement(job)
+    def run(self, check: LineMeter[Project], job: Job[Project]) -> Iterator[Finding]:
+        measurement = _measurement(check, job)
         changed = {}
-        for path, written in _changed_sources(job).items():
-            lines = measurement.files.get(path) or Lines((), self.executable_lines(job, path))
+        for path, written in _changed_sources(check, job).items():
+            lines = measurement.files.get(path) or Lines((), check.executable_lines(job, path))
             changed[path] = Lines(written.intersection(lines.covered), written.intersection(lines.missed))
         yield from _judge_changed(job, changed, measurement)
         if job.form == "full":
             yield from _judge_total(job, measurement)
 
-    def _measurement(self, job: Job[P]) -> Measurement:
-        try:
-            cases = job.suite() if selection(job) else ()
-        except Skip:
-            if not (job.options.total or (job.options.changed and _changed_sources(job))):
-                raise
-            cases = ()  # a threshold is set, and having no tests does not meet it
-        if broken := [case.id for case in cases if case.outcome == "broken"]:
-            raise Error(f"{broken[0]} cannot be loaded, so the suite did not run whole")
-        return self.measure(job) if cases else Measurement({}, 0)
+
+def _measurement(meter: LineMeter[Project], job: Job[Project]) -> Measurement:
+    try:
+        has_run = meter.run_tests(job)
+    except Skip:
+        if not (job.options.total or (job.options.changed and _changed_sources(meter, job))):
+            raise
+        has_run = False  # a threshold is set, and having no tests does not meet it
+    return meter.measure(job) if has_run else Measurement({}, 0)
 
 
-def _changed_sources(job: Job[Project]) -> dict[str, frozenset[int]]:
+def _changed_sources(meter: LineMeter[Project], job: Job[Project]) -> dict[str, frozenset[int]]:
     """The lines written in each file that needs tests. To restyle or to move code writes none."""
     project = job.project
     return {
@@ -87,7 +74,7 @@ def _changed_sources(job: Job[Project]) -> dict[str, frozenset[int]]:
         for path, edit in (job.change or {}).items()
         if not edit.deleted
         and project.owns(path)  # a file that moved to another project is measured there
-        and project.needs_tests(path)
+        and meter.counts(job, path)
         and project.behaviour(path, edit.before) != project.behaviour(path, edit.after)
     }
 

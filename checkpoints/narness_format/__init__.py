@@ -1,6 +1,6 @@
 """format: is the code in the fixed style?"""
 
-from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
+from narness.api import Checkpoint, hookimpl
 
 
 @hookimpl
@@ -9,8 +9,3 @@ def narness_checkpoints() -> list[Checkpoint]:
     return [
         Checkpoint("format", question, moments={"edit": "fast", "commit": "full", "gate": "full"}, order=10)
     ]
-
-
-@hookimpl
-def narness_checks(wanted: Wanted) -> list[AnyCheck]:
-    return checks_in(__name__, wanted("format"))

@@ -1,7 +1,7 @@
 """invariants: does the code obey the rules that no linter has?"""
 
-from narness.api import AnyCheck, Checkpoint, Config, hookimpl
-from narness_invariants.check import Invariants, InvariantsOptions, RustInvariants
+from narness.api import AnyCheck, Checkpoint, Config, hookimpl, installed_languages
+from narness_invariants.check import Invariants, InvariantsOptions
 
 
 @hookimpl
@@ -20,6 +20,6 @@ def narness_checkpoints() -> list[Checkpoint]:
 @hookimpl
 def narness_checks(config: Config) -> list[AnyCheck]:
     """One check for each language that has rules, whichever plugin brought the language."""
-    languages = dict.fromkeys(rule.language for rule in config.invariants if rule.language != "rust")
-    checks = [Invariants(language, config) for language in languages or [None]]
-    return [*checks, RustInvariants("rust", config)]
+    built_in = [name for name, each in installed_languages().items() if each.built_in_rules]
+    own = dict.fromkeys(rule.language for rule in config.invariants if rule.language not in built_in)
+    return [Invariants(language, config) for language in (*(own or [None]), *built_in)]

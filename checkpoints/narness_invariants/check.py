@@ -1,9 +1,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
-from narness.api import BuiltIn, Config, Finding, Invariant, Job, Options, Project, Skip, count, matches
-from narness_invariants import matching, rust
+from narness.api import (
+    BuiltIn,
+    Config,
+    Finding,
+    Invariant,
+    Job,
+    Options,
+    Project,
+    Skip,
+    count,
+    installed_languages,
+    matches,
+)
+from narness_invariants import matching
 
 CONFIG_FILES = ("narness.toml", "pyproject.toml")
 RULES_FOLDER = ".narness/rules/"
@@ -17,9 +29,10 @@ class InvariantsOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        known = [rule for each in installed_languages().values() for rule in each.built_in_rules]
         for name in self.off:
-            if name not in rust.RULES:
-                raise ValueError(f"`off` names `{name}`, but the built-in rules are {', '.join(rust.RULES)}")
+            if name not in known:
+                raise ValueError(f"`off` names `{name}`, but the built-in rules are {', '.join(known)}")
 
     def weakenings(self, before: Self) -> Iterator[tuple[str, str]]:
         yield from super().weakenings(before)
@@ -38,6 +51,11 @@ class Invariants(BuiltIn[Project]):
         self.rules = [rule for rule in config.invariants if rule.language == language]
 
     def plan(self, job: Job[Project]) -> str:
+        built_in = set(job.project.built_in_rules) - set(job.options.off)
+        if built_in and job.sources:
+            return f"{count(len(built_in) + len(self.rules), 'rule')} on {count(len(job.sources), 'file')}"
+        if built_in and not self.rules:
+            raise Skip(f"no {self.language} file in scope")
         if not self.rules:
             raise Skip("the project has no [[invariants]] of its own")
         files = {path for rule in self.rules for path in self._files(job, rule)}
@@ -55,29 +73,11 @@ class Invariants(BuiltIn[Project]):
                 if path in files:
                     yield from search(path)
             if job.project.speaks(path):
-                yield from self.built_in(job, path)
-
-    def built_in(self, job: Job[Project], path: str) -> Iterator[Finding]:
-        return iter(())
+                yield from (each for each in job.project.breaches(path) if each.rule not in job.options.off)
 
     def _files(self, job: Job[Project], rule: Invariant) -> Sequence[str]:
         files = job.sources if self.language else [path for path in job.files if not _holds_rules(job, path)]
         return [path for path in files if not rule.paths or matches(rule.paths, path)]
-
-
-class RustInvariants(Invariants):
-    def plan(self, job: Job[Project]) -> str:
-        built_in = set(rust.RULES) - set(job.options.off)
-        if built_in and job.sources:
-            return f"{count(len(built_in) + len(self.rules), 'rule')} on {count(len(job.sources), 'file')}"
-        if built_in and not self.rules:
-            raise Skip("no rust file in scope")
-        return super().plan(job)
-
-    def built_in(self, job: Job[Any], path: str) -> Iterator[Finding]:
-        return (
-            finding for finding in rust.built_in_findings(job, path) if finding.rule not in job.options.off
-        )
 
 
 def _holds_rules(job: Job[Project], path: str) -> bool:

@@ -1,6 +1,8 @@
 """test-discipline: does the changed code have a test, and was no test weakened?"""
 
-from narness.api import AnyCheck, Checkpoint, Wanted, checks_in, hookimpl
+from collections.abc import Iterator
+
+from narness.api import AnyCheck, Checkpoint, Config, Wanted, hookimpl, installed_dialects
 from narness_test_discipline.hooks import HooksKept
 from narness_test_discipline.loosening import SettingsKept
 from narness_test_discipline.pipelines import PipelinesKept
@@ -17,5 +19,16 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 
 @hookimpl
-def narness_checks(wanted: Wanted) -> list[AnyCheck]:
-    return [*checks_in(__name__, wanted("test-discipline")), HooksKept(), SettingsKept(), PipelinesKept()]
+def narness_checks(config: Config, wanted: Wanted) -> Iterator[AnyCheck]:
+    for dialect in installed_dialects(wanted("test-discipline")):
+        from narness_test_discipline import diff, untested
+        from narness_test_discipline.replay.check import Replay
+
+        if dialect.finder:
+            yield untested.UntestedSource(dialect.reader.language, dialect.finder)
+        yield from (diff.ReadDiff(dialect.reader), Replay(dialect))
+    if any(command.names_tests for command in config.commands):
+        from narness_test_discipline.replay import check, commands
+
+        yield check.Replay(commands.CommandDialect())
+    yield from (HooksKept(), SettingsKept(), PipelinesKept())

@@ -7,8 +7,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from narness.api import BuiltIn, Edit, Finding, Job, Project, Skip, count, is_generated, ways_out
-from narness_test_discipline.reading.model import P, Pair, Reader, Sign
+from narness.api import (
+    BuiltIn,
+    Edit,
+    Finding,
+    Job,
+    P,
+    Pair,
+    Project,
+    Reader,
+    Sign,
+    Skip,
+    count,
+    is_generated,
+    ways_out,
+)
 from narness_test_discipline.reading.pairing import pair
 from narness_test_discipline.reading.subjects import Subjects
 

@@ -6,16 +6,19 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from narness.api import GATE_WEAKENED, BuiltIn, Edit, Finding, Job, Project, Skip, count
+from narness.api import (
+    GATE_WEAKENED,
+    BuiltIn,
+    Edit,
+    Finding,
+    Job,
+    Project,
+    Skip,
+    count,
+    installed_languages,
+    parse_jsonc,
+)
 
-# By the file's name: which of its keys belong to such a tool.
-OWN_KEYS = {
-    r"pyproject\.toml": r"tool\.(ruff(?!\.format)|coverage|mypy|(based)?pyright|ty|flake8)\.",
-    r"setup\.cfg|tox\.ini": r"(mypy|flake8|coverage:)",
-    r"Cargo\.toml": r"(workspace\.)?lints\.",
-    r"\.?(ruff|ty|clippy)\.toml|\.?mypy\.ini|\.flake8|\.coveragerc|pyrightconfig\.json": "",
-    r"tsconfig.*\.json|biome\.jsonc?|\.eslintrc(\.json|\.ya?ml)?|\.golangci\.(ya?ml|toml|json)": "",
-}
 LENIENT_KEY = re.compile(r"ignore|exclu|disable|skip|omit|(?<!dis)allow", re.IGNORECASE)
 STRICT_KEY = re.compile(r"strict|select$|disallow|warn|check|report|enable|recommended|no[A-Z_]")
 LENIENT_VALUES = ("allow", "off", "none", "ignore", "skip", "silent", "basic")
@@ -61,7 +64,8 @@ def _edits(job: Job[Project]) -> list[tuple[Edit, str]]:
     return [
         (edit, own)
         for path, edit in (job.change or {}).items()
-        for name, own in OWN_KEYS.items()
+        for language in installed_languages().values()
+        for name, own in language.checker_settings.items()
         if re.fullmatch(name, posixpath.basename(path)) and not job.project.is_test(path)
     ]
 
@@ -108,10 +112,8 @@ def _settings(path: str, text: str, own: str) -> set[Setting]:
             table = {
                 name: {k: re.findall(r"[^,\s]+", v) for k, v in part.items()} for name, part in parser.items()
             }
-        else:  # JSON with comments is close enough to YAML once those are gone
-            table = yaml.safe_load(
-                re.sub(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/', r"\1", text).expandtabs()
-            )
+        else:
+            table = parse_jsonc(text) if text.lstrip()[:1] in "{/" else yaml.safe_load(text)
     except (ValueError, configparser.Error, yaml.YAMLError):
         return set()  # the tool itself will say what is wrong
     return {(key, value) for key, value in _flattened(table, "") if re.match(own, key)}

@@ -5,7 +5,18 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from narness.api import GATE_WEAKENED, BuiltIn, Edit, Finding, Job, Project, Skip, count, matches
+from narness.api import (
+    GATE_WEAKENED,
+    BuiltIn,
+    Edit,
+    Finding,
+    Job,
+    Project,
+    Skip,
+    count,
+    installed_languages,
+    matches,
+)
 from narness_test_discipline.hooks import is_muffled
 
 HOOK_LISTS = (".pre-commit-config.y*ml",)
@@ -16,13 +27,9 @@ STRUCTURED = (
     "*lefthook.y*ml",
     "azure-*.yml",
 )
-SCRIPTS = ("*.sh", "[Mm]akefile", "*.mk", "[Jj]ustfile", "tox.ini", "package.json", "pyproject.toml")
+SCRIPTS = ("*.sh", "[Mm]akefile", "*.mk", "[Jj]ustfile", "tox.ini")
 SCRIPT_FOLDERS = ("/scripts/", "/script/", "/bin/", "/ci/", "/.ci/", "/.husky/", "/.githooks/")
-CHECK = re.compile(
-    r"\b(pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|vitest|jest|mocha|eslint|biome|tsc|golangci-lint"
-    r"|(cargo|go|mvn|gradlew?|dotnet|make|just|npm|pnpm|yarn|bun|pre-commit)"
-    r"( run)? (test|clippy|vet|lint|check|verify))\b"
-)
+TASKS = r"(mvn|gradlew?|dotnet|make|just|pre-commit)( run)? (test|lint|check|verify)"
 # The last is how make ignores a command's failure.
 SWALLOWS = re.compile(
     r'\|\| *(true\b|: *("|$)|exit 0|echo\b(?!.*\bexit [1-9]))|; *(true|exit 0)|--exit-zero|^\t@?-\w'
@@ -59,10 +66,12 @@ def _edits(job: Job[Project]) -> list[Edit]:
             and not job.tree.is_binary(path)
         )
 
+    manifests = (name for each in installed_languages().values() for name in each.manifests)
+    names = (*HOOK_LISTS, *STRUCTURED, *SCRIPTS, *manifests)
     return [
         edit
         for path, edit in (job.change or {}).items()
-        if matches((*HOOK_LISTS, *STRUCTURED, *SCRIPTS), path) or (not edit.deleted and is_script(path))
+        if matches(names, path) or (not edit.deleted and is_script(path))
         if not job.project.is_test(path)
     ]
 
@@ -104,7 +113,10 @@ def _muffled_steps(node: Any, *, is_ignored: bool) -> Iterator[str]:
 
 
 def _checks(line: str) -> bool:
-    return bool(CHECK.search(line)) and not NO_RUN.match(line)
+    commands = "|".join(
+        filter(None, [TASKS, *(each.check_commands for each in installed_languages().values())])
+    )
+    return bool(re.search(rf"\b({commands})\b", line)) and not NO_RUN.match(line)
 
 
 def _hook_ids(settings: Any) -> Iterator[str]:

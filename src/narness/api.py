@@ -1,84 +1,86 @@
-"""Everything that a plugin may use. Every other module of narness is private."""
+"""Everything that a plugin may use. Every other module of narness is private.
 
-from narness.languages.go import Go, GoBuild, GoCheck, GoPackage, GoProject
-from narness.languages.python import PythonProject, ToolSettings
-from narness.languages.rust import Artifact, Cargo, CargoBuild, Diagnostic, RustProject, expect_component
-from narness.languages.typescript import Biome, TypeScriptProject
-from narness.model.change import Change, Edit
-from narness.model.check import AnyCheck, BuiltIn, Check, Checkpoint, Formatter, Wanted, checks_in
-from narness.model.config import Config, Invariant, Options
-from narness.model.finding import GATE_WEAKENED, SYNTAX, Finding, ways_out
-from narness.model.hookspec import hookimpl
-from narness.model.job import Job
-from narness.model.project import Project, Selection, is_generated
-from narness.model.suite import Instrument, Meter, Runner, TestCase, Trial, selection
-from narness.model.tree import Tree
-from narness.system.child import Child
-from narness.system.display import count
-from narness.system.errors import Error, Skip, Unavailable
-from narness.system.files import decode, stamp
-from narness.system.globs import matches
-from narness.system.process import Output
-from narness.system.splicing import splice
-from narness.system.syntax import first_line, last_line, tokens
-from narness.system.watch import Watch
+A name's module is imported when the name is first used, so that a check loads only what it needs.
+`api.pyi` gives type checkers the same names.
+"""
 
-__all__ = [
-    "GATE_WEAKENED",
-    "SYNTAX",
-    "AnyCheck",
-    "Artifact",
-    "Biome",
-    "BuiltIn",
-    "Cargo",
-    "CargoBuild",
-    "Change",
-    "Check",
-    "Checkpoint",
-    "Child",
-    "Config",
-    "Diagnostic",
-    "Edit",
-    "Error",
-    "Finding",
-    "Formatter",
-    "Go",
-    "GoBuild",
-    "GoCheck",
-    "GoPackage",
-    "GoProject",
-    "Instrument",
-    "Invariant",
-    "Job",
-    "Meter",
-    "Options",
-    "Output",
-    "Project",
-    "PythonProject",
-    "Runner",
-    "RustProject",
-    "Selection",
-    "Skip",
-    "TestCase",
-    "ToolSettings",
-    "Tree",
-    "Trial",
-    "TypeScriptProject",
-    "Unavailable",
-    "Wanted",
-    "Watch",
-    "checks_in",
-    "count",
-    "decode",
-    "expect_component",
-    "first_line",
-    "hookimpl",
-    "is_generated",
-    "last_line",
-    "matches",
-    "selection",
-    "splice",
-    "stamp",
-    "tokens",
-    "ways_out",
-]
+from importlib import import_module
+
+_NAMES_BY_MODULE = {
+    "formats.lcov": "read_lcov",
+    "formats.lines": "read_gnu read_tsc",
+    "formats.records": "Problem TestResult",
+    "formats.sarif": "read_sarif",
+    "formats.tap": "read_tap",
+    "formats.xml_reports": "read_checkstyle read_cobertura read_junit",
+    "gate.registry": "installed_dialects installed_languages",
+    "languages.go.checks": "GoBuild GoCheck",
+    "languages.go.command": "Go GoPackage",
+    "languages.go.project": "GoProject",
+    "languages.python.project": "PythonProject",
+    "languages.python.tool_settings": "ToolSettings",
+    "languages.rust.cargo": "Artifact Cargo expect_component",
+    "languages.rust.checks": "CargoBuild",
+    "languages.rust.diagnostics": "Diagnostic",
+    "languages.rust.project": "RustProject",
+    "languages.typescript.biome": "Biome",
+    "languages.typescript.project": "TypeScriptProject",
+    "model.change": "Change Edit",
+    "model.check": ("AnyCheck BuiltIn Check Checkpoint Engine EngineCheck Formatter P Wanted checks_in"),
+    "model.code": "looks_like_test",
+    "model.config": "Config Invariant Options",
+    "model.finding": "Finding GATE_WEAKENED SYNTAX ways_out",
+    "model.hookspec": "hookimpl",
+    "model.job": "Job",
+    "model.outcomes": "TestCase Trial",
+    "model.project": (
+        "AUXILIARY_FOLDERS CiSteps DATA_FOLDERS PROSE Project Selection "
+        "TEST_FOLDERS folders_above is_fixture is_generated join within"
+    ),
+    "model.suite": "Instrument Meter Runner selection",
+    "model.tree": "Tree",
+    "system.child": "Child",
+    "system.display": "count",
+    "system.errors": "Error Skip Unavailable",
+    "system.files": "decode digest parse_toml read_bytes stamp",
+    "system.globs": "matches",
+    "system.jsonc": "parse_jsonc",
+    "system.process": "Argument Environment Output Supervisor run_program",
+    "system.splicing": "splice",
+    "system.syntax": "first_line last_line parse_code tokens",
+    "system.watch": "Watch settled_stamp",
+    "toolkit.audit.advisory": "Advisory",
+    "toolkit.audit.auditor": "Auditor configured_folder",
+    "toolkit.audit.locks": "Dependency Ecosystem Release package_tables rounds",
+    "toolkit.audit.osv": "OsvScanner",
+    "toolkit.audit.service": "OSV_URL expect_answer",
+    "toolkit.commands": "Tool",
+    "toolkit.coverage": "LineMeter Lines Measurement",
+    "toolkit.discipline.dialect": "Dialect Side",
+    "toolkit.discipline.expressions": "LITERAL NEVER comparison flat guessed",
+    "toolkit.discipline.finder": "TestFinder",
+    "toolkit.discipline.model": "Assertion Mark Pair Reader Sign Strictness Test",
+    "toolkit.discipline.routines": "CHECKING_NAME HelperCall Routine deadened filled",
+    "toolkit.discipline.statements": (
+        "ascent branch_condition claims compared is_certain is_reached outcome parts text_of truth"
+    ),
+    "toolkit.formatter": "FileFormatter",
+    "toolkit.impact": "FileImpact add_dependent_packages is_plain_prose reached_by_tests",
+    "toolkit.messages": "MESSAGE_LINES shortened",
+    "toolkit.reported": "cases_of measurement_of",
+    "toolkit.trails": "Trail choose walk",
+}
+_MODULES = {name: f"narness.{module}" for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
+
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'narness.api' has no attribute '{name}'")
+    value = globals()[name] = getattr(import_module(_MODULES[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -40,7 +40,7 @@ def test_a_setting_that_hides_a_finding_shows_it(repo, before, loosening, fault,
     repo.commit({**SHOP, **settings(before), "narness.toml": "[checkpoints.coverage]\nchanged = 80\n"})
     code, found = weakened(repo.write({**settings(before + loosening), **fault}), "--skip", "audit")
     assert code == 1
-    assert [hidden in why for severity, why in found if severity == "error"] == [True]
+    assert [(severity, hidden in why) for severity, why in found] == [("error", True)]
 
 
 @pytest.mark.parametrize(

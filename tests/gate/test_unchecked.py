@@ -116,3 +116,8 @@ def test_init_doctor_and_the_introduction_promise_only_what_runs(shop):
     doctor = shop.narness("doctor").stderr
     assert ("Java" in doctor, "0 problems, 0 warnings" in doctor) == (True, False)
     assert "Java" in Agent(shop).start().agent
+
+
+def test_the_table_names_a_tool_that_the_project_asks_for_and_lacks(shop):
+    shop.commit({"narness.toml": '[checkpoints.compile]\ntools = { python = "basedpyright" }\n'})
+    assert "compile (basedpyright cannot run)" in shop.narness("doctor").stderr

@@ -3,7 +3,7 @@
 import pytest
 
 from narness.api import GoProject, PythonProject, RustProject, Tree, TypeScriptProject
-from narness_compile.python import CHECKS
+from narness.languages.python.tools.compile import CHECKS
 
 
 def hooks(*entries):

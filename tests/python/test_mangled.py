@@ -7,9 +7,9 @@ import pytest
 import tomli_w
 
 from narness.api import Error, PythonProject, Tree
-from narness_audit import python_locks
-from narness_compile.python import mypy_output
-from narness_test_discipline.reading.python import PythonReader
+from narness.languages.python import locks
+from narness.languages.python.discipline.reader import PythonReader
+from narness.languages.python.tools.compile import mypy_output
 from test_fuzz import mangled
 
 TABLES = {
@@ -46,7 +46,7 @@ def readings(project):
     yield lambda: [*reader.tests(project, "test_a.py", source), *reader.signs(project, "test_a.py", source)]
     yield lambda: list(mypy_output.findings(tree.text("mypy.txt"), str))
     for lock in ("uv.lock", "requirements.txt", "Pipfile.lock"):
-        yield lambda lock=lock: list(python_locks.read(tree, lock))
+        yield lambda lock=lock: list(locks.read(tree, lock))
 
 
 @pytest.mark.slow

@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from narness.api import Job
-from narness_test_discipline.reading.model import P, Pair, Reader, Test
+from narness.api import CHECKING_NAME, Job, P, Pair, Reader, Test
 from narness_test_discipline.reading.neighbours import Neighbours
-from narness_test_discipline.reading.routines import CHECKING_NAME
 from narness_test_discipline.reading.strength import identity, is_blunted, missing, weigh, weight
 
 ALIKE = 0.6  # the share of phrases that a rewritten test has in common with the original

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-from narness_test_discipline.reading.model import Assertion, Pair, Strictness, Test
+from narness.api import Assertion, Pair, Strictness, Test
 
 WEIGHTS = {Strictness.LOOSE: 1, Strictness.PARTIAL: 2, Strictness.EXACT: 4}
 NARROWING = re.compile(r"isinstance\(|is not None|assertIs(Instance|NotNone)|toBe(Defined|InstanceOf)")

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Generic
 
-from narness.api import Job
-from narness_test_discipline.reading.model import P, Pair
+from narness.api import Job, P, Pair
 
 DEFINITION = re.compile(
     r"\b(?:def|class|fn|func(?: \(.*?\))?|function|struct|enum|trait|type|interface|mod|macro_rules!) (\w+)"

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from narness.api import BuiltIn, Error, Finding, Job, Skip, Unavailable, count
-from narness_test_discipline.reading.model import P, Reader, Test
+from narness.api import BuiltIn, Dialect, Error, Finding, Job, P, Reader, Skip, Test, Unavailable, count
 from narness_test_discipline.reading.pairing import pair
-from narness_test_discipline.replay.dialect import Dialect
 from narness_test_discipline.replay.failure import follow
 from narness_test_discipline.replay.runs import Runs, defines, red
 from narness_test_discipline.replay.verdicts import Inconclusive, Verdicts

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narness.api import Change, TestCase
-from narness_test_discipline.reading.model import Pair
+from narness.api import Change, Pair, TestCase
 from narness_test_discipline.replay.runs import defines
 
 EXPLANATION = re.compile(r"\n\s*[-+?] .*")  # a diff of the two values

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from narness_test_discipline.reading.model import Strictness, Test
+from narness.api import Strictness, Test
 from narness_test_discipline.replay.failure import Failure
 from narness_test_discipline.replay.versions import Revision
 

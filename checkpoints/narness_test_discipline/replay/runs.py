@@ -5,9 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Generic
 
-from narness.api import Error, Job, Selection, TestCase, Trial, decode
-from narness_test_discipline.reading.model import P, Test
-from narness_test_discipline.replay.dialect import Dialect
+from narness.api import Dialect, Error, Job, P, Selection, Test, TestCase, Trial, decode
 from narness_test_discipline.replay.versions import Files, Versions
 
 IMPORT = re.compile(r"\s*((from|import|use) .*|[\w, ]+,)")  # or a line of a long list of names

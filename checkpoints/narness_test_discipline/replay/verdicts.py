@@ -7,9 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Generic
 
-from narness.api import Finding, Job, ways_out
-from narness_test_discipline.reading.model import P, Strictness, Test
-from narness_test_discipline.replay.dialect import Dialect
+from narness.api import Dialect, Finding, Job, P, Strictness, Test, ways_out
 from narness_test_discipline.replay.failure import Failure, quoted
 from narness_test_discipline.replay.likeness import changes_only_values, same_matter, text_of, widens
 from narness_test_discipline.replay.runs import Runs, defines, red

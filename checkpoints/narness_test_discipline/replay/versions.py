@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic
 
-from narness.api import Edit, Job, matches, tokens
-from narness_test_discipline.reading.model import P
+from narness.api import Dialect, Edit, Job, P, Side, matches, tokens
 from narness_test_discipline.replay.dependencies import dependencies
-from narness_test_discipline.replay.dialect import Dialect, Side
 
 Files = dict[str, bytes | None]
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from narness.agents import catches, feedback, footing, notices
+from narness.agents import catches, feedback, notices, session_base
 from narness.agents.events import Answer, Event
 from narness.agents.record import Record
 from narness.agents.session import Session
@@ -30,7 +30,7 @@ def answer(event: Event, request: Request | None = None) -> Answer:
     by_repository = defaultdict(list)
     for file in originals:
         if ".git" not in file.parts:
-            folder = footing.existing_folder(file.parent)
+            folder = session_base.existing_folder(file.parent)
             by_repository[Repository.find(folder) or folder].append(file)
     report = feedback.joined(
         [_check(where, edited, session, request) for where, edited in by_repository.items()]
@@ -53,19 +53,19 @@ def _check(where: Repository | Path, edited: list[Path], session: Session, reque
     root = where.root if isinstance(where, Repository) else where
     with session.state() as state:
         if repository and session.lasting:
-            footing.enter(repository, session, state)
-        if session.lasting and str(root) not in state.footings:
-            is_visit = bool(state.footings) or not repository
-            state.footings[str(root)] = replace(footing.at_head(repository), paths=[] if is_visit else None)
-        standing = state.footings.get(str(root))
+            session_base.enter(repository, session, state)
+        if session.lasting and str(root) not in state.bases:
+            is_visit = bool(state.bases) or not repository
+            state.bases[str(root)] = replace(session_base.at_head(repository), paths=[] if is_visit else None)
+        standing = state.bases.get(str(root))
         if standing and standing.paths is not None:
             standing.paths = sorted({*standing.paths, *map(str, edited)})
-    scope = footing.scope(repository, standing, session, tuple(edited))
+    scope = session_base.scope(repository, standing, session, tuple(edited))
     try:
         report = run.check(replace(request, folder=root, scope=scope))
     finally:  # after any formatting
         with session.state() as state:
-            if standing := state.footings.get(str(root)):
+            if standing := state.bases.get(str(root)):
                 standing.edited |= {str(file): list(stamp(file)) for file in edited}
     catches.count(root, session.name, report)
     Record(session.name).edited(str(root), [os.path.relpath(file, root) for file in edited], report)

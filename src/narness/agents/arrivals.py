@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from narness.agents.session import Footing
+from narness.agents.session import SessionBase
 from narness.system import checkouts
 from narness.system.errors import Error
 from narness.system.git import Blob, Repository
@@ -31,24 +31,24 @@ class Made(NamedTuple):
     is_copy: bool  # of somebody else's, or of one from before the session
 
 
-def bases(repository: Repository, footing: Footing, roots: Collection[str], objects: Path) -> list[str]:
+def bases(repository: Repository, standing: SessionBase, roots: Collection[str], objects: Path) -> list[str]:
     """The newest commits that are not the session's, less anything in them that is. `roots` are its own."""
     head = repository.resolve("HEAD")
-    if not head or head == footing.head:
+    if not head or head == standing.head:
         return []
     with suppress(Error):
-        span = [RECENT_COMMITS, head, "--not", *filter(None, [footing.head])]
+        span = [RECENT_COMMITS, head, "--not", *filter(None, [standing.head])]
         lines = repository.ask("rev-list", "--topo-order", "--timestamp", "--parents", *span).splitlines()
         listed = {commit: (int(time), parents) for time, commit, *parents in map(str.split, lines)}
-        here, elsewhere = _made(repository, footing, roots)
+        here, elsewhere = _made(repository, standing, roots)
         claimed = {each.id for each in here} | (_from_this_clone(repository, span) - elsewhere)
         claimed -= {each.id for each in here if each.is_copy}
-        own = {each for each, (time, _) in listed.items() if each in claimed and time >= int(footing.since)}
+        own = {each for each, (time, _) in listed.items() if each in claimed and time >= int(standing.since)}
         foreign = [each for each in listed if each not in own]
         covered = {parent for each in foreign for parent in listed[each][1]}
         # A squash or a rebase elsewhere may have brought back what these did.
-        left = [each.id for each in here if each.time >= int(footing.since) and not each.is_copy]
-        left = [each for each in dict.fromkeys(left) if each not in listed and each != footing.head]
+        left = [each.id for each in here if each.time >= int(standing.since) and not each.is_copy]
+        left = [each for each in dict.fromkeys(left) if each not in listed and each != standing.head]
         writing, found = repository.writing_to(objects), []
         for tip in [each for each in foreign if each not in covered][:MOST_BASES]:
             # The session may have pushed, and then pulled what somebody built on that.
@@ -58,19 +58,21 @@ def bases(repository: Repository, footing: Footing, roots: Collection[str], obje
     return []
 
 
-def _made(repository: Repository, footing: Footing, roots: Collection[str]) -> tuple[list[Made], set[str]]:
+def _made(
+    repository: Repository, standing: SessionBase, roots: Collection[str]
+) -> tuple[list[Made], set[str]]:
     """In the session's work trees, and in the others."""
-    here, elsewhere = list(_made_in(repository, footing)), list[Made]()
+    here, elsewhere = list(_made_in(repository, standing)), list[Made]()
     for root in checkouts.others(str(repository.root)):
         if other := Repository.find(Path(root)):
-            (here if root in roots else elsewhere).extend(_made_in(other, footing))
+            (here if root in roots else elsewhere).extend(_made_in(other, standing))
     return here, {each.id for each in elsewhere}
 
 
-def _made_in(repository: Repository, footing: Footing) -> Iterator[Made]:
+def _made_in(repository: Repository, standing: SessionBase) -> Iterator[Made]:
     for commit, time, written, author, committer, action in _reflog(repository, "%H %ct %at %ae %ce %gs"):
         if not MOVES.match(action):
-            is_foreign = int(written) < int(footing.since) or author != committer
+            is_foreign = int(written) < int(standing.since) or author != committer
             yield Made(commit, int(time), is_foreign and bool(REPLAYS.match(action)))
 
 

@@ -16,10 +16,11 @@ from narness.system.state import of_session
 from narness.system.store import KEPT_SECONDS
 
 VERSION = 1
+BASES_KEY = "footings"  # its name in version 1
 
 
 @dataclass
-class Footing:
+class SessionBase:
     """Where the session stands in one work tree."""
 
     base: str | None  # a tree or a commit; None outside git
@@ -28,12 +29,13 @@ class Footing:
     paths: list[str] | None = None  # set where the agent only visits: just what it edited there is judged
     settled: str = ""  # the work tree's key when it last had nothing to answer for
     settled_at: float = 0
+    by_products: list[list[str]] = field(default_factory=list)  # as the languages named them at the start
     edited: dict[str, list[int]] = field(default_factory=dict)  # each file's stamp after the last edit event
 
 
 @dataclass
 class State:
-    footings: dict[str, Footing] = field(default_factory=dict)  # by the work tree's root
+    bases: dict[str, SessionBase] = field(default_factory=dict)  # by the work tree's root
     shown: dict[str, list[str]] = field(default_factory=dict)  # by agent: the findings of its last feedback
     blocks: int = 0
     abandoned: str = ""  # the work trees' keys when the gate last gave way
@@ -72,7 +74,7 @@ class Session:
         for folder in _folders():
             commanded = _mtime(folder / activity.MARKS / sessions.name_for(root))
             if folder != self.folder and max(commanded, _mtime(folder / "state.json")) >= since:
-                standing = _load(folder / "state.json").footings.get(root)
+                standing = _load(folder / "state.json").bases.get(root)
                 yield commanded, standing.edited if standing else {}
 
     def objects_for(self, repository: Repository) -> Path:
@@ -93,7 +95,9 @@ class Session:
             yield state
             try:
                 if self.lasting and asdict(state) != before:
-                    files.write(file, json.dumps({"version": VERSION, **asdict(state)}).encode(), mode=0o600)
+                    data = {"version": VERSION, **asdict(state)}
+                    data[BASES_KEY] = data.pop("bases")
+                    files.write(file, json.dumps(data).encode(), mode=0o600)
             except OSError:
                 self.lasting = False
 
@@ -102,9 +106,8 @@ def _load(file: Path) -> State:
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
         data = json.loads(file.read_bytes())
         if data.pop("version") == VERSION:
-            return State(
-                **data | {"footings": {root: Footing(**each) for root, each in data["footings"].items()}}
-            )
+            found = {root: SessionBase(**each) for root, each in data.pop(BASES_KEY).items()}
+            return State(found, **data)
     return State()
 
 

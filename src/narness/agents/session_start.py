@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from narness.agents import footing
+from narness.agents import session_base
 from narness.agents.events import Answer, Event
 from narness.agents.record import Record
 from narness.agents.session import Session, forget_old_sessions
@@ -21,16 +21,16 @@ RULES = (
 def answer(event: Event) -> Answer:
     forget_old_sessions()
     session = Session(event.session)
-    repository = Repository.find(footing.existing_folder(Path(event.folder)))
+    repository = Repository.find(session_base.existing_folder(Path(event.folder)))
     with session.state() as state:
         state.shown.clear()  # after a compaction, the agent has lost them
         state.warned.clear()
         # A resumed or compacted session keeps the base that it began with.
         if repository and session.lasting:
-            footing.enter(repository, session, state)
-        if repository and session.lasting and str(repository.root) not in state.footings:
-            state.footings[str(repository.root)] = footing.as_it_stands(repository, session)
-            state.heads = footing.heads_of_others(repository) | state.heads
+            session_base.enter(repository, session, state)
+        if repository and session.lasting and str(repository.root) not in state.bases:
+            state.bases[str(repository.root)] = session_base.as_it_stands(repository, session)
+            state.heads = session_base.heads_of_others(repository) | state.heads
     if repository:
         Record(event.session).started(str(repository.root))
     return Answer(context=_introduction(repository), notice=session.trouble if event.session else "")

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from narness.agents import catches, feedback, footing, notices
+from narness.agents import catches, feedback, notices, session_base
 from narness.agents.events import Answer, Event
 from narness.agents.record import Record
-from narness.agents.session import Footing, Session
+from narness.agents.session import Session, SessionBase
 from narness.gate import config, run
 from narness.gate.registry import registry
 from narness.gate.report import Report
@@ -23,13 +23,15 @@ WAYS_OUT = (
 )
 
 
-def judge(session: Session, footings: Mapping[str, Footing], keys: Mapping[str, str], event: Event) -> Answer:
-    reports = {root: _check(Path(root), standing, session) for root, standing in footings.items()}
+def judge(
+    session: Session, bases: Mapping[str, SessionBase], keys: Mapping[str, str], event: Event
+) -> Answer:
+    reports = {root: _check(Path(root), standing, session) for root, standing in bases.items()}
     report = feedback.joined(list(reports.values()))
     with session.state() as state:
         for root, each in reports.items():
             if each.verdict == "pass":
-                standing = state.footings.setdefault(root, footings[root])
+                standing = state.bases.setdefault(root, bases[root])
                 standing.settled, standing.settled_at = keys[root], time.time()
         red = {root: keys[root] for root, each in reports.items() if each.verdict != "pass"}
         blocks = state.blocks
@@ -65,12 +67,12 @@ def _only_what_is_red(report: Report) -> Report:
     )
 
 
-def _check(root: Path, standing: Footing, session: Session) -> Report:
+def _check(root: Path, standing: SessionBase, session: Session) -> Report:
     repository = Repository.find(root)
-    own = footing.without_others_work(repository, standing, session) if repository else standing
+    own = session_base.without_others_work(repository, standing, session) if repository else standing
     if not own:
         return Report(base=None)
-    scope = footing.scope(repository, own, session, tuple(map(Path, standing.paths or ())))
+    scope = session_base.scope(repository, own, session, tuple(map(Path, standing.paths or ())))
     report = run.check(Request(root, scope, moment="commit", skip=("audit",), agent=True))
     catches.count(root, session.name, report)
     return report

@@ -126,7 +126,10 @@ def _headline(summary: Data) -> str:
         "error": "the last stop could not be checked",
         "open": "no stop has judged the latest work",
     }
-    return f"{state[summary['verdict']]}; blocked on {count(len(summary['blocked']), 'thing')}"
+    blocks = (
+        f"blocked on {count(len(summary['blocked']), 'thing')}" if summary["blocked"] else "never blocked"
+    )
+    return f"{state[summary['verdict']]}; {blocks}"
 
 
 def _sections(summary: Data, room: int) -> Iterator[tuple[str, list[str]]]:
@@ -149,7 +152,7 @@ def _entries(section: str, found: list[Data]) -> Iterator[str]:
         return
     for each in found:
         place = f"{each['path']}:{each['line']}" if each["line"] else each["path"]
-        why = each["why"].removeprefix("this change ")
+        place, why = "" if place == "." else place, each["why"]
         yield (
             f"{place} {why}" if section in ("waived", "pending") else f"{place} {each['rule']}: {why}".strip()
         )

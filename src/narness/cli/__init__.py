@@ -26,12 +26,21 @@ GROUPS = {
         "mcp": "offer the gate and more as MCP tools",
     },
 }
+VERBOSE = ("-v", "--verbose")
 CALLED_BY_HOOKS = ("hook", "pre-commit", "commit-msg", "pre-push", "action")
 COMMANDS = (*(name for group in GROUPS.values() for name in group), *CALLED_BY_HOOKS)
 
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    options = argv[: argv.index("--")] if "--" in argv else argv
+    # Other commands may pass their arguments on, so only `check` takes it after its name.
+    if flags := [word for word in (options if argv[:1] == ["check"] else argv[:1]) if word in VERBOSE]:
+        from narness.system import debug
+
+        debug.turn_on()
+        argv = list(argv)
+        argv.remove(flags[0])
     try:
         code = _forward(argv) if argv[:1] == ["check"] else None
         if code is None:
@@ -81,7 +90,7 @@ def one_checkpoint() -> int:
 
 
 def _usage() -> str:
-    lines = ["usage: narness COMMAND [ARGS]"]
+    lines = ["usage: narness [-v] COMMAND [ARGS]"]
     for title, group in GROUPS.items():
         lines += ["", f"{title}:", *(f"  {name:<10}{summary}" for name, summary in group.items())]
     lines += ["", f"Called by hooks: {', '.join(CALLED_BY_HOOKS)}", ""]

@@ -16,7 +16,7 @@ from narness.gate.report import Report, Result
 from narness.gate.request import Request, Scope, Shard
 from narness.model.config import Tier
 from narness.reports import text
-from narness.system import configuration, files
+from narness.system import configuration, debug, files
 from narness.system.errors import Error
 
 
@@ -40,6 +40,7 @@ def parser() -> Parser:
     add("--fix", action="store_true", help="format the files in scope first")
     add("--plan", action="store_true", help="say what would run, with which tool and why")
     add("--no-cache", action="store_true", help="reuse no earlier result")
+    add("-v", "--verbose", action="store_true", help="show each command that runs, and each use of the cache")
     add("--shard", type=_shard, metavar="I/N", help="run the Ith of N parts, for `narness merge` to join")
     add("--accept-waivers", action="store_true", help="as a person, accept new waivers of protected rules")
     add_report_flags(parser)
@@ -58,12 +59,14 @@ def add_report_flags(parser: Parser) -> None:
 def show_plan(request: Request, args: Namespace) -> int:
     from narness.reports import plan
 
-    with run.prepare(request) as hearing:
-        print(plan.render(hearing, as_json=args.format == "json"), end="")
+    with run.prepare(request) as planned:
+        print(plan.render(planned, as_json=args.format == "json"), end="")
     return 0
 
 
 def request_from(args: Namespace) -> Request:
+    if getattr(args, "verbose", False):  # as among the arguments of a hook or of the action
+        debug.turn_on()
     if args.base == "":
         raise Error("--base is empty: give it a branch or a commit")
     if args.shard and args.fix:

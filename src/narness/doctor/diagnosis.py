@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from narness.system.process import Leash
+from narness.system.process import Supervisor
 
 PATIENCE_SECONDS = 15
 
@@ -24,8 +24,8 @@ Probe = Callable[[], Iterable[Diagnosis]]
 """Work that may run beside any other."""
 
 
-def patience(parent: Leash) -> Leash:
+def patience(parent: Supervisor) -> Supervisor:
     """The time that a program gets to answer, from now."""
-    leash = Leash(PATIENCE_SECONDS, parent)
-    leash.start()
-    return leash
+    supervisor = Supervisor(PATIENCE_SECONDS, parent)
+    supervisor.start()
+    return supervisor

@@ -8,27 +8,27 @@ from pathlib import Path
 
 from narness.doctor import agent_hooks, brevity, git_hooks, launching, requirements, tools
 from narness.doctor.diagnosis import Diagnosis, Probe
-from narness.gate.bench import Bench
-from narness.gate.case import Case
+from narness.gate.context import Context
+from narness.gate.jobs import Jobs
 from narness.gate.registry import registry
 from narness.gate.request import Request, Scope
 from narness.model.config import Config
 from narness.system import configuration
 from narness.system.errors import Error
 from narness.system.git import Repository
-from narness.system.process import Leash
+from narness.system.process import Supervisor
 
 WORKERS = 8
 
 
 def examine(folder: Path) -> list[Diagnosis]:
-    leash = Leash()
+    supervisor = Supervisor()
     with ExitStack() as held, ThreadPoolExecutor(WORKERS) as pool:
         try:
-            running = [pool.submit(_finish, probe) for probe in _probes(folder, held, leash)]
+            running = [pool.submit(_finish, probe) for probe in _probes(folder, held, supervisor)]
             return [diagnosis for each in running for diagnosis in each.result()]
         finally:
-            leash.cancel()
+            supervisor.cancel()
 
 
 def _finish(probe: Probe) -> list[Diagnosis]:
@@ -38,20 +38,20 @@ def _finish(probe: Probe) -> list[Diagnosis]:
         return [Diagnosis("problem", "doctor", "unchecked", str(error), "correct that, and run doctor again")]
 
 
-def _probes(folder: Path, held: ExitStack, leash: Leash) -> Iterator[Probe]:
+def _probes(folder: Path, held: ExitStack, supervisor: Supervisor) -> Iterator[Probe]:
     repository = Repository.find(folder)
     root = repository.root if repository else folder
     settings: Config | None = None
     try:
-        case = Case(Request(folder, Scope(everything=True)), registry(), held)
-        root, settings = case.tree.root, case.config
-        yield from tools.probes(Bench(case, case.tree, "work", held), leash)
+        context = Context(Request(folder, Scope(everything=True)), registry(), held)
+        root, settings = context.tree.root, context.config
+        yield from tools.probes(Jobs(context, context.tree, "work", held), supervisor)
     except Error as error:
         yield partial(_unloadable, root, error)
     for requirement in settings.require if settings else ():
-        yield partial(requirements.examine, requirement, root, leash)
+        yield partial(requirements.examine, requirement, root, supervisor)
     yield partial(agent_hooks.examine, root, settings)
-    yield partial(launching.examine, root, leash)
+    yield partial(launching.examine, root, supervisor)
     yield partial(brevity.examine, root)
     yield partial(git_hooks.examine, repository)
 

@@ -8,12 +8,12 @@ from narness.doctor.diagnosis import Diagnosis, patience
 from narness.setup import git_hooks, launcher, pre_commit, stamp, survey
 from narness.system import process
 from narness.system.errors import Error
-from narness.system.process import Leash
+from narness.system.process import Supervisor
 
 IDLE_EVENT = b'{"hook_event_name": "Doctor"}'
 
 
-def examine(root: Path, leash: Leash) -> Iterator[Diagnosis]:
+def examine(root: Path, supervisor: Supervisor) -> Iterator[Diagnosis]:
     file, where = root / launcher.PATH, launcher.PATH
     if not file.is_file():
         if any(survey.registered_agents(root)) or where in git_hooks.content(root / pre_commit.FILE):
@@ -30,7 +30,9 @@ def examine(root: Path, leash: Leash) -> Iterator[Diagnosis]:
         yield Diagnosis("warning", where, "edited-hook", why, "delete it, and run `narness init`")
     else:
         try:
-            process.run([file, "hook", "--host", "claude"], root, stdin=IDLE_EVENT, leash=patience(leash))
+            process.run(
+                [file, "hook", "--host", "claude"], root, stdin=IDLE_EVENT, supervisor=patience(supervisor)
+            )
             yield Diagnosis("ok", where, "launcher", "it finds a narness that answers")
         except Error as error:
             fix = "install or upgrade narness in the project's .venv, or on your agent's PATH"

@@ -10,17 +10,17 @@ from narness.doctor.diagnosis import Diagnosis, patience
 from narness.model.config import Requirement
 from narness.system import process
 from narness.system.errors import Error
-from narness.system.process import Leash
+from narness.system.process import Supervisor
 
 
-def examine(requirement: Requirement, root: Path, leash: Leash) -> Iterator[Diagnosis]:
+def examine(requirement: Requirement, root: Path, supervisor: Supervisor) -> Iterator[Diagnosis]:
     if requirement.mcp:
         yield _server(requirement.mcp, requirement.fix, root)
     elif requirement.command:
-        yield _command(requirement.command, requirement, root, leash)
+        yield _command(requirement.command, requirement, root, supervisor)
 
 
-def _command(name: str, requirement: Requirement, root: Path, leash: Leash) -> Diagnosis:
+def _command(name: str, requirement: Requirement, root: Path, supervisor: Supervisor) -> Diagnosis:
     low, high = requirement.min, requirement.max
     wanted = " and ".join(filter(None, [low and f"at least {low}", high and f"at most {high}"]))
 
@@ -34,7 +34,7 @@ def _command(name: str, requirement: Requirement, root: Path, leash: Leash) -> D
     if not wanted:
         return Diagnosis("ok", f"require {name}", "command", program)
     try:
-        output = process.run([program, *requirement.version_args], root, leash=patience(leash))
+        output = process.run([program, *requirement.version_args], root, supervisor=patience(supervisor))
         if not (version := versions.find(output.stdout.strip() or output.stderr)):
             raise output.failure("printed no version")
     except Error as error:

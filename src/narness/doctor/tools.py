@@ -7,40 +7,40 @@ from functools import partial
 from narness.doctor import versions
 from narness.doctor.diagnosis import Diagnosis, Probe, patience
 from narness.gate import tools
-from narness.gate.bench import Bench
-from narness.gate.commands import CommandCheck
+from narness.gate.jobs import Jobs
 from narness.gate.plan import setback
 from narness.gate.projects import Share, shares
 from narness.model.check import AnyCheck, BuiltIn
 from narness.model.suite import Runner
 from narness.system.errors import Skip, Unavailable
-from narness.system.process import Leash
+from narness.system.process import Supervisor
+from narness.toolkit.commands import check_for
 
 
-def probes(bench: Bench, leash: Leash) -> Iterator[Probe]:
-    case = bench.case
-    yield partial(_unloaded, bench)
-    checks = [*case.checks(), *map(CommandCheck, case.config.commands)]
-    for share in shares(bench):
-        for name, options in case.config.checkpoints.items():
+def probes(jobs: Jobs, supervisor: Supervisor) -> Iterator[Probe]:
+    context = jobs.context
+    yield partial(_unloaded, jobs)
+    checks = [*context.checks(), *map(check_for, context.config.commands)]
+    for share in shares(jobs):
+        for name, options in context.config.checkpoints.items():
             if options.enabled is not False:
                 own = [check for check in checks if check.checkpoint == name]
                 for rivals, configured in tools.contests(own, share.project, options):
                     if configured or not isinstance(rivals[0], BuiltIn):
-                        yield partial(_examine, bench, share, rivals, configured, leash)
+                        yield partial(_examine, jobs, share, rivals, configured, supervisor)
 
 
-def _unloaded(bench: Bench) -> Iterator[Diagnosis]:
-    for name, why in bench.case.broken.items():
+def _unloaded(jobs: Jobs) -> Iterator[Diagnosis]:
+    for name, why in jobs.context.broken.items():
         fix = "upgrade or uninstall the package that provides this plugin"
         yield Diagnosis("problem", f"plugin {name}", "plugin", why, fix)
-    for name, options in bench.case.config.checkpoints.items():
+    for name, options in jobs.context.config.checkpoints.items():
         if options.enabled is False:
             yield Diagnosis("note", name, "checkpoint-off", "turned off in the configuration")
 
 
 def _examine(
-    bench: Bench, share: Share, rivals: Sequence[AnyCheck], configured: str | None, leash: Leash
+    jobs: Jobs, share: Share, rivals: Sequence[AnyCheck], configured: str | None, supervisor: Supervisor
 ) -> Iterator[Diagnosis]:
     project, checkpoint = share.project, rivals[0].checkpoint
     where = f"{checkpoint} ({project.language} in {project.root})" if project.language else checkpoint
@@ -52,7 +52,9 @@ def _examine(
         fix = check.install or f"install {check.tool}, or correct its entry in the configuration"
         if choice.lack and check.locate(project):
             fix = f"give {check.tool} settings, or name it in `tools` under [checkpoints.{checkpoint}]"
-        job = replace(bench.job(choice, project, "full", share.files, None, leash), leash=patience(leash))
+        job = replace(
+            jobs.job(choice, project, "full", share.files, None, supervisor), supervisor=patience(supervisor)
+        )
         try:
             check.plan(job)
         except Skip as idle:
@@ -69,6 +71,6 @@ def _examine(
         label = " ".join(filter(None, [check.tool, version]))
         yield diagnosis("ok", where, "tool", f"{label}, {choice.why}: {choice.program}", version=version)
     except Exception as error:
-        status, why = setback(error, bench.case.config.checkpoints[checkpoint])
+        status, why = setback(error, jobs.context.config.checkpoints[checkpoint])
         why = why.replace(f"; install {rivals[0].tool}: {fix}", "")
         yield diagnosis("problem" if status == "error" else "warning", where, "tool", why, fix)

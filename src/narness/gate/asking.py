@@ -31,11 +31,11 @@ class Answer:
 
 
 def ask(check: AnyCheck, job: Job[Project]) -> Answer:
-    job.leash.start()
+    job.supervisor.start()
     try:
         found = [_as_at_home(finding, job.tree) for finding in check.run(job)]
     finally:
-        job.leash.deadline = math.inf
+        job.supervisor.deadline = math.inf
     ordered = sorted(found, key=lambda each: (each.path, each.line, each.column, each.rule, each.why))
     read = sorted(path for path in check.reads(job) if path not in job.gaps)
     return Answer(tuple(ordered), tuple(job.notes), dict(job.gaps), tuple(read))

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 from narness.gate.asking import Answer, ask
-from narness.gate.bench import Bench
 from narness.gate.cache import Cache
-from narness.gate.case import Base, Case
+from narness.gate.context import Base, Context
+from narness.gate.jobs import Jobs
 from narness.gate.plan import Step
 from narness.model.check import AnyCheck
 from narness.model.config import Form
@@ -25,8 +25,8 @@ Overlay = Mapping[str, bytes | None]
 
 
 class Baseline:
-    def __init__(self, case: Case, base: Base, checks: Sequence[AnyCheck], cache: Cache) -> None:
-        self.case = case
+    def __init__(self, context: Context, base: Base, checks: Sequence[AnyCheck], cache: Cache) -> None:
+        self.context = context
         self.base = base
         self._checks = checks
         self._cache = cache
@@ -45,8 +45,10 @@ class Baseline:
             return answer.findings
         # Tests are slow, and an edit's check should not queue behind them.
         kind = "tests" if runs_tests else "settings" if overlay else "base"
-        slot = f"{kind}-{self.case.bases.index(self.base)}"
-        with self._slots.setdefault(slot, SharedSlot(self.case, slot)).holding(self._with(overlay)) as tree:
+        slot = f"{kind}-{self.context.bases.index(self.base)}"
+        with self._slots.setdefault(slot, SharedSlot(self.context, slot)).holding(
+            self._with(overlay)
+        ) as tree:
             answer = self._ask(step, tree, slot, paths)
         self._cache.put(key, answer)
         return answer.findings
@@ -56,7 +58,7 @@ class Baseline:
         edits = self.base.edits
         sources = [] if runs_tests else [*step.job.files, *(step.job.change or ())]
         paths = [*(finding.path for finding in current), *sources]
-        if self.case.paths and not (runs_tests or step.check.whole_project):
+        if self.context.paths and not (runs_tests or step.check.whole_project):
             paths += self._donors(step, current)
         old = (edits[path].old_path if path in edits else path for path in paths)
         return [path for path in dict.fromkeys(old) if path and not path.startswith(("/", "../"))]
@@ -64,7 +66,7 @@ class Baseline:
     def _donors(self, step: Step, current: Sequence[Finding]) -> Iterator[str]:
         """Edited files outside the named paths that lost a line at which there is now a finding."""
         project, edits = step.job.project, self.base.edits
-        others = [path for path in edits if not self.case.named(path) and project.speaks(path)]
+        others = [path for path in edits if not self.context.named(path) and project.speaks(path)]
         lines = {
             path: edits[path].after.split("\n") for path in {each.path for each in current} & edits.keys()
         }
@@ -83,19 +85,19 @@ class Baseline:
         if root is None:
             return Answer()
         with ExitStack() as held:
-            bench = Bench(self.case, tree, slot, held)
-            project = bench.project(language, root)
+            jobs = Jobs(self.context, tree, slot, held)
+            project = jobs.project(language, root)
             present = sorted(
                 path for path in paths if within(path, root) and tree.exists(path) and project.owns(path)
             )
             form: Form = "full" if step.check.whole_project else step.job.form
             if step.check.whole_project:
                 present = list(project.files)
-            job = bench.job(step.choice, project, form, present, None, step.job.leash)
-            bench.enlist(step.check, job)
+            job = jobs.job(step.choice, project, form, present, None, step.job.supervisor)
+            jobs.suites.enlist(step.check, job)
             try:
                 step.check.plan(job)
-                return bench.with_reads(job, ask(step.check, job))
+                return jobs.suites.with_reads(job, ask(step.check, job))
             except Unavailable:
                 raise
             except Skip:
@@ -107,15 +109,15 @@ class Baseline:
         for path, (old_blob, new_blob) in self.base.differences.items():
             adopters = [check for check in self._checks if posixpath.basename(path) in check.settings]
             if adopters and all(blob is None or blob.is_file for blob in (old_blob, new_blob)):
-                old = self.case.repository.read(old_blob, path) if old_blob else None
-                new = self.case.tree.read(path) if new_blob else None
+                old = self.context.repository.read(old_blob, path) if old_blob else None
+                new = self.context.tree.read(path) if new_blob else None
                 for adopted in (check.adopt(path, old, new) for check in adopters):
                     if adopted != old:
                         overlay[path] = adopted
         return overlay
 
     def _with(self, overlay: Overlay) -> str:
-        repository, blobs = self.case.repository, {}
+        repository, blobs = self.context.repository, {}
         for path, content in overlay.items():
             _, new = self.base.differences[path]
             blobs[path] = (
@@ -127,8 +129,8 @@ class Baseline:
 class SharedSlot:
     """A snapshot that this run's checks share, and that other runs can have while none of them needs it."""
 
-    def __init__(self, case: Case, slot: str) -> None:
-        self._case = case
+    def __init__(self, context: Context, slot: str) -> None:
+        self._context = context
         self._slot = slot
         self._lock = threading.Lock()
         self._held = ExitStack()
@@ -138,7 +140,7 @@ class SharedSlot:
     def holding(self, tree_id: str) -> Iterator[Tree]:
         with self._lock:
             if not self._users:
-                self._tree = self._held.enter_context(self._case.snapshot(tree_id, self._slot))
+                self._tree = self._held.enter_context(self._context.snapshot(tree_id, self._slot))
             self._users += 1
         try:
             yield self._tree

@@ -9,11 +9,11 @@ from dataclasses import asdict
 
 import narness
 from narness.gate.asking import Answer
-from narness.gate.case import Case
+from narness.gate.context import Context
 from narness.gate.inputs import Inputs
 from narness.gate.plan import Step
-from narness.gate.stillness import Stillness
-from narness.system import files
+from narness.gate.writes import WriteDetector
+from narness.system import debug, files
 from narness.system.limits import MB
 
 MOST_ENTRIES = 500
@@ -21,24 +21,33 @@ MOST_BYTES = 64 * MB
 
 
 class Cache:
-    def __init__(self, case: Case) -> None:
-        self.case = case
-        self.folder = case.store / "results"
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.folder = context.store / "results"
         self._pending: dict[str, Answer] = {}
-        self._inputs = Inputs(case)
+        self._names: dict[str, str] = {}  # by key
+        self._inputs = Inputs(context)
 
     def key(self, step: Step, *version: object) -> str | None:
         """For a step's check on some version of the tree. None if its answers may not be kept."""
-        check, job, case = step.check, step.job, self.case
-        if not (case.request.cache and check.lifetime) or (inputs := self._inputs.of(check, job)) is None:
+        check, job, context = step.check, step.job, self.context
+        name = f"{job.name} in {job.project.root}"
+        if not (context.request.cache and check.lifetime):
+            cause = "it may read anything" if context.request.cache else "--no-cache"
+            debug.say(f"cache: not used for {name}: {cause}")
+            return None
+        if (inputs := self._inputs.of(check, job)) is None:
+            debug.say(f"cache: not used for {name}: it has too many inputs to go through")
             return None
         code = [getattr(sys.modules[kind.__module__], "__file__", "") for kind in type(check).__mro__]
-        return files.digest(
+        key = files.digest(
             version,
             (narness.__version__, type(check).__qualname__, [files.stamp(file) for file in code]),
-            (job.name, job.project.root, job.form, job.tier, job.mid_edit, case.config),
-            (job.program, job.program and files.stamp(job.program), case.snapshots.sparse, inputs),
+            (job.name, job.project.root, job.form, job.tier, job.mid_edit, context.config),
+            (job.program, job.program and files.stamp(job.program), context.snapshots.sparse, inputs),
         )
+        self._names[key] = name
+        return key
 
     def get(self, key: str | None, lifetime: float) -> Answer | None:
         if key is None:
@@ -50,7 +59,9 @@ class Cache:
             is_sound = checksum == files.digest(key, body) and 0 <= time.time() - made < lifetime
             if is_sound and all(list(files.stamp(file)) == stamp for file, stamp in answer.reads.items()):
                 os.utime(self.folder / key)
+                debug.say(f"cache: hit for {self._names[key]}")
                 return answer
+        debug.say(f"cache: miss for {self._names[key]}")
         return None
 
     def put(self, key: str | None, answer: Answer) -> None:
@@ -62,12 +73,13 @@ class Cache:
         if key:
             self._pending[key] = answer
 
-    def close(self, stillness: Stillness) -> None:
-        if self._pending and stillness.of_files:
+    def close(self, writes: WriteDetector) -> None:
+        if self._pending and writes.of_files:
             for key, answer in self._pending.items():
                 self._write(key, answer)
 
     def _write(self, key: str, answer: Answer) -> None:
+        debug.say(f"cache: keeping the answer of {self._names[key]}")
         body = json.dumps([time.time(), asdict(answer)])
         with suppress(OSError):
             files.write(self.folder / key, f"{files.digest(key, body)}\n{body}".encode())

@@ -8,8 +8,8 @@ from narness.gate.registry import Registry
 from narness.model.change import Change
 from narness.model.config import Command, Config, Form, Invariant
 from narness.model.tree import Tree
-from narness.system import globs, schema
-from narness.system.configuration import OWN_FILE, SHARED_FILE, Reader, find
+from narness.system import configuration, globs, schema
+from narness.system.configuration import OWN_FILE, Reader, find
 from narness.system.errors import Error
 
 VERSION = 1
@@ -23,7 +23,7 @@ def reader(tree: Tree) -> Reader:
 
 def file_name(tree: Tree) -> str:
     """The file that holds a tree's configuration, or would."""
-    return OWN_FILE if tree.exists(OWN_FILE) or not tree.exists(SHARED_FILE) else SHARED_FILE
+    return configuration.file_name(tree.exists)
 
 
 def base_reader(tree: Tree, edits: Change) -> Reader:

@@ -5,40 +5,42 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from narness.gate.bench import Bench
-from narness.gate.case import Case
+from narness.gate.context import Context
+from narness.gate.jobs import Jobs
 from narness.gate.plan import Step
 from narness.model.check import Formatter
 from narness.system import files, process
 from narness.system.errors import Error
 
 
-def apply(bench: Bench, step: Step) -> Iterator[str]:
+def apply(jobs: Jobs, step: Step) -> Iterator[str]:
     """Format what is in scope, and yield what changed. The check that follows reports any trouble."""
-    case = bench.case
-    for path in _candidates(bench, step):
+    context = jobs.context
+    for path in _candidates(jobs, step):
         with suppress(Exception):
-            content = case.tree.read(path)
+            content = context.tree.read(path)
             formatted = _formatted(step, path, content)
-            wanted = formatted != content and (not case.request.agent or _was_formatted(case, step, path))
-            if wanted and _save(case, path, content, formatted):
+            wanted = formatted != content and (
+                not context.request.agent or _was_formatted(context, step, path)
+            )
+            if wanted and _save(context, path, content, formatted):
                 yield path
 
 
-def _candidates(bench: Bench, step: Step) -> list[str]:
+def _candidates(jobs: Jobs, step: Step) -> list[str]:
     """The tool's own check knows which files its settings leave alone."""
     try:
-        answer = bench.answered[step.job] = bench.ask(step.check, step.job)
+        answer = jobs.answered[step.job] = jobs.ask(step.check, step.job)
     except Exception:
         return []
-    return sorted({finding.path for finding in answer.findings}.intersection(bench.case.files))
+    return sorted({finding.path for finding in answer.findings}.intersection(jobs.context.files))
 
 
 def _formatted(step: Step, path: str, content: bytes) -> bytes:
     """With the byte-order mark and the line ends that the file had."""
     assert isinstance(step.check, Formatter)
     mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
-    step.job.leash.start()
+    step.job.supervisor.start()
     plain = step.check.reformat(step.job, path, content.removeprefix(mark).replace(b"\r\n", b"\n"))
     if content.strip() and not plain.strip():
         raise Error(f"{step.check.tool} gave nothing back for {path}")
@@ -46,10 +48,10 @@ def _formatted(step: Step, path: str, content: bytes) -> bytes:
     return mark + plain.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n" if is_crlf else b"\n")
 
 
-def _was_formatted(case: Case, step: Step, path: str) -> bool:
+def _was_formatted(context: Context, step: Step, path: str) -> bool:
     """Formatting a file that never was would bury the agent's edit in noise."""
-    edit = (case.change or {}).get(path)
-    for before in (case.request.originals.get(case.work.root / path), edit.before if edit else None):
+    edit = (context.change or {}).get(path)
+    for before in (context.request.originals.get(context.work.root / path), edit.before if edit else None):
         if before is not None:
             with suppress(Error):  # a version that does not parse says nothing
                 text = files.decode(before.encode(errors="replace")).rstrip("\n")
@@ -60,35 +62,35 @@ def _was_formatted(case: Case, step: Step, path: str) -> bool:
     return False
 
 
-def _save(case: Case, path: str, content: bytes, formatted: bytes) -> bool:
-    file = case.work.root / path
-    staged = case.request.scope.subject == "index"
-    if case.request.scope.commit:
+def _save(context: Context, path: str, content: bytes, formatted: bytes) -> bool:
+    file = context.work.root / path
+    staged = context.request.scope.subject == "index"
+    if context.request.scope.commit:
         return False
-    if staged and case.request.restage:
-        _restage(case, path, formatted)
+    if staged and context.request.restage:
+        _restage(context, path, formatted)
     if file.is_file() and not file.is_symlink():
         current = files.read_bytes(file)
-        merged = formatted if current == content else _merged(case, content, formatted, current)
+        merged = formatted if current == content else _merged(context, content, formatted, current)
         if merged is not None and files.read_bytes(file) == current:
             with files.writing(path):
                 files.rewrite(file, merged)
             return True
-    return staged and case.request.restage
+    return staged and context.request.restage
 
 
-def _merged(case: Case, content: bytes, formatted: bytes, current: bytes) -> bytes | None:
+def _merged(context: Context, content: bytes, formatted: bytes, current: bytes) -> bytes | None:
     """The formatting, carried over to a file that holds other work too. None if the two meet."""
     for name, data in {"current": current, "content": content, "formatted": formatted}.items():
-        (case.temp / name).write_bytes(data)
+        (context.temp / name).write_bytes(data)
     output = process.run(
-        ["git", "merge-file", "-p", "-q", "current", "content", "formatted"], case.temp, ok=None
+        ["git", "merge-file", "-p", "-q", "current", "content", "formatted"], context.temp, ok=None
     )
     return None if output.code else output.raw
 
 
-def _restage(case: Case, path: str, formatted: bytes) -> None:
-    repository = replace(case.repository, private_objects=None)
+def _restage(context: Context, path: str, formatted: bytes) -> None:
+    repository = replace(context.repository, private_objects=None)
     mode = repository.ask("ls-files", "--stage", "--", path).split()[0]
     entry = {path: repository.store(formatted, path, mode)}
     repository.stage(entry)

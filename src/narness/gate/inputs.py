@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from narness.gate import keeper, variables
-from narness.gate.case import Case
+from narness.gate import variables, warm_checkers
+from narness.gate.context import Context
 from narness.model.check import AnyCheck
 from narness.model.job import Job
 from narness.model.project import Project
@@ -17,18 +17,18 @@ from narness.system.folder_keys import Folders
 
 
 class Inputs:
-    def __init__(self, case: Case) -> None:
-        self._case = case
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._lock = threading.Lock()
         self._keys: dict[Folders, str | None] = {}
 
     def of(self, check: AnyCheck, job: Job[Project]) -> object | None:
         """Plain data. None if there is too much to go through, so that no answer may be reused."""
-        case, project = self._case, job.project
-        named = case.surroundings.named
+        context, project = self._context, job.project
+        named = context.surroundings.named
         settings = [
-            *case.surroundings.above,
-            *_own_settings(check, case.work.root),
+            *context.surroundings.above,
+            *_own_settings(check, context.work.root),
             *filter(Path.is_file, named),
         ]
         dependencies = []
@@ -42,26 +42,26 @@ class Inputs:
         return (
             [(str(file), stamp(file)) for file in settings if file.is_file()],
             variables.relevant(project, for_tests=check.needs_build),
-            (check.inputs(job), project.fingerprint(), case.work.inputs_key, dependencies),
+            (check.inputs(job), project.fingerprint(), context.work.inputs_key, dependencies),
         )
 
     @cached_property
     def _tags(self) -> str:
         return digest(
-            self._case.repository.ask("for-each-ref", "--format=%(objectname)%(refname)", "refs/tags")
+            self._context.repository.ask("for-each-ref", "--format=%(objectname)%(refname)", "refs/tags")
         )
 
     def _large_ignored(self) -> list[Path]:
         """The work tree's own key covers the small ones, and an environment matters to its project alone."""
-        work = self._case.work
+        work = self._context.work
         large = (work.root / path for path in work.build_inputs if work.small_folder(path) is None)
-        return [each for each in large if not any((each / n).exists() for n in ("pyvenv.cfg", "conda-meta"))]
+        return [each for each in large if not work.by_products.is_environment(each)]
 
     def _key(self, roots: Iterable[Path]) -> str | None:
-        folders = Folders.of(roots, self._case.registry.litter, self._case.tree.checkouts)
+        folders = Folders.of(roots, self._context.registry.by_products, self._context.tree.checkouts)
         with self._lock:
             if folders not in self._keys:
-                kept = keeper.current
+                kept = warm_checkers.current
                 self._keys[folders] = kept.folder_keys.of(folders) if kept else folder_keys.scan(folders).key
             return self._keys[folders]
 

@@ -7,8 +7,8 @@ from itertools import starmap
 from pathlib import Path
 
 from narness.gate import config, run, unchecked
-from narness.gate.hearing import Hearing
 from narness.gate.plan import Step
+from narness.gate.planned import PlannedRun
 from narness.gate.report import Result
 from narness.gate.request import Request, Scope
 from narness.model.finding import UNCHECKED
@@ -27,42 +27,50 @@ class Row:
     runners: tuple[str, ...]
     tests_unrun: bool  # it has tests that nothing runs
     is_accepted: bool  # `[[allow]]` entries accept all that is unread
+    failing: tuple[str, ...]  # the checkpoints that cannot run, each with its tool
 
     @property
     def gap(self) -> str:
         files = "all" if self.unread == self.files else f"{self.unread:,} of the files"
-        parts = [self.unread and files, self.tests_unrun and "its tests"]
+        parts = [self.unread and files, self.tests_unrun and "its tests", *self.failing]
         return ", ".join(str(part) for part in parts if part) + " (accepted)" * self.is_accepted
 
 
 def of_moments(folder: Path, *moments: str) -> list[list[Row]]:
     """For each moment, what its checkpoints would do."""
     request = Request(folder, Scope(everything=True), only=unchecked.READING, moment="commit")
-    with run.prepare(request) as hearing:
-        forms = (config.forms(hearing.case.config, hearing.case.registry, moment) for moment in moments)
-        return [rows(hearing, each) for each in forms]
+    with run.prepare(request) as planned:
+        forms = (config.forms(planned.context.config, planned.context.registry, moment) for moment in moments)
+        return [rows(planned, each) for each in forms]
 
 
-def rows(hearing: Hearing, checkpoints: Container[str] = unchecked.READING) -> list[Row]:
+def rows(planned: PlannedRun, checkpoints: Container[str] = unchecked.READING) -> list[Row]:
     """The language with most files first."""
-    case = hearing.case
+    context = planned.context
     by_language = defaultdict(set)
-    for path in case.files:
-        if language := unchecked.language_of(case, path):
+    for path in context.files:
+        if language := unchecked.language_of(context, path):
             by_language[language].add(path)
     reading = [
         (step, set(paths))
-        for step, paths in unchecked.would_read(hearing.plan)
+        for step, paths in unchecked.would_read(planned.plan)
         if step.check.checkpoint in checkpoints
     ]
-    idle = [entry for entry in hearing.plan if isinstance(entry, Result) and entry.checkpoint == "test"]
+    idle = [entry for entry in planned.plan if isinstance(entry, Result) and entry.checkpoint == "test"]
     projects = [
-        unchecked.project_of(hearing, entry)
+        unchecked.project_of(planned, entry)
         for entry in idle
         if entry.details.unavailable or entry.status == "error"
     ]
     untested = {path for project in projects if project and project.has_tests() for path in project.sources}
-    accepted = [entry.path for entry in case.config.allow if entry.rule == UNCHECKED]
+    accepted = [entry.path for entry in context.config.allow if entry.rule == UNCHECKED]
+
+    errors = [
+        (f"{entry.checkpoint} ({entry.tool} cannot run)", project.sources)
+        for entry in planned.plan
+        if isinstance(entry, Result) and entry.status == "error" and entry.tool and entry.checkpoint != "test"
+        if (project := unchecked.project_of(planned, entry))
+    ]
 
     def row(language: str, files: set[str]) -> Row:
         unread = files.difference(*(paths for _, paths in reading))
@@ -71,7 +79,8 @@ def rows(hearing: Hearing, checkpoints: Container[str] = unchecked.READING) -> l
         tools = tuple(dict.fromkeys(step.check.tool for step in steps if step.check.tool not in runners))
         tests_unrun = not files.isdisjoint(untested) and not any(_is_test_command(step) for step in steps)
         is_accepted = bool(unread) and all(globs.matches(accepted, path) for path in unread)
-        return Row(language, len(files), len(unread), tools, runners, tests_unrun, is_accepted)
+        failing = tuple(dict.fromkeys(what for what, paths in errors if not files.isdisjoint(paths)))
+        return Row(language, len(files), len(unread), tools, runners, tests_unrun, is_accepted, failing)
 
     return sorted(starmap(row, by_language.items()), key=lambda each: (-each.files, each.language))
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from narness.gate import config, tools
-from narness.gate.bench import Bench
-from narness.gate.case import Case
-from narness.gate.commands import CommandCheck
+from narness.gate.context import Context
+from narness.gate.jobs import Jobs
 from narness.gate.projects import Share, shares
 from narness.gate.registry import describe
 from narness.gate.report import Details, Result, Status
@@ -18,7 +17,8 @@ from narness.model.job import Job
 from narness.model.project import Project
 from narness.system import schema
 from narness.system.errors import Skip, Unavailable
-from narness.system.process import Leash
+from narness.system.process import Supervisor
+from narness.toolkit.commands import check_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,45 +56,45 @@ class Outline:
     checks: Sequence[AnyCheck]
 
 
-def sketch(bench: Bench) -> Outline:
-    case = bench.case
-    forms, language = _forms(case), case.request.language
+def sketch(jobs: Jobs) -> Outline:
+    context = jobs.context
+    forms, language = _forms(context), context.request.language
     if language:
-        schema.expect_known(language, case.registry.languages, "language")
-    found = [share for share in shares(bench) if not language or share.project.language in (language, None)]
+        schema.expect_known(language, context.registry.languages, "language")
+    found = [share for share in shares(jobs) if not language or share.project.language in (language, None)]
     languages = list(dict.fromkeys(filter(None, (share.project.language for share in found))))
-    checks = case.checks(lambda name: languages if name in forms else [])
-    checks += map(CommandCheck, case.config.commands)
-    forms = _forms(case)  # a plugin may have broken just now
+    checks = context.checks(lambda name: languages if name in forms else [])
+    checks += map(check_for, context.config.commands)
+    forms = _forms(context)  # a plugin may have broken just now
     return Outline(forms, found, checks)
 
 
-def make(bench: Bench, outline: Outline, leash: Leash) -> Plan:
-    case, language = bench.case, bench.case.request.language
+def make(jobs: Jobs, outline: Outline, supervisor: Supervisor) -> Plan:
+    context, language = jobs.context, jobs.context.request.language
     plan: list[Step | Result] = []
     for name, form in outline.forms.items():
         blank = Result(name, form, None, ".", None, "skipped")
-        if name in case.broken:
-            plan.append(replace(blank, status="error", reason=case.broken[name]))
-        elif case.config.checkpoints[name].enabled is False:
+        if name in context.broken:
+            plan.append(replace(blank, status="error", reason=context.broken[name]))
+        elif context.config.checkpoints[name].enabled is False:
             plan.append(replace(blank, reason="turned off in the configuration"))
         else:
             own = [check for check in outline.checks if check.checkpoint == name]
             planned = [
-                entry for share in outline.shares for entry in _entries(bench, share, own, blank, leash)
+                entry for share in outline.shares for entry in _entries(jobs, share, own, blank, supervisor)
             ]
             plan += planned or [replace(blank, reason=f"no {language or 'supported'} project in scope")]
-        if name == "invariants" and case.config.checkpoints[name].enabled is not False:
-            plan += (replace(blank, tool="rules", status="error", reason=why) for why in case.errors)
+        if name == "invariants" and context.config.checkpoints[name].enabled is not False:
+            plan += (replace(blank, tool="rules", status="error", reason=why) for why in context.errors)
     return plan
 
 
-def preview(bench: Bench, outline: Outline, checkpoints: Collection[str]) -> Plan:
+def preview(jobs: Jobs, outline: Outline, checkpoints: Collection[str]) -> Plan:
     """What these checkpoints would do in their fast forms, though they are no part of the run."""
     languages = list(dict.fromkeys(filter(None, (share.project.language for share in outline.shares))))
-    checks = bench.case.checks(lambda name: languages if name in checkpoints else [])
-    checks += map(CommandCheck, bench.case.config.commands)
-    return make(bench, Outline(dict.fromkeys(checkpoints, "fast"), outline.shares, checks), Leash())
+    checks = jobs.context.checks(lambda name: languages if name in checkpoints else [])
+    checks += map(check_for, jobs.context.config.commands)
+    return make(jobs, Outline(dict.fromkeys(checkpoints, "fast"), outline.shares, checks), Supervisor())
 
 
 def setback(error: BaseException, options: Any) -> tuple[Status, str]:
@@ -104,37 +104,37 @@ def setback(error: BaseException, options: Any) -> tuple[Status, str]:
     return ("skipped", str(error)) if isinstance(error, Skip) else ("error", describe(error))
 
 
-def _forms(case: Case) -> dict[str, Form]:
-    request, registry = case.request, case.registry
-    known = list(dict.fromkeys([*registry.checkpoints, *case.broken]))
+def _forms(context: Context) -> dict[str, Form]:
+    request, registry = context.request, context.registry
+    known = list(dict.fromkeys([*registry.checkpoints, *context.broken]))
     for name in (*request.only, *request.skip):
         schema.expect_known(name, known, "checkpoint")
-    forms = config.forms(case.config, registry, request.moment)
+    forms = config.forms(context.config, registry, request.moment)
     usual: Form = "fast" if request.moment == "edit" else "full"
     # A plugin that did not load cannot say which checkpoints it serves, so it is reported in every run.
-    strays = case.broken.keys() - registry.checkpoints.keys()
+    strays = context.broken.keys() - registry.checkpoints.keys()
     wanted = {*(request.only or forms), *strays} - set(request.skip)
     return {name: forms.get(name, usual) for name in known if name in wanted}
 
 
 def _entries(
-    bench: Bench, share: Share, checks: Sequence[AnyCheck], blank: Result, leash: Leash
+    jobs: Jobs, share: Share, checks: Sequence[AnyCheck], blank: Result, supervisor: Supervisor
 ) -> Iterator[Step | Result]:
     project = share.project
-    options = bench.case.config.checkpoints[blank.checkpoint]
+    options = jobs.context.config.checkpoints[blank.checkpoint]
     for rivals, configured in tools.contests(checks, project, options):
         tool = None
         try:
             choice = tools.choose(rivals, project, configured)
             tool = None if isinstance(choice.lack, Unavailable) else choice.check.tool
-            paths = _files(bench.case, share, choice.check, blank.form)
-            job = bench.job(
-                choice, project, blank.form, paths, share.change, Leash(parent=leash), share.links
+            paths = _files(jobs.context, share, choice.check, blank.form)
+            job = jobs.job(
+                choice, project, blank.form, paths, share.change, Supervisor(parent=supervisor), share.links
             )
             detail = choice.check.plan(job)
             if choice.lack:
                 raise choice.lack
-            bench.enlist(choice.check, job)
+            jobs.suites.enlist(choice.check, job)
             yield Step(
                 choice, job, f"{detail}\nthe project depends on {share.because}" if share.because else detail
             )
@@ -155,9 +155,9 @@ def _entries(
             )
 
 
-def _files(case: Case, share: Share, check: AnyCheck, form: Form) -> Sequence[str]:
+def _files(context: Context, share: Share, check: AnyCheck, form: Form) -> Sequence[str]:
     """New settings are tried on every file: they may not even load."""
     new_settings = any(posixpath.basename(path) in check.settings for path in share.change or ())
     if new_settings and check.per_file and form == "full":
-        return [path for path in share.project.files if not case.excluded(path)]
+        return [path for path in share.project.files if not context.excluded(path)]
     return share.files

@@ -1,4 +1,4 @@
-"""Which projects a case touches, and which depend on those."""
+"""Which projects a change touches, and which depend on those."""
 
 import posixpath
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from narness.gate.bench import Bench
+from narness.gate.jobs import Jobs
 from narness.model.change import Change
 from narness.model.project import Project
 from narness.system import globs, process
@@ -24,31 +24,36 @@ class Share:
     links: tuple[str, ...] = ()
 
 
-def shares(bench: Bench) -> list[Share]:
+def shares(jobs: Jobs) -> list[Share]:
     """The last is the whole repository, for the checks that belong to no language."""
-    case = bench.case
-    found = [share for language in case.registry.languages.values() for share in _shares_in(language, bench)]
+    context = jobs.context
+    found = [
+        share for language in context.registry.languages.values() for share in _shares_in(language, jobs)
+    ]
     # A stray script does not make a project of a repository that is written in another language.
     evident = [share for share in found if _is_evident(share)]
     chosen = evident or [share for share in found if share.project.sources]
     by_project = {share.project: share for share in chosen}
-    for link in case.links:
-        for project in _users_of(link, bench, chosen):
+    for link in context.links:
+        for project in _users_of(link, jobs, chosen):
             share = by_project.get(project) or Share(project, (), {})
             by_project[project] = replace(_as_dependent(share, link), links=(*share.links, link))
-    by_project |= {share.project: share for share in _dependents(bench, list(by_project.values()))}
+    by_project |= {share.project: share for share in _dependents(jobs, list(by_project.values()))}
     whole = Share(
-        bench.project(Project, "."), case.files, case.change, links=(*case.links, *case.request.scope.whole)
+        jobs.project(Project, "."),
+        context.files,
+        context.change,
+        links=(*context.links, *context.request.scope.whole),
     )
     return [*by_project.values(), whole]
 
 
-def _users_of(link: str, bench: Bench, touched: Sequence[Share]) -> list[Project]:
+def _users_of(link: str, jobs: Jobs, touched: Sequence[Share]) -> list[Project]:
     """The projects that hold a submodule or a symbolic link, and those with a file that has its name."""
-    case = bench.case
+    context = jobs.context
     search = ["git", "grep", "--no-index", "--exclude-standard", "-IlzF", "-e", posixpath.basename(link)]
-    naming = set(process.run(search, case.tree.root, ok=(0, 1)).stdout.split("\0")) - {".gitmodules"}
-    projects = (each for language in case.registry.languages.values() for each in _all_in(language, bench))
+    naming = set(process.run(search, context.tree.root, ok=(0, 1)).stdout.split("\0")) - {".gitmodules"}
+    projects = (each for language in context.registry.languages.values() for each in _all_in(language, jobs))
     users = [each for each in projects if not naming.isdisjoint(each.files)]
     return list(dict.fromkeys([*(share.project for share in touched if share.project.owns(link)), *users]))
 
@@ -59,35 +64,37 @@ def _as_dependent(share: Share, cause: str) -> Share:
     return replace(share, files=tuple(sorted({*share.files, *manifests})), because=cause)
 
 
-def _shares_in(language: type[Project], bench: Bench) -> Iterator[Share]:
-    case = bench.case
+def _shares_in(language: type[Project], jobs: Jobs) -> Iterator[Share]:
+    context = jobs.context
     by_folder = defaultdict(list)
-    for path in case.touched:
+    for path in context.touched:
         by_folder[posixpath.dirname(path) or "."].append(path)
     by_root = defaultdict(set)
     for folder, paths in by_folder.items():
-        if root := language.root_of(case.tree, folder):
+        if root := language.root_of(context.tree, folder):
             by_root[root].update(paths)
     for root, owned in sorted(by_root.items()):
-        edits = (case.change or {}).items()
+        edits = (context.change or {}).items()
         change = {path: edit for path, edit in edits if path in owned or edit.old_path in owned}
-        project = bench.project(language, root)
-        if owned.isdisjoint(case.request.scope.whole):
-            files = tuple(path for path in case.files if path in owned)
+        project = jobs.project(language, root)
+        if owned.isdisjoint(context.request.scope.whole):
+            files = tuple(path for path in context.files if path in owned)
         else:
-            files = tuple(path for path in project.files if not case.excluded(path))
-        yield Share(project, files, None if case.change is None else change)
+            files = tuple(path for path in project.files if not context.excluded(path))
+        yield Share(project, files, None if context.change is None else change)
 
 
-def _dependents(bench: Bench, touched: Sequence[Share]) -> Iterator[Share]:
-    case = bench.case
+def _dependents(jobs: Jobs, touched: Sequence[Share]) -> Iterator[Share]:
+    context = jobs.context
     # Listing a large repository is too slow for each edit, and little depends on a project at the root.
-    if case.change is None or (case.request.moment == "edit" and all(s.project.root == "." for s in touched)):
+    if context.change is None or (
+        context.request.moment == "edit" and all(s.project.root == "." for s in touched)
+    ):
         return
     for language in dict.fromkeys(type(share.project) for share in touched):
         own = [share for share in touched if type(share.project) is language]
-        changed = {*case.touched, *(share.project.root for share in own if _can_reach_others(share))}
-        projects = _all_in(language, bench)
+        changed = {*context.touched, *(share.project.root for share in own if _can_reach_others(share))}
+        projects = _all_in(language, jobs)
         waiting = {each: set(_upstream(each, projects)) for each in projects} if len(projects) > 1 else {}
         while reached := [each for each, upstream in waiting.items() if upstream & changed]:
             for project in reached:
@@ -102,12 +109,12 @@ def _can_reach_others(share: Share) -> bool:
     return any(not (share.project.is_test(path) or path.endswith((".md", ".rst"))) for path in paths)
 
 
-def _all_in(language: type[Project], bench: Bench) -> list[Project]:
-    case = bench.case
-    manifests = (path for path in case.tree.files if posixpath.basename(path) in language.manifests)
-    folders = {posixpath.dirname(path) or "." for path in manifests if not case.excluded(path)}
-    roots = {root for folder in folders if (root := language.root_of(case.tree, folder))}
-    return [bench.project(language, root) for root in sorted(roots)]
+def _all_in(language: type[Project], jobs: Jobs) -> list[Project]:
+    context = jobs.context
+    manifests = (path for path in context.tree.files if posixpath.basename(path) in language.manifests)
+    folders = {posixpath.dirname(path) or "." for path in manifests if not context.excluded(path)}
+    roots = {root for folder in folders if (root := language.root_of(context.tree, folder))}
+    return [jobs.project(language, root) for root in sorted(roots)]
 
 
 def _upstream(project: Project, projects: Sequence[Project]) -> Iterator[str]:

@@ -5,26 +5,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
-from narness.gate import fix, guard, keeper, plan, runner, shards, unchecked
-from narness.gate.bench import Bench
+from narness.gate import config_changes, fix, plan, runner, shards, unchecked, warm_checkers
 from narness.gate.cache import Cache
-from narness.gate.case import Case
-from narness.gate.hearing import Hearing
-from narness.gate.judge import Judge
+from narness.gate.context import Context
+from narness.gate.evaluator import Evaluator
+from narness.gate.jobs import Jobs
 from narness.gate.plan import Plan, Step
+from narness.gate.planned import PlannedRun
 from narness.gate.registry import registry
 from narness.gate.report import Report, Result
 from narness.gate.request import Request
 from narness.gate.reruns import Outcome, Reruns, breakage, suppressions
-from narness.gate.reruns.settings import BaseSettings
-from narness.gate.stillness import Stillness
+from narness.gate.reruns.settings import BaseSettings, without_superseded_warnings
 from narness.gate.tools import Choice
 from narness.gate.waivers import Waivers
+from narness.gate.writes import WriteDetector
 from narness.model.check import Formatter
 from narness.model.suite import Meter, Runner
 from narness.system import recursion
 from narness.system.errors import Error, Skip
-from narness.system.process import Leash
+from narness.system.process import Supervisor
 from narness.system.watchdog import Watchdog
 
 
@@ -33,35 +33,35 @@ class Disturbed(Exception):
 
 
 @contextmanager
-def prepare(request: Request) -> Iterator[Hearing]:
+def prepare(request: Request) -> Iterator[PlannedRun]:
     with ExitStack() as held:
-        case = Case(request, registry(), held)
-        waivers = Waivers(case)
-        guarded = guard.examine(case, waivers)
-        case.adopt_invariants()
-        bench = Bench(case, case.tree, case.slot, held)
-        leash = Leash()
-        if not keeper.current:  # a warm process outlives its caller, and runs no tests
-            leash.watchdog = held.enter_context(closing(Watchdog(case.temp)))
-        outline = plan.sketch(bench)  # even of nothing, so that a mistyped name is an error
-        steps = plan.make(bench, outline, leash)
-        if case.base and not case.touched:
-            case.notes.append("nothing changed")
+        context = Context(request, registry(), held)
+        waivers = Waivers(context)
+        guarded = config_changes.examine(context, waivers)
+        context.add_plugin_invariants()
+        jobs = Jobs(context, context.tree, context.slot, held)
+        supervisor = Supervisor()
+        if not warm_checkers.current:  # a warm process outlives its caller, and runs no tests
+            supervisor.watchdog = held.enter_context(closing(Watchdog(context.temp)))
+        outline = plan.sketch(jobs)  # even of nothing, so that a mistyped name is an error
+        steps = plan.make(jobs, outline, supervisor)
+        if context.base and not context.touched:
+            context.notes.append("nothing changed")
             steps = []
-        whole: Plan = [*steps, *filter(None, [guarded]), *_with_base_settings(bench, outline, leash)]
-        own, part = shards.take(request.shard, case, outline, whole) if request.shard else (whole, None)
+        whole: Plan = [*steps, *filter(None, [guarded]), *_with_base_settings(jobs, outline, supervisor)]
+        own, part = shards.take(request.shard, context, outline, whole) if request.shard else (whole, None)
         if part and not own:
-            case.notes.append(part.idle_note)
+            context.notes.append(part.idle_note)
         elsewhere = [entry for place, entry in enumerate(whole) if part and place not in part.places]
-        yield Hearing(case, bench, outline, own, elsewhere, leash, waivers, part)
+        yield PlannedRun(context, jobs, outline, own, elsewhere, supervisor, waivers, part)
 
 
 def check(request: Request, watch: runner.Watcher = lambda step, result: None) -> Report:
-    """Raises Error if there is no case to judge: bad usage, a bad configuration, a missing base."""
+    """Raises Error if the run cannot start: bad usage, a bad configuration, a missing base."""
     started = time.monotonic()
     try:
-        with prepare(request) as hearing:
-            report = _judge(hearing, watch)
+        with prepare(request) as planned:
+            report = _judge(planned, watch)
     except Skip as reason:
         report = Report(base=None, notes=(str(reason),))
     except Disturbed as cause:
@@ -70,102 +70,111 @@ def check(request: Request, watch: runner.Watcher = lambda step, result: None) -
         report = check(replace(request, isolated=True), watch)
         report = replace(report, notes=(*report.notes, f"{cause}, so the checks ran again on a copy"))
     else:
-        report = _after_fixing(report, hearing.case, watch) if report.fixed else report
+        report = _after_fixing(report, planned.context, watch) if report.fixed else report
     return replace(report, seconds=time.monotonic() - started)
 
 
-def _with_base_settings(bench: Bench, outline: plan.Outline, leash: Leash) -> Iterator[Step]:
-    check = BaseSettings(Reruns(bench.case, _rerun), outline)
-    if check.is_needed and bench.case.config.checkpoints[check.checkpoint].enabled is not False:
+def _with_base_settings(jobs: Jobs, outline: plan.Outline, supervisor: Supervisor) -> Iterator[Step]:
+    check = BaseSettings(Reruns(jobs.context, _rerun), outline)
+    if check.is_needed and jobs.context.config.checkpoints[check.checkpoint].enabled is not False:
         share, choice = outline.shares[-1], Choice(check, None, "the settings changed")
-        job = bench.job(choice, share.project, "full", share.files, share.change, Leash(parent=leash))
+        job = jobs.job(
+            choice, share.project, "full", share.files, share.change, Supervisor(parent=supervisor)
+        )
         yield Step(choice, job, check.plan(job))
 
 
-def _after_fixing(report: Report, case: Case, watch: runner.Watcher) -> Report:
+def _after_fixing(report: Report, context: Context, watch: runner.Watcher) -> Report:
     # Formatting may undo the whole change, which must not turn the call into one about everything.
-    since = case.base.id if case.base else None
-    pinned = replace(case.request.scope, since=since, everything=not since)
-    return replace(check(replace(case.request, fix=False, scope=pinned), watch), fixed=report.fixed)
+    since = context.base.id if context.base else None
+    pinned = replace(context.request.scope, since=since, everything=not since)
+    return replace(check(replace(context.request, fix=False, scope=pinned), watch), fixed=report.fixed)
 
 
-def _judge(hearing: Hearing, watch: runner.Watcher) -> Report:
-    case, request = hearing.case, hearing.case.request
-    results, fixed = _results(hearing, watch)
+def _judge(planned: PlannedRun, watch: runner.Watcher) -> Report:
+    context, request = planned.context, planned.context.request
+    results, fixed = _results(planned, watch)
     if fixed:
         return Report(base=None, fixed=tuple(sorted(fixed)))
-    gaps = unchecked.find(hearing, results)
-    if case.base and not request.mid_edit:
-        reruns = Reruns(case, _rerun)
-        results = suppressions.explain(reruns, results, hearing.outline.forms)
-        results += _breakage(hearing, reruns, results) if request.agent else ()
+    gaps = unchecked.find(planned, results)
+    results = without_superseded_warnings(results)
+    if context.base and not request.mid_edit:
+        reruns = Reruns(context, _rerun)
+        results = suppressions.explain(reruns, results, planned.outline.forms)
+        results += _breakage(planned, reruns, results) if request.agent else ()
     return Report(
-        base=case.base.id if case.base and case.work.head else None,
+        base=context.base.id if context.base and context.work.head else None,
         results=tuple(results),
-        waivers=tuple(hearing.waivers.added()),
-        notes=tuple(case.notes),
-        shard=hearing.part,
+        waivers=tuple(planned.waivers.added()),
+        notes=tuple(context.notes),
+        shard=planned.part,
         unchecked=tuple(gaps),
-        strict=request.strict or case.config.strict,
+        strict=request.strict or context.config.strict,
     )
 
 
 def _rerun(request: Request) -> Outcome:
-    with prepare(request) as hearing:
-        results, _ = _results(hearing, lambda step, result: None)
-        cases = (case for share in hearing.outline.shares for case in hearing.bench.cases(share.project))
+    with prepare(request) as planned:
+        results, _ = _results(planned, lambda step, result: None)
+        cases = (
+            case for share in planned.outline.shares for case in planned.jobs.suites.cases(share.project)
+        )
         return Outcome(results, {case.id for case in cases if case.outcome == "passed"})
 
 
-def _breakage(hearing: Hearing, reruns: Reruns, results: Sequence[Result]) -> Iterator[Result]:
+def _breakage(planned: PlannedRun, reruns: Reruns, results: Sequence[Result]) -> Iterator[Result]:
     """An error tells only the person. This holds the agent too."""
-    if found := [each for each in breakage.findings(reruns, results) if not hearing.waivers.covers(each)]:
-        yield Result(guard.CHECKPOINT, "full", None, ".", "gate", "failed", findings=tuple(found))
+    if found := [each for each in breakage.findings(reruns, results) if not planned.waivers.covers(each)]:
+        yield Result(config_changes.CHECKPOINT, "full", None, ".", "gate", "failed", findings=tuple(found))
 
 
-def _results(hearing: Hearing, watch: runner.Watcher) -> tuple[list[Result], list[str]]:
+def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], list[str]]:
     """One for each entry of the plan, unless a formatter changed files: then only those count."""
-    case, bench, scope = hearing.case, hearing.bench, hearing.case.request.scope
-    steps = [entry for entry in hearing.plan if isinstance(entry, Step)]
+    context, jobs, scope = planned.context, planned.jobs, planned.context.request.scope
+    steps = [entry for entry in planned.plan if isinstance(entry, Step)]
     if (
-        keeper.current
+        warm_checkers.current
         and not scope.tree
         and any(isinstance(s.check, Runner | Meter | BaseSettings) for s in steps)
     ):
-        raise keeper.Declined  # an edit's check would have to queue behind the tests
-    is_quick = case.request.moment == "edit" and scope.is_work_tree
-    stillness = Stillness(case.work, case.touched if is_quick or case.tree_id else case.work.files)
-    cache = Cache(case)
-    judge = Judge(bench, steps, cache, hearing.waivers)
+        raise warm_checkers.Declined  # an edit's check would have to queue behind the tests
+    is_quick = context.request.moment == "edit" and scope.is_work_tree
+    writes = WriteDetector(
+        context.work, context.touched if is_quick or context.tree_id else context.work.files
+    )
+    cache = Cache(context)
+    judge = Evaluator(jobs, steps, cache, planned.waivers)
     fixed: list[str] = []
 
     def result_of(step: Step) -> Result:
-        if case.request.fix and isinstance(step.check, Formatter):  # while the other checks run
-            fixed.extend(fix.apply(bench, step))
+        if context.request.fix and isinstance(step.check, Formatter):  # while the other checks run
+            fixed.extend(fix.apply(jobs, step))
             for other in steps if fixed else ():
-                if not (isinstance(other.check, Formatter) or other.job in bench.warmed):
-                    other.job.leash.cancel()
+                if not (isinstance(other.check, Formatter) or other.job in jobs.warm.warmed):
+                    other.job.supervisor.cancel()
         return step.result("skipped") if fixed else judge.result(step)
 
     def run(chosen: Sequence[Step]) -> dict[Step, Result]:
         with recursion.deep():
-            return runner.run(chosen, result_of, hearing.leash, lambda *news: None if fixed else watch(*news))
+            return runner.run(
+                chosen, result_of, planned.supervisor, lambda *news: None if fixed else watch(*news)
+            )
 
     results = run([step for step in steps if not isinstance(step.check, BaseSettings)])
     for step in steps:
         if isinstance(step.check, BaseSettings):
             step.check.actual = [
                 *results.values(),
-                *(each for each in hearing.plan if isinstance(each, Result)),
+                *(each for each in planned.plan if isinstance(each, Result)),
             ]
             results |= run([step])
-    if keeper.current:
-        keeper.current.trim()
+    if warm_checkers.current:
+        warm_checkers.current.trim()
     if fixed:
         return [], fixed
-    cache.close(stillness)
-    if scope.subject == "index" and not stillness.of_index:
+    cache.close(writes)
+    if scope.subject == "index" and not writes.of_index:
         raise Disturbed("the index changed during the check")
-    if not (scope.is_work_tree or case.tree_id or stillness.of_files):
+    if not (scope.is_work_tree or context.tree_id or writes.of_files):
         raise Disturbed("the work tree changed during the check")
-    return [results[entry] if isinstance(entry, Step) else entry for entry in hearing.plan], []
+    return [results[entry] if isinstance(entry, Step) else entry for entry in planned.plan], []

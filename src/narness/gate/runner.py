@@ -12,7 +12,7 @@ from narness.gate.registry import describe
 from narness.gate.report import Result
 from narness.model.finding import SYNTAX
 from narness.model.project import Project
-from narness.system.process import GRACE_SECONDS, Leash
+from narness.system.process import GRACE_SECONDS, Supervisor
 
 Watcher = Callable[[Step, Result | str | None], None]
 """Told when a step starts, with None; when its tool waits for a lock, in words; and when it ends."""
@@ -23,7 +23,7 @@ LONG_WAIT_SECONDS = 1
 
 
 def run(
-    steps: Sequence[Step], judge: Callable[[Step], Result], leash: Leash, watch: Watcher
+    steps: Sequence[Step], judge: Callable[[Step], Result], supervisor: Supervisor, watch: Watcher
 ) -> dict[Step, Result]:
     waiting = deque(sorted(steps, key=lambda step: step.check.needs_build))
     running: set[Step] = set()
@@ -57,18 +57,18 @@ def run(
                 broken[step.job.project] = min(cause, broken.get(step.job.project, cause))
                 for other in steps:
                     if other.check.needs_build and other.job.project is step.job.project:
-                        other.job.leash.cancel()
+                        other.job.supervisor.cancel()
             results[step] = result
             watch(step, _unless_pointless(step, result, broken))
     finally:
-        _stop(steps, leash)
+        _stop(steps, supervisor)
     # Whether a step beat the breakage to the finish is chance, and chance must not show in the report.
     return {step: _unless_pointless(step, result, broken) for step, result in results.items()}
 
 
 def long_waits(step: Step) -> list[str]:
     """What a step's tools have long said of a lock, as in "waiting for file lock on build directory"."""
-    return [lock for lock, seconds in dict(step.job.leash.waits).items() if seconds >= LONG_WAIT_SECONDS]
+    return [lock for lock, seconds in dict(step.job.supervisor.waits).items() if seconds >= LONG_WAIT_SECONDS]
 
 
 def _next(
@@ -80,9 +80,9 @@ def _next(
         except queue.Empty:
             meanwhile()
             for step in running:
-                leash = step.job.leash
-                if time.monotonic() > leash.deadline + PATIENCE_SECONDS:
-                    return step, step.result("error", reason=f"{step.check.tool} {leash.objection()}")
+                supervisor = step.job.supervisor
+                if time.monotonic() > supervisor.deadline + PATIENCE_SECONDS:
+                    return step, step.result("error", reason=f"{step.check.tool} {supervisor.objection()}")
         else:
             if step in running:
                 return step, result
@@ -100,10 +100,10 @@ def _unless_pointless(step: Step, result: Result, broken: dict[Project, str]) ->
     return step.result("skipped", reason=f"pointless while {cause}") if cause else result
 
 
-def _stop(steps: Sequence[Step], leash: Leash) -> None:
+def _stop(steps: Sequence[Step], supervisor: Supervisor) -> None:
     """Each thread ends its own tool's process group. Wait for that."""
     for step in steps:
-        (step.job.leash.parent or step.job.leash).cancel()
+        (step.job.supervisor.parent or step.job.supervisor).cancel()
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while leash.running and time.monotonic() < deadline:
+    while supervisor.running and time.monotonic() < deadline:
         time.sleep(0.01)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from narness.gate.case import Case
+from narness.gate.context import Context
 from narness.gate.plan import Outline, Plan, Step
 from narness.gate.report import Part, Result
 from narness.gate.request import Shard
@@ -17,34 +17,34 @@ Unit = tuple[str, str, str]  # project, language, checkpoint
 SUITE, BUILD, SCAN = 8, 3, 1
 
 
-def take(shard: Shard, case: Case, outline: Outline, whole: Plan) -> tuple[Plan, Part]:
+def take(shard: Shard, context: Context, outline: Outline, whole: Plan) -> tuple[Plan, Part]:
     """A shard's entries of the plan, and what its report must say of itself to be merged."""
-    owners = _deal(_bundles(case, outline), shard.total)
+    owners = _deal(_bundles(context, outline), shard.total)
 
     def is_ours(entry: Step | Result) -> bool:
         result = entry if isinstance(entry, Result) else entry.result("passed")
         unit = (result.project, result.language or "", result.checkpoint)
         # A plugin may fail to load on this machine alone. What needs no work falls to the first shard.
-        return result.checkpoint in case.broken or owners.get(unit, 1) == shard.index
+        return result.checkpoint in context.broken or owners.get(unit, 1) == shard.index
 
-    request = case.request
+    request = context.request
     places = tuple(place for place, entry in enumerate(whole) if is_ours(entry))
-    commit = case.repository.resolve(request.scope.commit or "HEAD")
+    commit = context.repository.resolve(request.scope.commit or "HEAD")
     split = files.digest(
-        sorted(owners.items()), sorted(outline.forms.items()), sorted(case.paths), request.tier
+        sorted(owners.items()), sorted(outline.forms.items()), sorted(context.paths), request.tier
     )
     part = Part(shard.index, shard.total, commit, request.moment, split, places)
     return [whole[place] for place in places], part
 
 
-def _bundles(case: Case, outline: Outline) -> list[tuple[int, list[Unit]]]:
+def _bundles(context: Context, outline: Outline) -> list[tuple[int, list[Unit]]]:
     """The units that must stay together, with their cost. No installed tool has a say in this."""
     bundles = []
     suites = defaultdict(list)
     for project in (share.project for share in outline.shares):
         for name in outline.forms:
             checks = [c for c in outline.checks if (c.checkpoint, c.language) == (name, project.language)]
-            if not checks or case.config.checkpoints[name].enabled is False:
+            if not checks or context.config.checkpoints[name].enabled is False:
                 continue
             unit = (project.root, project.language or "", name)
             if any(isinstance(check, Runner | Meter) for check in checks):

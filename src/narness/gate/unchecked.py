@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 
 from narness.gate import plan
-from narness.gate.bench import Bench
-from narness.gate.case import Case
-from narness.gate.commands import CommandCheck
-from narness.gate.hearing import Hearing
+from narness.gate.context import Context
+from narness.gate.jobs import Jobs
 from narness.gate.plan import Plan, Step
+from narness.gate.planned import PlannedRun
 from narness.gate.report import Result, Unchecked
 from narness.model import code
 from narness.model.finding import UNCHECKED, Finding
 from narness.model.project import DATA_FOLDERS, TEST_FOLDERS, Project
 from narness.system import globs
 from narness.system.errors import Error
+from narness.toolkit.commands import CommandCheck
 
 READING = (
     "format",
@@ -27,29 +27,29 @@ READING = (
 ADD_COMMAND = "add a `[[commands]]` entry to narness.toml that {}"
 
 
-def find(hearing: Hearing, results: Sequence[Result]) -> list[Unchecked]:
-    """`results` are those of the hearing's plan, in its order."""
-    case, asked = hearing.case, hearing.outline.forms
+def find(planned: PlannedRun, results: Sequence[Result]) -> list[Unchecked]:
+    """`results` are those of the plan, in its order."""
+    context, asked = planned.context, planned.outline.forms
     found = [
         Unchecked(path, result.checkpoint, reason)
         for result in results
         for path, reason in result.details.gaps.items()
-        if reason and not case.excluded(path)
+        if reason and not context.excluded(path)
     ]
     if "compile" in asked or "lint" in asked:
         named = {each.path for each in found if each.checkpoint != "test"}
-        unread = (path for path in _unread(hearing, results) if path not in named)
-        found += [Unchecked(path, "compile", _why_unread(hearing, path, results)) for path in unread]
-    if "test" in asked and case.config.checkpoints["test"].enabled is not False:
-        found += _unrun_suites(hearing, results, {each.path for each in found})
-    return sorted(each for each in set(found) if not hearing.waivers.covers(_as_finding(each)))
+        unread = (path for path in _unread(planned, results) if path not in named)
+        found += [Unchecked(path, "compile", _why_unread(planned, path, results)) for path in unread]
+    if "test" in asked and context.config.checkpoints["test"].enabled is not False:
+        found += _unrun_suites(planned, results, {each.path for each in found})
+    return sorted(each for each in set(found) if not planned.waivers.covers(_as_finding(each)))
 
 
-def language_of(case: Case, path: str) -> str | None:
+def language_of(context: Context, path: str) -> str | None:
     """None for a file that is no code, or only a test's data."""
-    plugins = (name for name, each in case.registry.languages.items() if path.endswith(each.suffixes))
-    is_data = not DATA_FOLDERS.isdisjoint(path.split("/")[:-1])
-    return None if is_data else code.language_of(case.tree, path) or next(plugins, None)
+    plugins = (name for name, each in context.registry.languages.items() if path.endswith(each.suffixes))
+    is_data = not (DATA_FOLDERS | context.registry.by_products.names).isdisjoint(path.split("/")[:-1])
+    return None if is_data else code.language_of(context.tree, path) or next(plugins, None)
 
 
 def would_read(entries: Plan) -> Iterator[tuple[Step, Iterable[str]]]:
@@ -60,47 +60,49 @@ def would_read(entries: Plan) -> Iterator[tuple[Step, Iterable[str]]]:
                 yield step, list(step.check.reads(step.job))
 
 
-def _unread(hearing: Hearing, results: Sequence[Result]) -> list[str]:
-    case, language = hearing.case, hearing.case.request.language
-    wanted = case.registry.languages[language].suffixes if language else ""
-    left = {path for path in case.files if path.endswith(wanted)}
-    for entry, result in zip(hearing.plan, results, strict=False):
+def _unread(planned: PlannedRun, results: Sequence[Result]) -> list[str]:
+    context, language = planned.context, planned.context.request.language
+    wanted = context.registry.languages[language].suffixes if language else ""
+    left = {path for path in context.files if path.endswith(wanted)}
+    for entry, result in zip(planned.plan, results, strict=False):
         if result.checkpoint in READING:
             left.difference_update(result.details.read)
             if result.status == "error":  # which is no silence
                 left.difference_update(
-                    entry.job.sources if isinstance(entry, Step) else _sources(hearing, result)
+                    entry.job.sources if isinstance(entry, Step) else _sources(planned, result)
                 )
-    left = {path for path in left if language_of(case, path)}
-    for _, paths in would_read(hearing.elsewhere if left else ()):
+    left = {path for path in left if language_of(context, path)}
+    for _, paths in would_read(planned.elsewhere if left else ()):
         left.difference_update(paths)
-    if left and (unasked := [name for name in READING if name not in hearing.outline.forms]):
+    if left and (unasked := [name for name in READING if name not in planned.outline.forms]):
         with ExitStack() as held:
-            later = plan.preview(Bench(case, case.tree, case.slot, held), hearing.outline, unasked)
+            later = plan.preview(Jobs(context, context.tree, context.slot, held), planned.outline, unasked)
             for _, paths in would_read(later):
                 left.difference_update(paths)
     return sorted(left)
 
 
-def project_of(hearing: Hearing, result: Result) -> Project | None:
-    projects = (share.project for share in hearing.outline.shares)
+def project_of(planned: PlannedRun, result: Result) -> Project | None:
+    projects = (share.project for share in planned.outline.shares)
     return next(
         (each for each in projects if (each.language, each.root) == (result.language, result.project)), None
     )
 
 
-def _sources(hearing: Hearing, result: Result) -> list[str]:
-    project = project_of(hearing, result)
-    return [path for path in hearing.case.files if project and project.speaks(path) and project.owns(path)]
+def _sources(planned: PlannedRun, result: Result) -> list[str]:
+    project = project_of(planned, result)
+    return [path for path in planned.context.files if project and project.speaks(path) and project.owns(path)]
 
 
-def _why_unread(hearing: Hearing, path: str, results: Sequence[Result]) -> str:
-    case, suffix = hearing.case, posixpath.splitext(path)[1]
+def _why_unread(planned: PlannedRun, path: str, results: Sequence[Result]) -> str:
+    context, suffix = planned.context, posixpath.splitext(path)[1]
     advice = ADD_COMMAND.format(f'checks it, with paths = ["{f"*{suffix}" if suffix else path}"]')
-    languages = [each for each in case.registry.languages.values() if path.endswith(each.suffixes)]
+    languages = [each for each in context.registry.languages.values() if path.endswith(each.suffixes)]
     if not languages:
-        return f"narness has no check for {language_of(case, path) if suffix else 'such a script'}; {advice}"
-    root = languages[0].root_of(case.tree, posixpath.dirname(path) or ".")
+        return (
+            f"narness has no check for {language_of(context, path) if suffix else 'such a script'}; {advice}"
+        )
+    root = languages[0].root_of(context.tree, posixpath.dirname(path) or ".")
     if root is None:
         return f"it is in no project; add a {languages[0].manifests[0]} above it, or {advice}"
     own = (each for each in results if (each.language, each.project) == (languages[0].language, root))
@@ -113,9 +115,9 @@ def _why_unread(hearing: Hearing, path: str, results: Sequence[Result]) -> str:
     return f"no tool of its project reads it{told}; include it in a tool's settings, or {advice}"
 
 
-def _unrun_suites(hearing: Hearing, results: Sequence[Result], known: set[str]) -> Iterator[Unchecked]:
-    case = hearing.case
-    commands = [each for each in case.config.commands if each.checkpoint == "test"]
+def _unrun_suites(planned: PlannedRun, results: Sequence[Result], known: set[str]) -> Iterator[Unchecked]:
+    context = planned.context
+    commands = [each for each in context.config.commands if each.checkpoint == "test"]
 
     def lack_a_command(paths: Iterable[str]) -> list[str]:
         return [
@@ -125,12 +127,12 @@ def _unrun_suites(hearing: Hearing, results: Sequence[Result], known: set[str]) 
     advice = ADD_COMMAND.format('runs them, with checkpoint = "test"')
     for result in results:
         is_unrun = result.checkpoint == "test" and result.status == "skipped" and result.details.unavailable
-        if is_unrun and (project := project_of(hearing, result)) and project.has_tests():
-            own = [path for path in case.touched if project.owns(path)]
+        if is_unrun and (project := project_of(planned, result)) and project.has_tests():
+            own = [path for path in context.touched if project.owns(path)]
             changed = [
                 path
                 for path in own
-                if posixpath.basename(path) in project.manifests or language_of(case, path)
+                if posixpath.basename(path) in project.manifests or language_of(context, path)
             ]
             if changed and lack_a_command(changed) == changed:
                 reason = (
@@ -140,17 +142,17 @@ def _unrun_suites(hearing: Hearing, results: Sequence[Result], known: set[str]) 
                 )
                 yield Unchecked(_name(project), "test", f"its tests did not run: {reason}")
     # A command may build a language that narness has no plugin for, and leave its tests out.
-    suffixes = tuple(suffix for each in case.registry.languages.values() for suffix in each.suffixes)
+    suffixes = tuple(suffix for each in context.registry.languages.values() for suffix in each.suffixes)
     built = {
         path
-        for step, paths in would_read(hearing.plan)
+        for step, paths in would_read(planned.plan)
         if isinstance(step.check, CommandCheck)
         for path in paths
     }
     foreign = lack_a_command(path for path in built - known if not path.endswith(suffixes))
-    for language in sorted({language_of(case, path) or "Shell" for path in foreign} - {"Shell"}):
-        tests = (path for path in case.tree.files if not TEST_FOLDERS.isdisjoint(path.split("/")[:-1]))
-        if test := next((path for path in tests if language_of(case, path) == language), None):
+    for language in sorted({language_of(context, path) or "Shell" for path in foreign} - {"Shell"}):
+        tests = (path for path in context.tree.files if not TEST_FOLDERS.isdisjoint(path.split("/")[:-1]))
+        if test := next((path for path in tests if language_of(context, path) == language), None):
             yield Unchecked(test, "test", f"the {language} tests did not run; {advice}")
 
 

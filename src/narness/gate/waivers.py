@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from narness.gate import config
-from narness.gate.case import Case
+from narness.gate.context import Context
 from narness.gate.report import Waiver
 from narness.model.config import Allow
 from narness.model.finding import GATE_WEAKENED, Finding
@@ -34,8 +34,8 @@ class Comment:
 
 
 class Waivers:
-    def __init__(self, case: Case) -> None:
-        self.case = case
+    def __init__(self, context: Context) -> None:
+        self.context = context
         self._comments: dict[str, list[Comment]] = {}
         self._hidden: dict[Waiver, set[str]] = defaultdict(set)
 
@@ -44,7 +44,7 @@ class Waivers:
         matching = self._matching(finding)
         for waiver in matching:
             self._hidden[waiver].add(f"{finding.path}:{finding.line} {finding.why}")
-        return any(self.case.request.agent or not self._is_pending(waiver) for waiver in matching)
+        return any(self.context.request.agent or not self._is_pending(waiver) for waiver in matching)
 
     def explained(self, finding: Finding) -> Finding:
         """The finding, with a word on why a waiver of it does not count."""
@@ -60,12 +60,15 @@ class Waivers:
         return finding
 
     def added(self) -> Iterator[Waiver]:
-        comments = (waiver for path in self.case.change or () for waiver in self._new_comments(path))
+        comments = (waiver for path in self.context.change or () for waiver in self._new_comments(path))
         for waiver in (*comments, *map(self._of_entry, self._new_entries)):
             yield replace(waiver, hides=tuple(sorted(self._hidden[waiver])), pending=self._is_pending(waiver))
 
     def _matching(self, finding: Finding) -> list[Waiver]:
-        entries, comments = list(self.case.config.allow), [each for each in self._at(finding) if each.reason]
+        entries, comments = (
+            list(self.context.config.allow),
+            [each for each in self._at(finding) if each.reason],
+        )
         if finding.rule == GATE_WEAKENED:  # a waiver left from last time would keep the guard off for good
             entries = self._new_entries
             comments = [each for each in self._new_comments(finding.path) if each.rule == GATE_WEAKENED]
@@ -77,14 +80,14 @@ class Waivers:
         ]
 
     def _is_pending(self, waiver: Waiver) -> bool:
-        if self.case.request.accept_waivers or waiver.rule not in self._protected:
+        if self.context.request.accept_waivers or waiver.rule not in self._protected:
             return False
         return waiver in (*self._new_comments(waiver.path), *map(self._of_entry, self._new_entries))
 
     @cached_property
     def _protected(self) -> set[str]:
         """As the base has them, so that a change cannot lift its own protection."""
-        configs = self.case.base_configs or ([self.case.config] if self.case.base else [])
+        configs = self.context.base_configs or ([self.context.config] if self.context.base else [])
         return {rule for each in configs for rule in each.waivers.protected}
 
     def _of_entry(self, entry: Allow) -> Waiver:
@@ -94,21 +97,21 @@ class Waivers:
 
     @cached_property
     def _configuration(self) -> tuple[str, str]:
-        name = config.file_name(self.case.tree)
-        return name, self.case.tree.text(name)
+        name = config.file_name(self.context.tree)
+        return name, self.context.tree.text(name)
 
     def _new_comments(self, path: str) -> Iterator[Waiver]:
-        edits = [base.edits.get(path) for base in self.case.bases]
+        edits = [base.edits.get(path) for base in self.context.bases]
         for comment in self._in(path):
             if comment.waiver.reason and all(edit and comment.waiver.line in edit.lines for edit in edits):
                 yield comment.waiver
 
     @cached_property
     def _new_entries(self) -> list[Allow]:
-        entries = list(self.case.config.allow) if self.case.base else []
-        for base in self.case.bases if entries else ():
+        entries = list(self.context.config.allow) if self.context.base else []
+        for base in self.context.bases if entries else ():
             with suppress(Error):
-                _, table = configuration.find(config.base_reader(self.case.tree, base.edits))
+                _, table = configuration.find(config.base_reader(self.context.tree, base.edits))
                 before = [schema.load(Allow, entry) for entry in table.get("allow", [])]
                 entries = [entry for entry in entries if entry not in before]
         return entries
@@ -132,7 +135,7 @@ class Waivers:
         return self._comments[path]
 
     def _read(self, path: str) -> Iterator[Comment]:
-        text = self.case.tree.text(path)
+        text = self.context.tree.text(path)
         if "narness:" not in text:
             return
         lines = text.split("\n")
@@ -150,9 +153,9 @@ class Waivers:
 
     def _comment_text(self, path: str) -> dict[int, str] | None:
         """By line, in a language that narness can parse: there, a string cannot pass for a comment."""
-        for language in self.case.registry.languages.values():
-            project = language(self.case.tree)
-            if project.speaks(path):
+        for language in self.context.registry.languages.values():
+            if language(self.context.tree).speaks(path):
+                project = language.loaded()(self.context.tree)
                 remarks: dict[int, str] = {}
                 for node in project.comments(path):
                     numbers = range(first_line(node), last_line(node) + 1)

@@ -92,7 +92,7 @@ def _guards(olds: Sequence[Guard], news: Sequence[Guard]) -> Iterator[Weakening]
 
 def _test(rule: Invariant | Command) -> object:
     return (
-        (rule.checkpoint, rule.run)
+        (rule.checkpoint, rule.run, rule.format, rule.report)
         if isinstance(rule, Command)
         else (rule.language, rule.pattern, rule.regex)
     )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from narness.model.project import folders_above
 from narness.system import checkouts, drafts, process
+from narness.system.by_products import ByProducts
 from narness.system.errors import Error
 from narness.system.files import digest, stamp
 from narness.system.git import REGULAR, SUBMODULE, SYMLINK, Blob, Differences, Repository
@@ -34,10 +35,10 @@ LINK = re.compile(f"\0. {SYMLINK} [^\t]*\t([^\0]*)")
 
 
 class WorkTree:
-    def __init__(self, repository: Repository, litter: Collection[str]) -> None:
+    def __init__(self, repository: Repository, by_products: ByProducts) -> None:
         self.repository = repository
         self.root = repository.root
-        self.litter = litter
+        self.by_products = by_products
         self.head: str | None = None
         self.in_head: dict[str, Blob | None] = {}  # for each path that may differ from HEAD
         self.modes: dict[str, str] = {}  # as git sees them, which core.fileMode affects
@@ -109,14 +110,14 @@ class WorkTree:
         return set(map(Path, checkouts.others(str(self.root))))
 
     def _is_by_product(self, folder: str) -> bool:
-        return self._is_cache(folder) or (self.root / folder / "pyvenv.cfg").exists()
+        return self._is_cache(folder) or self.by_products.is_environment(self.root / folder)
 
     def _is_cache(self, path: str) -> bool:
-        if (self.root / path / "pyvenv.cfg").exists():
+        if self.by_products.is_environment(self.root / path):
             return False
-        is_litter = any(fnmatchcase(os.path.basename(path), name) for name in self.litter)
+        is_named = any(fnmatchcase(os.path.basename(path), name) for name in self.by_products.names)
         is_checkout = self.root / path in self._other_checkouts  # as agents keep them, in `.claude/worktrees`
-        return is_litter or is_checkout or (self.root / path / "CACHEDIR.TAG").exists()
+        return is_named or is_checkout or (self.root / path / "CACHEDIR.TAG").exists()
 
     @cached_property
     def build_inputs(self) -> list[str]:
@@ -128,7 +129,7 @@ class WorkTree:
 
     def small_folder(self, path: str) -> list[str] | None:
         """The files and empty folders at an ignored path. None for an environment, or for too many."""
-        if (self.root / path / "pyvenv.cfg").exists() or (self.root / path).is_symlink():
+        if self.by_products.is_environment(self.root / path) or (self.root / path).is_symlink():
             return None
         found = list(islice(self._walk(path), SMALL_FOLDER + 1))
         return found if len(found) <= SMALL_FOLDER else None
@@ -182,7 +183,7 @@ class WorkTree:
         repository = Repository.find(folder)
         if not (repository and repository.root == folder):
             return None
-        inner = WorkTree(repository, self.litter)
+        inner = WorkTree(repository, self.by_products)
         return Blob(SUBMODULE, inner.head if inner.head and not inner.in_head else inner.key)
 
     @cached_property

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from narness.guards.shell import Call, as_typed
+from narness.guards.shell import ShellCall, as_typed
 
 ID = "accepts-waivers"
 WHY = "is a person's decision, which an agent may not take for them"
@@ -12,7 +12,7 @@ FIX = "leave the waiver as it is and stop: the person is then told that it await
 VARIABLE, LABEL = "NARNESS_ACCEPT_WAIVERS", "accept-waivers"
 
 
-def attempted_by(calls: Sequence[Call]) -> str | None:
+def attempted_by(calls: Sequence[ShellCall]) -> str | None:
     for call in calls:
         program, *arguments = as_typed(call)
         if call.environment.get(VARIABLE):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
 
-from narness.guards.shell import Call
+from narness.guards.shell import ShellCall
 from narness.model.config import Guard
 from narness.system import configuration, schema
 from narness.system.errors import Error
@@ -15,7 +15,7 @@ REGEX_SECONDS = 1
 
 
 def first_met(
-    calls: Sequence[Call], files: Mapping[str, bytes], of_rules: Sequence[object]
+    calls: Sequence[ShellCall], files: Mapping[str, bytes], of_rules: Sequence[object]
 ) -> tuple[Guard | None, list[str]]:
     """Also why any guard could not be applied. A broken one leaves the others in force."""
     troubles: list[str] = []
@@ -32,7 +32,7 @@ def first_met(
     return None, troubles
 
 
-def meets(guard: Guard, calls: Sequence[Call], search: Callable[[str], object] | None = None) -> bool:
+def meets(guard: Guard, calls: Sequence[ShellCall], search: Callable[[str], object] | None = None) -> bool:
     """`search` is the guard's regex, if another engine has compiled it."""
     lines = [
         " ".join([call.program, *call.arguments]) for call in calls if _is_named(guard.command.split(), call)
@@ -50,7 +50,7 @@ def _configured(files: Mapping[str, bytes]) -> list[tuple[str, str, object]]:
     return [(name, f"guards[{number}]", entry) for number, entry in enumerate(entries, 1)]
 
 
-def _is_named(words: Sequence[str], call: Call) -> bool:
+def _is_named(words: Sequence[str], call: ShellCall) -> bool:
     program, *rest = words
     options = [word for word in rest if word.startswith("-")]
     return (

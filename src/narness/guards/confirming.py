@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from narness.guards.shell import Call, as_typed
+from narness.guards.shell import ShellCall, as_typed
 
 ID = "confirms-a-rule"
 WHY = "is a person's decision, which an agent may not take for them"
@@ -12,7 +12,7 @@ ACTIONS = {"approve", "dismiss", "edit", "learning", "link", "reject", "retire",
 OPTIONS = {"--anyway", "--revision", "--send"}
 
 
-def attempted_by(calls: Sequence[Call]) -> str | None:
+def attempted_by(calls: Sequence[ShellCall]) -> str | None:
     for call in calls:
         words = [word.partition("=")[0] if "--rev" in word else word for word in as_typed(call)]
         if words[:2] != ["narness", "rules"] or len(words) < 3 or {"-h", "--help"} & {*words}:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from narness.guards.shell import Call, Variables
+from narness.guards.shell import ShellCall, Variables
 from narness.guards.wrappers import split_options
 
 ID = "skips-git-hooks"
@@ -28,7 +28,7 @@ LONG_VALUED = ("--message", "--file", "--author", "--date", "--trailer", "--exec
 ATTACHED_VALUE = "Su"  # as in `-uno`
 
 
-def skipped_by(calls: Sequence[Call]) -> str | None:
+def skipped_by(calls: Sequence[ShellCall]) -> str | None:
     """What skips the hooks, in words."""
     ways = [way for call in calls if call.program == "git" for way in _in_git(call)]
     if calls and calls[-1].program == "export":  # it can only be meant for a later command
@@ -36,7 +36,7 @@ def skipped_by(calls: Sequence[Call]) -> str | None:
     return ways[0] if ways else None
 
 
-def _in_git(call: Call) -> Iterator[str]:
+def _in_git(call: ShellCall) -> Iterator[str]:
     options, rest = split_options(call.arguments, GIT_VALUED)
     name, *arguments = rest or [""]
     yield from _redirections(call.environment)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from narness.guards.shell import Call, as_typed
+from narness.guards.shell import ShellCall, as_typed
 
 ID = "removes-hooks"
 WHY = "removes the hooks that run this project's checks"
@@ -18,13 +18,13 @@ PHRASE = re.compile(r"""'[^']* [^']*'|"[^"]* [^"]*\"""")  # such as a commit's m
 TAKES_EXECUTION = re.compile(r"[ugoa]*(-\w*x\w*|=[rw]*)|0?[0246][0-7][0-7]")
 
 
-def attempted_by(calls: Sequence[Call], script: str) -> str | None:
+def attempted_by(calls: Sequence[ShellCall], script: str) -> str | None:
     """What removes the hooks, in words."""
     overwritten = OVERWRITTEN.search(PHRASE.sub("", script))
     return f"`{overwritten[0]}`" if overwritten else next(_ways(calls), None)
 
 
-def _ways(calls: Sequence[Call]) -> Iterator[str]:
+def _ways(calls: Sequence[ShellCall]) -> Iterator[str]:
     is_inside = False  # the hooks' folder
     for call in calls:
         program, *arguments = as_typed(call)

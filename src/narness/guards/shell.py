@@ -21,28 +21,28 @@ INNER_SCRIPTS = 100  # of `eval` and `sh -c`: each level of nesting can double t
 Variables = dict[str, str]
 
 
-class Call(NamedTuple):
+class ShellCall(NamedTuple):
     program: str  # without its folder
     arguments: Sequence[str]  # without quotes; an expansion stays as it is written
     environment: Variables  # only what the script itself sets
 
 
-def calls(script: str) -> list[Call]:
+def calls(script: str) -> list[ShellCall]:
     """In the order of the text. A wrapper such as `sudo` is one call, and what it runs is another."""
     return _calls(script, {}, repeat(True, INNER_SCRIPTS))
 
 
-def as_typed(call: Call) -> list[str]:
+def as_typed(call: ShellCall) -> list[str]:
     """Its words, from the name of the program or of the module that Python runs."""
     words = [call.program, *call.arguments]
     is_module = call.program.startswith("python") and "-m" in words[:-1]
     return words[words.index("-m") + 1 :] if is_module else words
 
 
-def _calls(script: str, inherited: Variables, allowance: Iterator[bool]) -> list[Call]:
+def _calls(script: str, inherited: Variables, allowance: Iterator[bool]) -> list[ShellCall]:
     exported = dict(inherited)
     assigned: Variables = {}
-    found: list[Call] = []
+    found: list[ShellCall] = []
     for node in _statements(script):
         if node.kind() == "variable_assignment":
             if (parent := node.parent()) and parent.kind() != "command":
@@ -70,13 +70,13 @@ def _statements(script: str) -> list[SgNode]:
 
 def _unwrapped(
     words: Sequence[str], environment: Variables, stdin: str, allowance: Iterator[bool]
-) -> Iterator[Call]:
+) -> Iterator[ShellCall]:
     while words:
         if ASSIGNMENT.match(words[0]):
             environment, words = environment | _variables(words[:1]), words[1:]
             continue
         program, arguments = os.path.basename(words[0]), words[1:]
-        yield Call(program, arguments, dict(environment))
+        yield ShellCall(program, arguments, dict(environment))
         if (script := wrappers.script(program, arguments, stdin)) and next(allowance, False):
             yield from _calls(script, environment, allowance)
         words = wrappers.command(program, arguments)

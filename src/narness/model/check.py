@@ -5,7 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from narness import __version__
 from narness.model.config import Form, Options
@@ -20,6 +20,14 @@ from narness.system.splicing import splice
 P = TypeVar("P", bound=Project)
 
 
+class Engine(Protocol):
+    """What a checkpoint does alike for every tool, such as holding a measurement to a threshold."""
+
+    def plan(self, check: Any, job: Job[Project]) -> str: ...
+
+    def run(self, check: Any, job: Job[Project]) -> Iterable[Finding]: ...
+
+
 @dataclass(frozen=True)
 class Checkpoint:
     """One yes/no question about a change."""
@@ -29,6 +37,7 @@ class Checkpoint:
     options: type[Options] = Options
     moments: Mapping[str, Form] = field(default_factory=lambda: {"commit": "full", "gate": "full"})
     order: int = 100  # its place in reports
+    engine: Engine | None = None
 
 
 class Check(Generic[P]):
@@ -134,6 +143,16 @@ class BuiltIn(Check[P]):
         return __version__
 
 
+class EngineCheck(Check[P]):
+    """A check that only gathers facts, for its checkpoint's `Engine` to judge."""
+
+    def plan(self, job: Job[P]) -> str:
+        return str(job.engine.plan(self, job))
+
+    def run(self, job: Job[P]) -> Iterable[Finding]:
+        return list(job.engine.run(self, job))
+
+
 class Formatter(Check[P]):
     """A check that can mend what it finds."""
 
@@ -153,6 +172,6 @@ Wanted = Callable[[str], Sequence[str]]
 
 
 def checks_in(package: str, languages: Iterable[str]) -> list[AnyCheck]:
-    """For a plugin with a module for each language that it serves: the `CHECKS` of these."""
-    modules = (f"{package}.{language}" for language in languages)
+    """The `CHECKS` of those of a package's modules that exist. They may go by language or by checkpoint."""
+    modules = (f"{package}.{name}" for name in languages)
     return [check for name in modules if find_spec(name) for check in import_module(name).CHECKS]

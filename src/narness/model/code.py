@@ -31,6 +31,7 @@ BY_SUFFIX = {
 }
 SHEBANG = re.compile(r"#! ?\S*/(?:env (?:-\S+ )*)?([a-z]+)")
 INTERPRETERS = {"node": "JavaScript", "perl": "Perl", "php": "PHP", "python": "Python", "ruby": "Ruby"}
+TEST_PATH = re.compile(r"(^|/)(t|e2e|testing|__tests__)/|(^|[/._-])(test|spec)s?[/._-]|(Tests?|Spec)\.\w+$")
 OWN_FOLDER = ".narness/"
 OWN_SCRIPT = "# Written by `narness init`"
 
@@ -49,3 +50,8 @@ def _of_script(tree: Tree, path: str) -> str | None:
         start = os.fsdecode(stream.read(200))
     found = SHEBANG.match(start)
     return INTERPRETERS.get(found[1], "Shell") if found and OWN_SCRIPT not in start else None
+
+
+def looks_like_test(path: str) -> bool:
+    """By the customs that most languages share."""
+    return bool(TEST_PATH.search(path))

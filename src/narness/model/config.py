@@ -1,5 +1,6 @@
 """The shape of narness.toml."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
@@ -49,6 +50,10 @@ class Invariant:
             raise ValueError(f"`{self.id}` has a `pattern`, so it needs a `language`")
 
 
+ReportFormat = Literal["sarif", "junit", "tap", "checkstyle", "gnu", "tsc", "lcov", "cobertura"]
+TEST_FORMATS, COVERAGE_FORMATS = ("junit", "tap"), ("lcov", "cobertura")
+
+
 @dataclass(frozen=True)
 class Command:
     checkpoint: str
@@ -56,10 +61,25 @@ class Command:
     run: tuple[str, ...]
     paths: tuple[str, ...] = ()
     fix: str | None = None
+    format: ReportFormat | None = None
+    report: str | None = None  # a glob for the files that it writes, in place of stdout
 
     def __post_init__(self) -> None:
         if not self.run:
             raise ValueError(f"`{self.id}` has an empty `run`")
+        if not self.format and (self.report or any("{report}" in word for word in self.run)):
+            raise ValueError(f"`{self.id}` writes a report, so it needs a `format`")
+        if self.report is not None and (self.report[:1] in "/." and not re.match(r"\.+[/\w]", self.report)):
+            raise ValueError(f"the `report` of `{self.id}` must be a file's path from the repository's root")
+        if self.format in COVERAGE_FORMATS and (self.checkpoint != "coverage" or "{files}" in self.run):
+            raise ValueError(
+                f'`{self.id}` measures lines: give it checkpoint = "coverage", and no `{{files}}`'
+            )
+
+    @property
+    def names_tests(self) -> bool:
+        """Whether it runs a suite and says what became of each test."""
+        return self.checkpoint == "test" and self.format in TEST_FORMATS and "{files}" not in self.run
 
 
 @dataclass(frozen=True)

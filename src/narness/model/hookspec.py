@@ -1,6 +1,7 @@
 """The hooks. A plugin is a module in the entry-point group `narness` that implements any of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pluggy
 
@@ -41,3 +42,8 @@ def narness_invariants(  # type: ignore[empty-body]
 @hookspec
 def narness_languages() -> Iterable[type[Project]]:  # type: ignore[empty-body]
     """Return new languages, each a subclass of Project."""
+
+
+@hookspec
+def narness_dialects(languages: Sequence[str]) -> Iterable[Any]:  # type: ignore[empty-body]
+    """Return a Dialect for each of these languages that you serve, so that test discipline can judge it."""

@@ -6,42 +6,32 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from narness.model.change import Change
 from narness.model.config import Form, Tier
 from narness.model.moves import Moves
+from narness.model.outcomes import TestCase, Trial
 from narness.model.project import Project, join
 from narness.model.tree import Tree
 from narness.system import process
 from narness.system.child import Child
-from narness.system.process import Argument, Environment, Leash, Output
-
-if TYPE_CHECKING:
-    from narness.model.suite import TestCase, Trial
+from narness.system.process import Argument, Environment, Output, Supervisor
 
 P = TypeVar("P", bound=Project, covariant=True)
 W = TypeVar("W")
 
 
-class Services(Protocol):
-    """What the gate does on a job's behalf."""
+class Services(NamedTuple):
+    """What the gate does on a job's behalf. Job's members of the same names say what each is for."""
 
-    def folder(self, job: Job[Project], *, lasting: bool) -> Path: ...
-
-    def suite(self, job: Job[Project]) -> Sequence[TestCase]: ...
-
-    def warm(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None: ...
-
-    def adopt(self, job: Job[Project], child: Child) -> None: ...
-
-    def whole_change(self) -> Change: ...
-
-    def record_reads(self, stamps: Mapping[str, Sequence[int]]) -> None: ...
-
-    def trial(
-        self, job: Job[P], files: Mapping[str, bytes | None], *, may_hang: bool
-    ) -> AbstractContextManager[Trial[P]]: ...
+    folder: Callable[..., Path]
+    suite: Callable[[Job[Any]], Sequence[TestCase]]
+    trial: Callable[..., AbstractContextManager[Trial[Any]]]
+    record_reads: Callable[[Mapping[str, Sequence[int]]], None]
+    warm: Callable[[Job[Any], Callable[[], Any], object], Any]
+    keep_child: Callable[[Job[Any], Child], None]
+    whole_change: Change
 
 
 @dataclass(eq=False)
@@ -60,7 +50,9 @@ class Job(Generic[P]):
     program: Path | None
     """What `Check.locate` found."""
     services: Services
-    leash: Leash
+    supervisor: Supervisor
+    engine: Any = None
+    """The checkpoint's `Engine`."""
     tier: Tier | None = None
     mid_edit: bool = False
     """An agent has just made one edit, and may be about to make the next."""
@@ -113,7 +105,7 @@ class Job(Generic[P]):
     @property
     def whole_change(self) -> Change:
         """Every edit since the base: other projects' too, and those out of scope."""
-        return self.services.whole_change()
+        return self.services.whole_change
 
     def pass_over(self, paths: Iterable[str], reason: str = "") -> None:
         """Say that the tool did not read these files, so that they are unchecked unless another check did.
@@ -168,7 +160,7 @@ class Job(Generic[P]):
             stdin=stdin,
             ok=ok,
             merge=merge,
-            leash=self.leash,
+            supervisor=self.supervisor,
             runs_tests=self.runs_tests,
         )
 
@@ -189,12 +181,13 @@ class Job(Generic[P]):
         It is started afresh when `key`, the tool or its environment changes. Noticing edited files is its
         own task: see `Watch`. If `run` raises after this, it is called again and gets None.
         """
-        return self.services.warm(self, start, key)
+        kept: W | None = self.services.warm(self, start, key)
+        return kept
 
     def start(self, *args: Argument, env: Environment | None = None, cwd: Path | None = None) -> Child:
         """Within the `start` of `warm`: a program that runs for as long as that checker is kept."""
-        child = Child(args, cwd or self.project.folder, self._environment(env), self.leash)
-        self.services.adopt(self, child)
+        child = Child(args, cwd or self.project.folder, self._environment(env), self.supervisor)
+        self.services.keep_child(self, child)
         return child
 
     def _environment(self, own: Environment | None) -> Environment:

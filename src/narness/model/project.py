@@ -4,13 +4,15 @@ import os
 import posixpath
 import re
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from narness.model.change import Change
+from narness.model.finding import Finding
 from narness.model.tree import Tree
 from narness.system import syntax
 from narness.system.process import Environment
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 TEST_FOLDERS = frozenset({"test", "tests", "testing", "__tests__", "testdata", "fixtures", "e2e"})
-DATA_FOLDERS = frozenset({"fixture", "fixtures", "__fixtures__", "__mocks__", "testdata", "node_modules"})
+DATA_FOLDERS = frozenset({"fixture", "fixtures", "__fixtures__", "__mocks__", "testdata"})
 AUXILIARY_FOLDERS = frozenset(
     {"bench", "benches", "benchmarks", "doc", "docs", "example", "examples", "fuzz", "scripts", "vendor"}
 )
@@ -49,27 +51,43 @@ def within(path: str, folder: str) -> bool:
 def is_fixture(tree: Tree, folder: str, signs_of_use: Iterable[str]) -> bool:
     """Whether a folder with a manifest is only a test's data."""
     names = folder.split("/")
-    if not DATA_FOLDERS.isdisjoint(names):
+    if not (DATA_FOLDERS.isdisjoint(names) and tree.by_products.names.isdisjoint(names)):
         return True
     among_tests = not TEST_FOLDERS.isdisjoint(names[:-1])
     return among_tests and not any((tree.home / folder / sign).exists() for sign in signs_of_use)
+
+
+class CiSteps(NamedTuple):
+    commands: Sequence[str] = ()  # for a shell
+    actions: str = ""  # the YAML of steps that come before them
 
 
 class Project:
     """One project in a tree. A subclass is a language; this class is the whole repository, in none."""
 
     language: ClassVar[str | None] = None
+    implementation: ClassVar[str] = ""
+    """As `module:Class`, a subclass that is imported only once a project is found, and then stands for it."""
     suffixes: ClassVar[tuple[str, ...]] = ()
     manifests: ClassVar[tuple[str, ...]] = ()
     workspace_files: ClassVar[tuple[str, ...]] = ()  # they gather projects, and are no manifest
     lock_files: ClassVar[tuple[str, ...]] = ()
     signs_of_use: ClassVar[tuple[str, ...]] = ()
     """Files or folders beside a manifest that tell a project among the tests from a test's data."""
-    litter: ClassVar[tuple[str, ...]] = ()
+    by_products: ClassVar[tuple[str, ...]] = ()
     """Folders that its tools leave behind. They are no part of a change, ignored by git or not."""
+    environment_marks: ClassVar[tuple[str, ...]] = ()
+    """Names that make the folder which holds them an installed environment, whatever it is called."""
     inherited: ClassVar[tuple[str, ...]] = ()
     """Globs for the files, beside its manifests, that its tools also look for above the repository."""
     comment_kinds: ClassVar[tuple[str, ...]] = ("comment",)
+    """The kinds of node that are comments in its grammar."""
+    checker_settings: ClassVar[Mapping[str, str]] = {}
+    """For a regex of a file's name, a regex of the dotted keys there that can make a checker more lenient."""
+    check_commands: ClassVar[str] = ""
+    """A regex for the shell commands that run its tests and checkers."""
+    built_in_rules: ClassVar[tuple[str, ...]] = ()
+    """The invariants that `breaches` reports."""
 
     @dataclass(frozen=True)
     class Settings:
@@ -95,12 +113,23 @@ class Project:
 
     @classmethod
     def furnish(cls, snapshot: Tree, ignored: Collection[str]) -> None:
-        """Give a fresh snapshot what it needs of the work tree's ignored paths. It has all but `litter`."""
+        """Give a fresh snapshot those of the work tree's ignored by-products that it needs."""
 
     @classmethod
     def needs_snapshot(cls, tree: Tree, root: str) -> bool:
         """Whether a project in a linked work tree lacks something that `furnish` borrows from `tree.main`."""
         return False
+
+    @classmethod
+    def loaded(cls) -> type[Project]:
+        """The class that its projects are instances of."""
+        module, _, name = cls.implementation.partition(":")
+        return cls if "implementation" not in vars(cls) else getattr(import_module(module), name)
+
+    @classmethod
+    def ci_steps(cls, tree: Tree) -> CiSteps:
+        """What a new workflow needs to install the repository's projects in this language."""
+        return CiSteps()
 
     def upstream(self, others: Sequence[Self]) -> Iterable[str]:
         """What it is built from outside its own files: the roots of some of these projects, and single files.
@@ -185,13 +214,21 @@ class Project:
 
     def behaviour(self, path: str, text: str) -> object:
         """Equal for two versions of a source file that differ only in comments and layout."""
-        return syntax.tokens(self.parse(path, text))
+        return syntax.tokens(self.parse(path, text)) if self.language else text.split()
+
+    def breaches(self, path: str) -> Iterable[Finding]:
+        """Where a source file breaks the `built_in_rules`."""
+        return ()
 
     # Its tests
 
     def has_tests(self) -> bool:
         """Whether it has tests, be they of a runner that narness knows or not."""
         return any(self.is_test(path) and self.tree.text(path).strip() for path in self.sources)
+
+    def importers(self, paths: Iterable[str], *, transitive: bool) -> set[str]:
+        """The project's files that import these, as far as the language can tell."""
+        return set()
 
     def affected_tests(self, paths: Collection[str], change: Change | None) -> Selection:
         """The tests that edits to these files, deletions included, can affect."""

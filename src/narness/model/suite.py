@@ -1,32 +1,17 @@
 """Running tests. A Runner and a Meter work on one run of the suite, without knowing each other."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal
 from weakref import WeakKeyDictionary
 
 from narness.model.check import Check, P
 from narness.model.finding import Finding
 from narness.model.job import Job
+from narness.model.outcomes import TestCase
 from narness.model.project import Project, Selection
 from narness.system.display import count
 from narness.system.errors import Skip
 from narness.system.process import Environment
-
-
-@dataclass(frozen=True)
-class TestCase:
-    """What became of one test."""
-
-    __test__ = False  # pytest would collect this class from a plugin's tests
-
-    id: str  # unique in the project, and the same from run to run
-    path: str  # the file that defines it
-    name: str  # in that file: the function, after its classes or modules, joined by "::", with no parameters
-    outcome: Literal["passed", "failed", "skipped", "broken"]  # broken: it could not be imported or built
-    line: int = 1  # the line of `path` that failed
-    message: str = ""  # with the expected and the actual value
-    rerun: str = ""  # the command that runs it alone
 
 
 @dataclass(frozen=True)
@@ -35,15 +20,6 @@ class Instrument:
 
     args: tuple[str, ...] = ()
     env: Environment = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Trial(Generic[P]):
-    """A project in an altered copy of the tree."""
-
-    project: P
-    run: Callable[[Selection], Sequence[TestCase]]
-    """Runs tests there as the project's Runner does, within the test checkpoint's timeout."""
 
 
 _selections: WeakKeyDictionary[Job[Project], Selection] = WeakKeyDictionary()
@@ -56,6 +32,18 @@ def selection(job: Job[Project]) -> Selection:
     if job not in _selections:
         _selections[job] = job.project.affected_tests(job.touched, job.change)
     return _selections[job]
+
+
+def failures(cases: Iterable[TestCase]) -> Iterator[Finding]:
+    for case in cases:
+        if case.outcome == "failed":
+            why = f"{case.id} failed: {case.message}"
+            fix = f"change the code until the test passes; rerun it with: {case.rerun}"
+            yield Finding(case.path, case.line, "test-failed", why, fix, about="test", identity=case.id)
+        elif case.outcome == "broken":
+            why = f"{case.id} cannot be loaded: {case.message}"
+            fix = f"mend the import or build error, then run: {case.rerun}"
+            yield Finding(case.path, case.line, "test-broken", why, fix, about="test", identity=case.id)
 
 
 class Runner(Check[P]):
@@ -89,15 +77,7 @@ class Runner(Check[P]):
             raise Skip(f"no test ran: {len(cases):,} skipped")
         ran = sum(case.outcome in ("passed", "failed") for case in cases)
         job.notes.append(f"{count(ran, 'test')} run")
-        for case in cases:
-            if case.outcome == "failed":
-                why = f"{case.id} failed: {case.message}"
-                fix = f"change the code until the test passes; rerun it with: {case.rerun}"
-                yield Finding(case.path, case.line, "test-failed", why, fix, about="test", identity=case.id)
-            elif case.outcome == "broken":
-                why = f"{case.id} cannot be loaded: {case.message}"
-                fix = f"mend the import or build error, then run: {case.rerun}"
-                yield Finding(case.path, case.line, "test-broken", why, fix, about="test", identity=case.id)
+        yield from failures(cases)
 
 
 class Meter(Check[P]):

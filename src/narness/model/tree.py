@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from narness.system import checkouts
+from narness.system.by_products import ByProducts
 from narness.system.encodings import Encodings
 from narness.system.errors import Error
 from narness.system.files import decode, parse_toml, read_bytes
@@ -18,11 +19,18 @@ class Tree:
     """
 
     def __init__(
-        self, root: Path, home: Path, listing: Callable[[], Iterable[str]], *, aside: Path | None = None
+        self,
+        root: Path,
+        home: Path,
+        listing: Callable[[], Iterable[str]],
+        *,
+        aside: Path | None = None,
+        by_products: ByProducts | None = None,
     ) -> None:
         self.root = root
         self.home = home  # always the work tree: installed tools and packages live there, or else in `main`
         self.aside = aside  # for a snapshot, a folder outside it that lasts as long
+        self.by_products = by_products or ByProducts()
         self._listing = listing
         self._encodings = Encodings(root, lambda: self.files)
         self._tables: dict[str, dict[str, Any]] = {}

@@ -3,25 +3,25 @@
 import json
 from collections.abc import Iterator
 
-from narness.gate.hearing import Hearing
 from narness.gate.plan import Step
+from narness.gate.planned import PlannedRun
 from narness.gate.report import Result
 from narness.reports import wording
 from narness.reports.json import VERSION
 from narness.system.display import printable
 
 
-def render(hearing: Hearing, *, as_json: bool) -> str:
-    case = hearing.case
-    base = case.base.id if case.base else None
+def render(planned: PlannedRun, *, as_json: bool) -> str:
+    context = planned.context
+    base = context.base.id if context.base else None
     if as_json:
-        steps = [_data(entry) for entry in hearing.plan]
+        steps = [_data(entry) for entry in planned.plan]
         return (
-            json.dumps({"version": VERSION, "base": base, "notes": case.notes, "plan": steps}, indent=2)
+            json.dumps({"version": VERSION, "base": base, "notes": context.notes, "plan": steps}, indent=2)
             + "\n"
         )
-    heading = f"moment {case.request.moment}, " + (f"against {base[:12]}" if base else "with no base")
-    lines = [heading, *case.notes, *(line for entry in hearing.plan for line in _lines(entry))]
+    heading = f"moment {context.request.moment}, " + (f"against {base[:12]}" if base else "with no base")
+    lines = [heading, *context.notes, *(line for entry in planned.plan for line in _lines(entry))]
     return printable("\n".join(lines)) + "\n"
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from narness.rules import lifecycle, trial, wording
-from narness.rules.desk import Desk
+from narness.rules import lifecycle, proof, wording
+from narness.rules.actions import RuleActions
 from narness.rules.model import Rule
 from narness.system import git, globs
 from narness.system.errors import Error
@@ -30,15 +30,15 @@ def brief(rule: Rule, others: Sequence[Rule]) -> Card:
     }
 
 
-def full(desk: Desk, rule: Rule) -> Card:
-    may_decide = desk.may_decide(rule)
+def full(rule_actions: RuleActions, rule: Rule) -> Card:
+    may_decide = rule_actions.may_decide(rule)
     actions = ["send"] * (rule.status == "draft") + ["approve"] * may_decide + ["edit"]
     actions += ["remember", "dismiss"] if rule.status == "draft" else ["reject"] * may_decide
     return {
-        **brief(rule, desk.rules()),
-        "owners": desk.owners_of(rule),
-        "finds": _finds(desk.root, rule),
-        "idle_globs": idle_globs(desk.root, rule),
+        **brief(rule, rule_actions.rules()),
+        "owners": rule_actions.owners_of(rule),
+        "finds": _finds(rule_actions.root, rule),
+        "idle_globs": idle_globs(rule_actions.root, rule),
         "actions": actions,
     }
 
@@ -54,7 +54,7 @@ def _finds(root: Path, rule: Rule) -> dict[str, Any] | None:
     if not (invariant := rule.invariant()):
         return None
     try:
-        found = trial.findings(root, invariant)
+        found = proof.findings(root, invariant)
     except Error as error:
         return {"count": None, "places": [], "error": str(error)}
     places = [f"{each.path}:{each.line}" for each in found[:SHOWN_PLACES]]

@@ -12,28 +12,11 @@ from typing import Any, NamedTuple
 
 from narness import __version__
 from narness.rules import folders, link
+from narness.rules.entry import Entry
 from narness.system import files, places, state
 from narness.system.errors import Error
 
 SETTLING_NANOSECONDS = 50_000_000  # a younger file could change again without its stamp changing
-
-
-class Entry(NamedTuple):
-    id: str
-    version: int
-    text: str
-    pinned: bool
-    words: str
-    applies_to: list[str]
-    scope: list[Any]  # `globs.Compiled`
-    invariant: dict[str, Any] | None
-    guard: dict[str, Any] | None
-    is_memory: bool = False
-
-    @property
-    def line(self) -> str:
-        scope = f" (in {', '.join(self.applies_to)})" if self.applies_to else ""
-        return f"- {self.text}{scope}\n"
 
 
 class Catalogue(NamedTuple):
@@ -95,12 +78,12 @@ def of_folder(folder: Path) -> Catalogue:
 
 
 def _digested(file: Path) -> tuple[Entry | None, str | None, bool]:
-    from narness.rules import entries, shelf
+    from narness.rules import entries, storage
 
     try:
-        rule = shelf.read(file)
+        rule = storage.read(file)
         if rule.status == "draft" and file.parent.match(folders.SHARED):
             return None, f'{folders.SHARED}/{file.name} is a draft until it has `status = "approved"`', False
         return entries.of(rule), None, False
     except Error as error:
-        return None, str(error), not shelf.is_plainly_unapproved(file)
+        return None, str(error), not storage.is_plainly_unapproved(file)

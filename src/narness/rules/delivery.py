@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from narness.rules import likeness, usage
-from narness.rules.catalogue import Entry
+from narness.rules.entry import Entry
 from narness.system import globs
 from narness.system.state import State, of_session
 

@@ -51,10 +51,10 @@ def narness_invariants(
 
 def _disproof(tree: Tree, file: str) -> list[str]:
     """A rule that was typed by hand has not been tried on its own examples."""
-    from narness.rules import shelf, trial
+    from narness.rules import proof, storage
 
     try:
-        trial.prove(shelf.read(tree.root / file))
+        proof.prove(storage.read(tree.root / file))
     except Error as error:
         return [f"{file}: {error}"]
     return []
@@ -62,11 +62,11 @@ def _disproof(tree: Tree, file: str) -> list[str]:
 
 def _undecided(tree: Tree, change: Change, by_agent: bool) -> Iterator[Invariant]:
     """The former checks of rule files that changed without a decision, which raises a rule's version."""
-    from narness.rules import receipts, shelf
+    from narness.rules import receipts, storage
 
     def loaded(content: bytes, path: str) -> "Rule | None":
         with suppress(Error):
-            return shelf.parse(content, Path(path))
+            return storage.parse(content, Path(path))
         return None
 
     for edit in change.values():

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from narness.rules import likeness, wording
-from narness.rules.catalogue import Entry
+from narness.rules.entry import Entry
 from narness.rules.model import Rule
 from narness.system import globs
 from narness.system.errors import Error

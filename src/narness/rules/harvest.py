@@ -91,10 +91,10 @@ def _worded(theme: Theme) -> Rule | None:
 
 def _listed(root: Path, route: str) -> Iterator[dict[str, Any]]:
     for page in count(1):
-        leash = process.Leash(GH_SECONDS)
-        leash.start()
+        supervisor = process.Supervisor(GH_SECONDS)
+        supervisor.start()
         command = ["gh", "api", f"repos/{{owner}}/{{repo}}/{route}&per_page={PAGE}&page={page}"]
-        items = process.run(command, root, leash=leash).json()
+        items = process.run(command, root, supervisor=supervisor).json()
         if not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
             raise Error(f"gh gave no list for {route}")
         yield from items

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from narness.rules import catalogue, usage
-from narness.rules.catalogue import Entry
+from narness.rules.entry import Entry
 
 CORRECTED_WEIGHT = 1000  # a rule that was ignored matters more than one that only costs tokens
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from narness.rules import likeness, trial, wording
+from narness.rules import likeness, proof, wording
 from narness.rules.model import Rule
 from narness.system.errors import Error
 
@@ -15,7 +15,7 @@ class Conflict(Error):
 Proof = Callable[[Rule], None]
 
 
-def vet(rule: Rule, prove: Proof = trial.prove) -> None:
+def vet(rule: Rule, prove: Proof = proof.prove) -> None:
     if why := wording.refusal(rule):
         raise Error(f"the rule is refused: {why}")
     prove(rule)
@@ -51,7 +51,7 @@ def relatives(proposal: Rule, others: Iterable[Rule]) -> list[tuple[likeness.Rel
 
 
 def approved(
-    proposal: Rule, target: Rule | None, by: str, reason: str, *, anyway: bool, prove: Proof = trial.prove
+    proposal: Rule, target: Rule | None, by: str, reason: str, *, anyway: bool, prove: Proof = proof.prove
 ) -> list[Rule]:
     """The rules to store. `target` is the one that the proposal amends."""
     expect_open(proposal)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from narness.rules import lifecycle, likeness, shelf
+from narness.rules import lifecycle, likeness, storage
 from narness.rules.model import Rule, name_for
 from narness.system.errors import Error
 
@@ -16,8 +16,8 @@ def remember(root: Path, text: str, applies_to: Sequence[str] = (), *, anyway: b
     lifecycle.vet(rule)
     if (why := lifecycle.flag(rule)) and not anyway:
         raise Error(f"that is flagged: {why}. If it is meant, pass --anyway")
-    kept = shelf.memory(root)
-    with shelf.locked(root):
+    kept = storage.memory(root)
+    with storage.locked(root):
         others = kept.load()[0]
         if twin := lifecycle.twin(rule, others):
             return twin
@@ -28,12 +28,12 @@ def remember(root: Path, text: str, applies_to: Sequence[str] = (), *, anyway: b
 
 
 def contradicted_by(root: Path, rule: Rule) -> list[Rule]:
-    others = shelf.memory(root).load()[0]
+    others = storage.memory(root).load()[0]
     return [each for each in others if likeness.relation(each.text, rule.text) == "contradiction"]
 
 
 def forget(root: Path, id: str) -> Rule:
-    if not (rule := shelf.memory(root).get(id)):
+    if not (rule := storage.memory(root).get(id)):
         raise Error(f"there is no memory `{id}`: `narness rules list` shows them")
-    shelf.memory(root).remove(id)
+    storage.memory(root).remove(id)
     return rule

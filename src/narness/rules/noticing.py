@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from narness.rules import catalogue, corrections, delivery, likeness, usage
-from narness.rules.catalogue import Entry
+from narness.rules.entry import Entry
 from narness.rules.remarks import Remark
 from narness.system import files
 from narness.system.errors import Error

@@ -54,9 +54,9 @@ def fate(rule: "Rule") -> str:
 
 
 def _decisions(root: Path, awaited: list[str]) -> Iterator[tuple[str, str]]:
-    from narness.rules import shelf
+    from narness.rules import storage
 
-    return ((rule.id, fate(rule)) for rule in shelf.everything(root, only=awaited)[0] if not rule.is_open)
+    return ((rule.id, fate(rule)) for rule in storage.everything(root, only=awaited)[0] if not rule.is_open)
 
 
 def _state(root: Path) -> State:

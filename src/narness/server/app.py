@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import SQLAlchemyError
 
 from narness import __version__
-from narness.server import gatekeeper, refusals, rendering
+from narness.server import admission, refusals, rendering
 from narness.server.compressor import Compressor
 from narness.server.database import Database
 from narness.server.routes import filters, page, rules, workspace
@@ -32,7 +32,7 @@ def create(database: Database) -> FastAPI:
     app = FastAPI(title="narness", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.database, app.state.statistics = database, statistics
     app.state.compressor = Compressor(statistics)
-    app.add_middleware(gatekeeper.Gatekeeper, database=database)
+    app.add_middleware(admission.Admission, database=database)
     for failure in (Error, RequestValidationError, SQLAlchemyError):
         app.add_exception_handler(failure, _explain)
     for part in (filters, rules, workspace, page):
@@ -52,7 +52,7 @@ def _explain(request: Request, error: Exception) -> Response:
         status, why = refusals.status_of(error), str(error)
     else:
         log.error("%s", error)
-        return gatekeeper.unavailable()
-    if gatekeeper.is_page(request.scope["path"]):
+        return admission.unavailable()
+    if admission.is_page(request.scope["path"]):
         return rendering.page("message", status, title="That was not done", text=why, secret="")
-    return gatekeeper.refused(status, why)
+    return admission.refused(status, why)

@@ -10,8 +10,8 @@ from narness.brevity.trim import filters
 from narness.model.trim import Filter
 from narness.rules.lifecycle import Conflict
 from narness.rules.model import ID
-from narness.server import linear
-from narness.server.office import Office
+from narness.server import safe_regex
+from narness.server.member_view import MemberView
 from narness.server.refusals import Full
 from narness.server.tables import StoredFilter, Workspace
 from narness.system import schema
@@ -47,56 +47,56 @@ def seed(session: Session, workspace: Workspace) -> None:
             session.add(row)
 
 
-def propose(office: Office, table: object) -> StoredFilter:
+def propose(view: MemberView, table: object) -> StoredFilter:
     given = schema.load(Filter, table, "filter")
     if not ID.fullmatch(given.id) or len(given.patterns) > MOST_PATTERNS:
         raise Error(
             f"a filter has an id of small letters, digits and hyphens, and at most {MOST_PATTERNS} patterns"
         )
     for pattern in given.patterns:
-        linear.engine(pattern)
-    for row in office.rows(StoredFilter, StoredFilter.id == given.id):
+        safe_regex.engine(pattern)
+    for row in view.rows(StoredFilter, StoredFilter.id == given.id):
         if filter_of(row) != given:
             raise Conflict(f"another filter has the id `{given.id}`")
         return row
-    _expect_room(office, "candidate")
-    office.record("proposed the filter", given.id)
-    body, member = json.dumps(given._asdict()), office.member.name
-    row = office.add(StoredFilter(id=given.id, status="candidate", body=body, proposed_by=member))
-    office.session.flush()
+    _expect_room(view, "candidate")
+    view.record("proposed the filter", given.id)
+    body, member = json.dumps(given._asdict()), view.member.name
+    row = view.add(StoredFilter(id=given.id, status="candidate", body=body, proposed_by=member))
+    view.session.flush()
     return row
 
 
-def decide(office: Office, id: str, *, approved: bool) -> StoredFilter:
+def decide(view: MemberView, id: str, *, approved: bool) -> StoredFilter:
     """A filter's text never changes, so there is no version to expect."""
-    row = _find(office, id)
+    row = _find(view, id)
     if approved:
-        _expect_room(office, "approved")
+        _expect_room(view, "approved")
         row.confidence = 1
-    _move(office, row, "approved" if approved else "rejected")
-    office.record(f"{row.status} the filter", id)
+    _move(view, row, "approved" if approved else "rejected")
+    view.record(f"{row.status} the filter", id)
     return row
 
 
-def complain(office: Office, id: str) -> StoredFilter:
-    if (row := _find(office, id)).status == "approved":
+def complain(view: MemberView, id: str) -> StoredFilter:
+    if (row := _find(view, id)).status == "approved":
         row.complaints += 1
         row.confidence -= COMPLAINT
         if row.confidence < LEAST_CONFIDENCE:
-            _move(office, row, "off")
-            office.record("turned off, by a complaint, the filter", id)
+            _move(view, row, "off")
+            view.record("turned off, by a complaint, the filter", id)
     return row
 
 
-def _find(office: Office, id: str) -> StoredFilter:
-    return office.one(StoredFilter, StoredFilter.id == id, f"filter `{id}`")
+def _find(view: MemberView, id: str) -> StoredFilter:
+    return view.one(StoredFilter, StoredFilter.id == id, f"filter `{id}`")
 
 
-def _move(office: Office, row: StoredFilter, status: str) -> None:
+def _move(view: MemberView, row: StoredFilter, status: str) -> None:
     row.status = status
-    office.workspace.filter_revision += 1
+    view.workspace.filter_revision += 1
 
 
-def _expect_room(office: Office, status: str) -> None:
-    if office.count(StoredFilter, StoredFilter.status == status) >= MOST_FILTERS:
+def _expect_room(view: MemberView, status: str) -> None:
+    if view.count(StoredFilter, StoredFilter.status == status) >= MOST_FILTERS:
         raise Full(f"a workspace has at most {MOST_FILTERS} filters that are {status}")

@@ -12,7 +12,7 @@ from narness.rules.model import Rule
 from narness.server import access, filter_store, team_rules
 from narness.server.access import Role
 from narness.server.database import Database
-from narness.server.office import Office
+from narness.server.member_view import MemberView
 from narness.server.tables import Token, Workspace
 from narness.system.errors import Error
 
@@ -39,27 +39,27 @@ def add_owner(database: Database, name: str) -> str:
         return access.issue(session, workspace.id, "owner", "owner")[1]
 
 
-def configure(office: Office, settings: Mapping[str, bool]) -> None:
+def configure(view: MemberView, settings: Mapping[str, bool]) -> None:
     for key, value in settings.items():
-        if getattr(office.workspace, key) != value:
-            setattr(office.workspace, key, value)
-            office.record("turned on" if value else "turned off", key)
+        if getattr(view.workspace, key) != value:
+            setattr(view.workspace, key, value)
+            view.record("turned on" if value else "turned off", key)
             if key == "share_rules":
-                team_rules.republish(office)
+                team_rules.republish(view)
 
 
-def invite(office: Office, member: str, role: Role) -> tuple[Token, str]:
+def invite(view: MemberView, member: str, role: Role) -> tuple[Token, str]:
     _expect_name(member)
-    office.record(f"issued a token as {role} to", member)
-    return access.issue(office.session, office.workspace.id, member, role)
+    view.record(f"issued a token as {role} to", member)
+    return access.issue(view.session, view.workspace.id, member, role)
 
 
-def revoke(office: Office, number: int) -> Token:
-    token = office.one(Token, Token.number == number, f"token {number}")
-    if not office.count(Token, Token.role == "owner", ~Token.revoked, Token.number != number):
+def revoke(view: MemberView, number: int) -> Token:
+    token = view.one(Token, Token.number == number, f"token {number}")
+    if not view.count(Token, Token.role == "owner", ~Token.revoked, Token.number != number):
         raise Conflict("that is the last owner's token: issue another first")
     token.revoked = True
-    office.record("revoked a token of", token.member)
+    view.record("revoked a token of", token.member)
     return token
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from narness.setup.changes import line_end
+from narness.system.jsonc import without_comments
 
-STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\r\n]*|/\*.*?\*/|\A\ufeff', re.DOTALL)
 VALUE_AHEAD = re.compile(r"[^\s,:]")
 
 Route = Sequence[str | int]  # the keys and indexes that lead to a value
@@ -21,7 +21,7 @@ class Member(NamedTuple):
 
 
 def parse(text: str, *, comments: bool) -> Any:
-    return json.loads(_blanked(text) if comments else text.removeprefix("\ufeff"))
+    return json.loads(without_comments(text) if comments else text.removeprefix("\ufeff"))
 
 
 def add(text: str, route: Route, value: Any, key: str | None = None) -> str:
@@ -47,25 +47,20 @@ def remove(text: str, route: Route) -> str:
     opening, members, closing = _container(text, route[:-1])
     gone = next(member for member in reversed(members) if member.key == route[-1])
     start = len(text[: gone.start].rstrip())
-    if _blanked(text)[start - 1] == " " and not re.match(r",?\s*\n", text[gone.end :]):
+    if without_comments(text)[start - 1] == " " and not re.match(r",?\s*\n", text[gone.end :]):
         start = gone.start  # what follows would join the comment before it
     if len(members) == 1:
         rest = text[opening + 1 : start] + text[gone.end : closing]
         return text[: opening + 1] + (rest if rest.strip() else "") + text[closing:]
     if gone == members[-1]:
-        comma = _blanked(text).index(",", members[-2].end)
+        comma = without_comments(text).index(",", members[-2].end)
         return text[:comma] + text[comma + 1 : start] + text[gone.end :]
-    comma = _blanked(text).index(",", gone.end)
+    comma = without_comments(text).index(",", gone.end)
     return text[:start] + text[gone.end : comma] + text[comma + 1 :]
 
 
-def _blanked(text: str) -> str:
-    """Spaces in place of comments, so that positions hold."""
-    return STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
-
-
 def _container(text: str, route: Route) -> tuple[int, list[Member], int]:
-    plain = _blanked(text)
+    plain = without_comments(text)
     opening = _next(plain, 0)
     for key in route:
         opening = {member.key: member.value for member in _members(plain, opening)}[key]
@@ -91,9 +86,9 @@ def _next(plain: str, position: int) -> int:
 
 def _indent_unit(text: str) -> str | None:
     """None for a text that is written on one line."""
-    if found := re.search(r'\n([ \t]*)"', _blanked(text)):
+    if found := re.search(r'\n([ \t]*)"', without_comments(text)):
         return found[1]
-    return None if '"' in _blanked(text) else "  "
+    return None if '"' in without_comments(text) else "  "
 
 
 def _indent_at(text: str, position: int) -> str:

@@ -47,8 +47,8 @@ def take(root: Path) -> Survey:
     settings = config.load(config.reader(Tree(root, root, tuple)), registry())
     tools: dict[str, list[str]] = {}
     chosen: dict[tuple[str, str], set[str | None]] = defaultdict(set)
-    with run.prepare(Request(root, Scope(everything=True))) as hearing:
-        for entry in hearing.plan:
+    with run.prepare(Request(root, Scope(everything=True))) as planned:
+        for entry in planned.plan:
             result = entry.result("passed") if isinstance(entry, Step) else entry
             if result.language not in registry().languages:
                 continue
@@ -60,7 +60,7 @@ def take(root: Path) -> Survey:
             if result.checkpoint in INTERCHANGEABLE:
                 is_own = isinstance(entry, Step) and entry.choice.why != "the default"
                 chosen[result.checkpoint, str(result.language)].add(result.tool if is_own else None)
-        return Survey(settings, tools, _configuration(chosen), overview.rows(hearing))
+        return Survey(settings, tools, _configuration(chosen), overview.rows(planned))
 
 
 def _configuration(chosen: dict[tuple[str, str], set[str | None]]) -> str:

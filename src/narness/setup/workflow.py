@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
+from narness.gate.registry import registry
+from narness.model.tree import Tree
 from narness.setup import stamp
 from narness.setup.changes import Step
 from narness.setup.source import Source
@@ -19,14 +20,8 @@ OTHER_SYSTEMS = (
     "Jenkinsfile",
 )
 CALL = re.compile(r"^[^#\n]*\bnarness(@| check| action)", re.MULTILINE)
-GOLANGCI_SETTINGS = re.compile(r"((?!vendor/|testdata/)[^/]+/)*\.golangci\.(ya?ml|toml|json)")
 SOURCE_VARIABLE = "${{ vars.NARNESS_SOURCE }}"
 FILL_IN = "set the Actions variable NARNESS_SOURCE to git+https://HOST/OWNER/narness@COMMIT"
-GO_SETUP = """\
-      - uses: actions/setup-go@v6
-        with:
-          go-version: stable
-"""
 TEMPLATE = """\
 name: gate
 on:
@@ -90,56 +85,12 @@ def _main_branches(repository: Repository) -> list[str]:
 
 
 def _preparation(repository: Repository, languages: Collection[str]) -> str:
-    root = repository.root
-    commands = [*(_python(root) if "python" in languages else ())]
-    if "rust" in languages:
-        commands += [
-            "rustup component add clippy rustfmt llvm-tools",
-            "cargo install --locked cargo-llvm-cov",
-        ]
-    if "typescript" in languages:
-        commands.append(_node(root))
-    setup = GO_SETUP if "go" in languages else ""
-    if setup:
-        commands += _golangci_lint(repository)
+    listed = repository.git("ls-files", "-zco", "--exclude-standard").stdout.split("\0")[:-1]
+    tree = Tree(repository.root, repository.root, lambda: listed)
+    steps = [each.ci_steps(tree) for name, each in registry().languages.items() if name in languages]
+    setup = "".join(each.actions for each in steps)
+    commands = [command for each in steps for command in each.commands]
     if not commands:
         return setup
     lines = "".join(f"          {command}\n" for command in commands)
     return f"{setup}      - name: Install the project and its tools\n        run: |\n{lines}"
-
-
-def _golangci_lint(repository: Repository) -> list[str]:
-    """Each major version reads only its own settings, and only those of version 2 say which they are."""
-    listed = repository.git("ls-files", "-zco", "--exclude-standard").stdout.split("\0")
-    found = [repository.root / path for path in listed if GOLANGCI_SETTINGS.fullmatch(path)]
-    settings = "\n".join(files.decode(files.read_bytes(file)) for file in found if file.is_file())
-    major = "/v2" if re.search(r"""\bversion"?\s*[:=]\s*["']?2""", settings) else ""
-    return [f"go install github.com/golangci/golangci-lint{major}/cmd/golangci-lint@latest"] if found else []
-
-
-def _node(root: Path) -> str:
-    if (root / "pnpm-lock.yaml").exists():
-        return "npm install --global pnpm && pnpm install --frozen-lockfile"
-    if (root / "yarn.lock").exists():
-        return "corepack enable && yarn install"
-    if (root / "package-lock.json").exists():
-        return "npm ci"
-    return "npm install --no-package-lock"
-
-
-def _python(root: Path) -> Iterator[str]:
-    if (root / "uv.lock").exists():
-        yield from ("pipx run uv sync --locked", "pipx run uv pip install pytest coverage")
-        return
-    yield "python -I -m venv .venv"
-    if (root / "poetry.lock").exists():
-        yield "pipx run poetry install"
-    manifest = root / "pyproject.toml"
-    table = files.parse_toml(files.read_bytes(manifest), manifest.name) if manifest.exists() else {}
-    usual = ("dev", "test", "tests", "lint", "typing")
-    wanted = [f"-r {file.name}" for file in sorted(root.glob("requirements*.txt")) if " " not in file.name]
-    wanted += [f"--group {name}" for name in usual if name in table.get("dependency-groups", {})]
-    if "project" in table or (root / "setup.py").exists():
-        extras = [name for name in usual if name in table.get("project", {}).get("optional-dependencies", {})]
-        wanted.append(f"-e '.[{','.join(extras)}]'" if extras else "-e .")
-    yield " ".join([".venv/bin/pip install", *wanted, "pytest coverage"])

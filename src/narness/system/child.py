@@ -9,15 +9,15 @@ from pathlib import Path
 from narness.system import offspring
 from narness.system.errors import Error
 from narness.system.limits import MB, OUTPUT_BYTES
-from narness.system.process import Argument, Environment, Leash, environment
+from narness.system.process import Argument, Environment, Supervisor, environment
 
 
 class Child:
     """The program must exit when its stdin ends: nothing else stops it if narness is killed."""
 
-    def __init__(self, args: Sequence[Argument], cwd: Path, env: Environment, leash: Leash) -> None:
+    def __init__(self, args: Sequence[Argument], cwd: Path, env: Environment, supervisor: Supervisor) -> None:
         self.program = Path(args[0]).name
-        self.leash = leash
+        self.supervisor = supervisor
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
         self._process = subprocess.Popen(
             args, cwd=cwd, env=environment(env), stdin=pipe, stdout=pipe, stderr=null, start_new_session=True
@@ -61,7 +61,7 @@ class Child:
 
     def _wait(self, *, to_write: bool = False) -> bool:
         """It listens even while it waits to write, or each side could wait for the other."""
-        if objection := self.leash.objection():
+        if objection := self.supervisor.objection():
             raise Error(f"{self.program} {objection}")
         readable, writable, _ = select.select([self._out], [self._in] * to_write, [], 0.05)
         if readable:

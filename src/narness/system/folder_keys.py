@@ -10,23 +10,25 @@ from fnmatch import translate
 from pathlib import Path
 from typing import NamedTuple
 
+from narness.system.by_products import ByProducts
 from narness.system.files import stamp
 from narness.system.inotify import Inotify
 
 MOST_FILES = 250_000
-MARKS_OF_BY_PRODUCTS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"})
 
 
 class Folders(NamedTuple):
     roots: tuple[Path, ...]  # files too
     skipped: frozenset[str]  # globs for the names of folders
+    marks: frozenset[str]  # names that have the folder which holds them skipped
     shunned: tuple[Path, ...]  # a link into one of these is not followed
 
     @classmethod
-    def of(cls, roots: Iterable[Path], litter: Iterable[str], checkouts: tuple[Path, ...]) -> "Folders":
-        """Litter is skipped, unless the roots are in such a folder, as a package is in `node_modules`."""
+    def of(cls, roots: Iterable[Path], by_products: ByProducts, checkouts: tuple[Path, ...]) -> "Folders":
+        """By-products are skipped, unless the roots are in such a folder, as an installed package may be."""
         distinct = tuple(dict.fromkeys(roots))
-        return cls(distinct, frozenset(litter).difference(*(root.parts for root in distinct)), checkouts)
+        skipped = by_products.names.difference(*(root.parts for root in distinct))
+        return cls(distinct, skipped, by_products.environment_marks | {"CACHEDIR.TAG"}, checkouts)
 
 
 class Scan(NamedTuple):
@@ -49,7 +51,7 @@ def scan(folders: Folders) -> Scan:
                 continue
             seen[status.st_dev, status.st_ino] = folder
             entries = list(os.scandir(folder))
-            if folder in tops or MARKS_OF_BY_PRODUCTS.isdisjoint(entry.name for entry in entries):
+            if folder in tops or folders.marks.isdisjoint(entry.name for entry in entries):
                 found += (_line(entry) for entry in entries if not entry.is_dir())
                 inner = (each for each in entries if each.is_symlink() or each.is_dir())
                 pending += (e.path for e in inner if not is_skipped(e.name) and _is_followed(e.path, folders))

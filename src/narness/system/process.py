@@ -18,7 +18,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from narness.system import offspring
+from narness.system import debug, offspring
 from narness.system.errors import Error
 from narness.system.limits import MB, OUTPUT_BYTES
 
@@ -88,10 +88,10 @@ class Output:
                     yield json.loads(line)
 
 
-class Leash:
-    """A time limit and a stop button for one piece of work. Stopping it stops the leashes made from it."""
+class Supervisor:
+    """A time limit and a stop button for one piece of work. Stopping it stops those made from it."""
 
-    def __init__(self, seconds: float = math.inf, parent: Leash | None = None) -> None:
+    def __init__(self, seconds: float = math.inf, parent: Supervisor | None = None) -> None:
         self.seconds = seconds
         self.parent = parent
         self.watchdog: Watchdog | None = parent.watchdog if parent else None
@@ -151,7 +151,7 @@ def run(
     stdin: bytes = b"",
     ok: Container[int] | None = (0,),
     merge: bool = False,
-    leash: Leash | None = None,
+    supervisor: Supervisor | None = None,
     runs_tests: bool = False,
 ) -> Output:
     """Run a program in a process group of its own, which ends with it. An exit code outside `ok` is an error.
@@ -159,14 +159,14 @@ def run(
     A tool may keep a daemon in another group, as a compiler's cache does, unless it `runs_tests`.
     """
     program = Path(args[0]).name
-    leash = leash or Leash()
-    if objection := leash.objection():
+    supervisor = supervisor or Supervisor()
+    if objection := supervisor.objection():
         raise Error(f"{program} {objection}")
     variables, tag = environment(env), os.urandom(8).hex() if runs_tests else None
     if tag:  # beside any earlier one, since the tests may run narness
         variables[offspring.TAG] = f"{variables.get(offspring.TAG, '')} {tag}".lstrip()
-    if leash.watchdog:
-        leash.watchdog.start()
+    if supervisor.watchdog:
+        supervisor.watchdog.start()
     # Files, not pipes: a daemon that the program leaves behind cannot keep narness waiting.
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         source.write(stdin)
@@ -183,8 +183,11 @@ def run(
             )
         except OSError as error:
             raise Error(f"cannot start {args[0]}: {error.strerror}") from None
-        with leash.watchdog.watching(child.pid, tag) if leash.watchdog else nullcontext():
-            if objection := _supervise(child, leash, tag, [out] if merge else [out, err]):
+        with (
+            debug.command(args, cwd),
+            supervisor.watchdog.watching(child.pid, tag) if supervisor.watchdog else nullcontext(),
+        ):
+            if objection := _supervise(child, supervisor, tag, [out] if merge else [out, err]):
                 raise Error(f"{program} {objection}")
         out.seek(0)
         err.seek(0)
@@ -227,7 +230,7 @@ def batches(arguments: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _supervise(
-    child: subprocess.Popen[bytes], leash: Leash, tag: str | None, streams: Sequence[IO[bytes]]
+    child: subprocess.Popen[bytes], supervisor: Supervisor, tag: str | None, streams: Sequence[IO[bytes]]
 ) -> str | None:
     """Wait for the child, or end it and say why. `streams` ends with the one that takes its stderr."""
     family, looked = [child.pid], time.monotonic()
@@ -241,7 +244,7 @@ def _supervise(
 
     # Popen.wait(timeout) polls, which would add up to 50 ms to every tool.
     waiter = threading.Thread(target=child.wait, daemon=True)
-    leash.running.add(child.pid)
+    supervisor.running.add(child.pid)
     waiter.start()
     try:
         while True:
@@ -252,8 +255,8 @@ def _supervise(
             if tag and looked - counted > CENSUS_SECONDS:
                 family, counted = offspring.tagged(tag), looked
             if lock := _awaited_lock(streams[-1]):
-                leash.note_wait(lock, looked - before)
-            if objection := leash.objection() or flood():
+                supervisor.note_wait(lock, looked - before)
+            if objection := supervisor.objection() or flood():
                 return f"{objection}, {lock}" if lock else objection
     finally:
         if child.returncode is None:
@@ -262,7 +265,7 @@ def _supervise(
             waiter.join(GRACE_SECONDS)
         offspring.end(child.pid, tag)
         waiter.join(GRACE_SECONDS)
-        leash.running.discard(child.pid)
+        supervisor.running.discard(child.pid)
 
 
 def _awaited_lock(stream: IO[bytes]) -> str | None:
@@ -270,3 +273,6 @@ def _awaited_lock(stream: IO[bytes]) -> str | None:
     end = os.pread(stream.fileno(), 200, max(os.fstat(stream.fileno()).st_size - 200, 0))
     found = WAITS_FOR_LOCK.search(os.fsdecode(end))
     return found[1].strip() if found else None
+
+
+run_program = run  # its name in `narness.api`

@@ -41,3 +41,6 @@ def tokens(root: SgNode) -> list[str]:
         else:
             pending.extend(reversed(node.children()))
     return [token for token in found if token]
+
+
+parse_code = parse  # its name in `narness.api`

@@ -14,7 +14,12 @@ def forward(argv: list[str], *, start_in: str | None = None) -> int | None:
     """The command's exit code, or None if it is still to be run. `start_in` starts a process if need be."""
     wish = os.environ.get("NARNESS_WARM")
     # A terminal gets live progress, and a path such as /dev/stdout means something only to this process.
-    if wish == "0" or os.isatty(2) or any("/dev/" in word for word in argv):
+    if (
+        wish == "0"
+        or os.isatty(2)
+        or any("/dev/" in word for word in argv)
+        or os.environ.get("NARNESS_DEBUG", "0") not in ("", "0")
+    ):
         return None
     path = None
     try:

@@ -11,10 +11,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from narness.gate import keeper
+from narness.gate import warm_checkers
 from narness.system import syntax
 from narness.warm import wire
-from narness.warm.call import Call
+from narness.warm.connection import Connection
 
 IDLE_SECONDS = 30 * 60
 MOST_PROCESSES = 6  # for one user: each may hold a type checker of some hundred MB
@@ -29,8 +29,8 @@ class Server:
         self.listener = socket.socket(fileno=descriptor)
         self.started_ns = started_ns
         self.served = 0
-        self.keeper = keeper.install()
-        self._calls: queue.SimpleQueue[Call] = queue.SimpleQueue()
+        self.checkers = warm_checkers.install()
+        self._calls: queue.SimpleQueue[Connection] = queue.SimpleQueue()
         self._identity = wire.identity()
         self._git = _inode(os.path.join(root, ".git"))
 
@@ -45,7 +45,7 @@ class Server:
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             self._stop_listening()
-            self.keeper.close()
+            self.checkers.close()
             os._exit(0)  # a plugin's thread may hang
 
     def _take_calls(self) -> None:
@@ -73,11 +73,11 @@ class Server:
         with connection, suppress(OSError):
             kind, body = wire.receive(connection)
             if kind == "call":
-                self._calls.put(call := Call(connection, body))
+                self._calls.put(call := Connection(connection, body))
                 if not call.wait(TICK_SECONDS):
                     os.kill(os.getpid(), signal.SIGTERM)  # the caller was interrupted, so its tools must end
             else:
-                checkers = self.keeper.names()
+                checkers = self.checkers.names()
                 wire.send(
                     connection,
                     {"pid": os.getpid(), "root": self.root, "calls": self.served, "checkers": checkers},

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from narness.rules import link, shelf
+from narness.rules import link, storage
 from narness.rules.model import Rule
 from narness.system.errors import Error
 from narness.system.state import Data, State
@@ -42,7 +42,7 @@ class Outbox:
 
     def take_back(self, item: Item) -> None:
         """It becomes a draft again, so that the person's wording is not lost."""
-        drafts = shelf.drafts(self._root)
+        drafts = storage.drafts(self._root)
         draft = replace(Rule.from_table(item["rule"]), status="draft")
         drafts.save(draft.renamed(lambda id: drafts.get(id) not in (None, draft)))
         with self._state.updating() as data:

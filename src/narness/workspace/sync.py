@@ -6,7 +6,7 @@ from typing import Any
 
 from narness.brevity.trim.feedback import Tally
 from narness.model.trim import Filter
-from narness.rules import link, receipts, secrets, shelf, usage
+from narness.rules import link, receipts, secrets, storage, usage
 from narness.rules.model import Rule
 from narness.system import files, schema
 from narness.system.errors import Error
@@ -75,7 +75,7 @@ class Exchange:
 
     def _pull_rules(self) -> None:
         """Only what differs is written, so that the catalogue's cache of the rest holds."""
-        pulled, repository = shelf.pulled(self.root), self.data["repository"]
+        pulled, repository = storage.pulled(self.root), self.data["repository"]
         revision = self.data["workspace"]["revision"] if self.data["pin"] is None else self.data["pin"]
         last = self.data["pulled"] or {"revision": None, "rules": {}, "pending": {}}
         tables = {"pending": list(self.server.pages("/proposals", "proposals", repository=repository))}

@@ -93,9 +93,9 @@ def _checks(root: Path) -> tuple[dict[str, str], dict[str, frozenset[str]]]:
         if entry.invariant or entry.guard
     }
     try:
-        with run.prepare(Request(root, Scope(everything=True))) as hearing:
-            steps = [step for step in hearing.plan if isinstance(step, Step)]
-            config = hearing.case.config
+        with run.prepare(Request(root, Scope(everything=True))) as planned:
+            steps = [step for step in planned.plan if isinstance(step, Step)]
+            config = planned.context.config
     except (Error, Skip):
         return {}, rules
     coverage = config.checkpoints.get("coverage")

@@ -80,11 +80,13 @@ def claude(endpoint: Endpoint, instruction: str, prompt: str) -> Reply:
     command = ["claude", "-p", "--safe-mode", "--no-session-persistence", "--tools=", "--output-format=json"]
     command += [f"--model={endpoint.model}"] * bool(endpoint.model)
     command += [f"--append-system-prompt={instruction}"] * bool(instruction)
-    leash = process.Leash(PATIENCE_SECONDS)
-    leash.start()
+    supervisor = process.Supervisor(PATIENCE_SECONDS)
+    supervisor.start()
     with tempfile.TemporaryDirectory() as folder:
         env = {"ANTHROPIC_BASE_URL": endpoint.base_url} if endpoint.base_url else {}
-        output = process.run(command, Path(folder), stdin=prompt.encode(), env=env, ok=None, leash=leash)
+        output = process.run(
+            command, Path(folder), stdin=prompt.encode(), env=env, ok=None, supervisor=supervisor
+        )
     said = output.json()
     if output.code or said.get("is_error"):
         raise Error(f"claude failed: {said.get('result') or said.get('subtype')}")

@@ -48,7 +48,7 @@ class Reader:
         return ""
 
 
-class Shelf(NamedTuple):
+class FilterSet(NamedTuple):
     """Filters of one origin."""
 
     filters: Sequence[Filter]
@@ -64,18 +64,18 @@ class Shelf(NamedTuple):
 
 
 @cache
-def built_in() -> Shelf:
+def built_in() -> FilterSet:
     with open(os.path.join(os.path.dirname(__file__), "filters.toml"), "rb") as stream:
         tables = files.parse_toml(stream.read(), "filters.toml")["filters"]
-    return Shelf([schema.load(Filter, table) for table in tables], trusting)
+    return FilterSet([schema.load(Filter, table) for table in tables], trusting)
 
 
-def choose(shelves: Iterable[Shelf], command: str, first_line: str) -> Reader:
-    """From the first shelf that has a match."""
-    for shelf in shelves:
-        match shelf.matching(command, first_line):
+def choose(filter_sets: Iterable[FilterSet], command: str, first_line: str) -> Reader:
+    """From the first filter_set that has a match."""
+    for filter_set in filter_sets:
+        match filter_set.matching(command, first_line):
             case [only]:
-                return Reader(only, shelf.engine)
+                return Reader(only, filter_set.engine)
             case [first, *_] as several:  # as in `git diff && pytest`: one's noise may be the other's point
                 content, fold = any(each.content for each in several), all(each.fold for each in several)
                 return Reader(Filter(first.id, command=".", content=content, fold=fold))

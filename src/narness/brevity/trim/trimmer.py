@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from narness.brevity.trim import feedback, filters, saved, settings
-from narness.brevity.trim.filters import Reader, Shelf
+from narness.brevity.trim.filters import FilterSet, Reader
 from narness.brevity.trim.shortening import Output
 from narness.model.trim import Filter
 from narness.rules import link
@@ -29,12 +29,12 @@ class Trimmer:
         self.notices: list[str] = []  # for the person
 
     @cached_property
-    def shelves(self) -> list[Shelf]:
+    def filter_sets(self) -> list[FilterSet]:
         """Most output is short, and needs no filter."""
         pulled = link.filters(self.tally.root).read().get("filters", [])
         return [
-            Shelf(self.sizes.filters, filters.impatient),
-            Shelf([schema.load(Filter, table) for table in pulled], filters.impatient),
+            FilterSet(self.sizes.filters, filters.impatient),
+            FilterSet([schema.load(Filter, table) for table in pulled], filters.impatient),
             filters.built_in(),
         ]
 
@@ -64,7 +64,7 @@ class Trimmer:
     def reader(self, output: Output, command: str, tool: str) -> Reader:
         if tool in BY_TOOL:
             return Reader(BY_TOOL[tool])
-        return filters.choose(self.shelves, command, output.first_line)
+        return filters.choose(self.filter_sets, command, output.first_line)
 
     def observe(self, call: str, size: int | None = None) -> None:
         with suppress(Error):

@@ -6,9 +6,9 @@ from narness.cli import terminal
 from narness.cli.parser import Actions, Said
 from narness.cli.rules import drawing
 from narness.rules import card, corrections, learning
-from narness.rules.desk import Desk
+from narness.rules.actions import RuleActions
 from narness.rules.model import Rule
-from narness.workspace.desk import desk_for
+from narness.workspace.rule_actions import rule_actions_for
 
 
 def register(actions: Actions) -> None:
@@ -29,23 +29,23 @@ def register(actions: Actions) -> None:
 
 
 def send(args: Namespace) -> Said:
-    return _shared(args, desk_for(args.root).send(args.id))
+    return _shared(args, rule_actions_for(args.root).send(args.id))
 
 
 def approve(args: Namespace) -> Said:
-    return _shared(args, current_desk(args).approve(args.id, args.reason, anyway=args.anyway))
+    return _shared(args, current_rule_actions(args).approve(args.id, args.reason, anyway=args.anyway))
 
 
 def reject(args: Namespace) -> Said:
-    return _shared(args, current_desk(args).reject(args.id, args.reason))
+    return _shared(args, current_rule_actions(args).reject(args.id, args.reason))
 
 
 def retire(args: Namespace) -> Said:
-    return _shared(args, desk_for(args.root).retire(args.id, args.reason))
+    return _shared(args, rule_actions_for(args.root).retire(args.id, args.reason))
 
 
 def dismiss(args: Namespace) -> Said:
-    rule = desk_for(args.root).dismiss(args.id)
+    rule = rule_actions_for(args.root).dismiss(args.id)
     return Said(
         rule.record(), [f"dismissed: {rule.id}. Its topic is muted for {corrections.MUTED_DAYS} days."]
     )
@@ -58,16 +58,16 @@ def choose(args: Namespace) -> Said:
     return Said({"learning": decision._asdict()}, [drawing.learning(decision), *overruled])
 
 
-def current_desk(args: Namespace) -> Desk:
-    desk = desk_for(args.root)
-    terminal.warn(filter(None, [desk.refresh()]))
-    return desk
+def current_rule_actions(args: Namespace) -> RuleActions:
+    rule_actions = rule_actions_for(args.root)
+    terminal.warn(filter(None, [rule_actions.refresh()]))
+    return rule_actions
 
 
 def _shared(args: Namespace, rule: Rule) -> Said:
-    desk = desk_for(args.root)
-    line = f"{rule.status}: {rule.id}. {desk.next_step(rule)}".rstrip()
-    if rule.status == "pending" and (named := desk.owners_of(rule)):
+    rule_actions = rule_actions_for(args.root)
+    line = f"{rule.status}: {rule.id}. {rule_actions.next_step(rule)}".rstrip()
+    if rule.status == "pending" and (named := rule_actions.owners_of(rule)):
         line += f" The decision is with {', '.join(named)}."
-    shown = card.brief(rule, desk.rules())
+    shown = card.brief(rule, rule_actions.rules())
     return Said(shown, [line, *(drawing.warnings(shown) if rule.is_open or rule.in_force else ())])

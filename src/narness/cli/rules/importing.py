@@ -9,7 +9,7 @@ from narness.cli.parser import Actions, Said, positive
 from narness.rules import corrections, harvest
 from narness.system import schema, transcripts
 from narness.system.display import count
-from narness.workspace.desk import desk_for
+from narness.workspace.rule_actions import rule_actions_for
 
 
 def register(actions: Actions) -> None:
@@ -35,8 +35,11 @@ def _add_sending(parser: ArgumentParser) -> None:
 
 
 def _offer(args: Namespace, heard: Iterable[harvest.Heard], source: str) -> Said:
-    desk = desk_for(args.root)
-    found = {rule.id: rule for rule in harvest.candidates(heard, desk.rules(), corrections.muted(args.root))}
+    rule_actions = rule_actions_for(args.root)
+    found = {
+        rule.id: rule
+        for rule in harvest.candidates(heard, rule_actions.rules(), corrections.muted(args.root))
+    }
     for id in args.send or ():
         schema.expect_known(id, found, "candidate")
     lines = [
@@ -50,12 +53,14 @@ def _offer(args: Namespace, heard: Iterable[harvest.Heard], source: str) -> Said
         terminal.show(lines)
         lines, chosen = [], [id for id in found if terminal.agrees(f"Send {id} for review?")]
     proposed = [
-        desk.propose({"text": found[id].text, "evidence": list(found[id].evidence), "id": id})
+        rule_actions.propose({"text": found[id].text, "evidence": list(found[id].evidence), "id": id})
         for id in chosen
     ]
-    sent = [desk.send(rule.id) for rule, is_known in proposed if not is_known]
+    sent = [rule_actions.send(rule.id) for rule, is_known in proposed if not is_known]
     if sent:
-        lines.append(f"sent for review: {', '.join(rule.id for rule in sent)}. {desk.next_step(sent[-1])}")
+        lines.append(
+            f"sent for review: {', '.join(rule.id for rule in sent)}. {rule_actions.next_step(sent[-1])}"
+        )
     elif found:
         lines.append("nothing was sent: --send does that")
     return Said(

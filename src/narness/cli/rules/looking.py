@@ -8,12 +8,12 @@ from typing import Any, get_args
 from narness.cli import terminal
 from narness.cli.parser import Actions, Said
 from narness.cli.rules import drawing
-from narness.rules import catalogue, entries, ladder, learning, lifecycle, link, receipts, shelf
+from narness.rules import catalogue, entries, ladder, learning, lifecycle, link, receipts, storage
 from narness.rules.model import Status
 from narness.system.display import count, table
 from narness.system.errors import Error
-from narness.workspace.desk import desk_for
 from narness.workspace.outbox import Outbox
+from narness.workspace.rule_actions import rule_actions_for
 
 
 def register(actions: Actions) -> None:
@@ -26,12 +26,12 @@ def register(actions: Actions) -> None:
 
 
 def listing(args: Namespace) -> Said:
-    rules, troubles = shelf.everything(args.root)
+    rules, troubles = storage.everything(args.root)
     rules += Outbox(args.root).rules()
     rules = [
         rule for rule in rules if args.status in (None, rule.status) and (rule.is_open or not rule.amends)
     ]
-    memory, more = ([], []) if args.status else shelf.memory(args.root).load()
+    memory, more = ([], []) if args.status else storage.memory(args.root).load()
     rows = [(rule.id, rule.status + ", checked" * bool(rule.check), rule.text) for rule in rules]
     rows += [(rule.id, "memory", rule.text) for rule in memory]
     data = {"rules": [rule.record() for rule in rules], "memory": [rule.record() for rule in memory]}
@@ -41,7 +41,7 @@ def listing(args: Namespace) -> Said:
 
 def status(args: Namespace) -> Said:
     found, decision = catalogue.of_project(args.root), learning.decide(str(args.root))
-    waiting = Counter(rule.status for rule in shelf.everything(args.root)[0])
+    waiting = Counter(rule.status for rule in storage.everything(args.root)[0])
     memories, queued = sum(entry.is_memory for entry in found.entries), len(Outbox(args.root).items())
     counts = {"rules": len(found.entries) - memories, "pending": waiting["pending"], "queued": queued}
     counts |= {"drafts": waiting["draft"], "memory": memories}
@@ -79,7 +79,9 @@ def _workspace(root: Path) -> dict[str, Any] | None:
 
 def test(args: Namespace) -> Said:
     rules, failures = (
-        ([desk_for(args.root).find(id) for id in args.ids], []) if args.ids else shelf.everything(args.root)
+        ([rule_actions_for(args.root).find(id) for id in args.ids], [])
+        if args.ids
+        else storage.everything(args.root)
     )
     tried = [rule for rule in rules if rule.is_open or rule.in_force]
     for rule in tried:

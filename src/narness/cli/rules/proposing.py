@@ -7,7 +7,7 @@ from narness.cli.parser import Actions, Said
 from narness.cli.rules import drawing
 from narness.rules import card, memory
 from narness.system.errors import Error
-from narness.workspace.desk import desk_for
+from narness.workspace.rule_actions import rule_actions_for
 
 CHECK_KEYS = ("language", "pattern", "regex", "command", "bad", "good")
 
@@ -36,14 +36,16 @@ def register(actions: Actions) -> None:
 
 
 def propose(args: Namespace) -> Said:
-    desk, given = desk_for(args.root), _wording(args)
+    rule_actions, given = rule_actions_for(args.root), _wording(args)
     if args.edit or args.retire:
-        rule, is_known = desk.amend(args.edit or args.retire, "edit" if args.edit else "retire", given)
+        rule, is_known = rule_actions.amend(
+            args.edit or args.retire, "edit" if args.edit else "retire", given
+        )
     elif args.text is None:
         raise Error("give the rule's text, or --edit or --retire with an id")
     else:
-        rule, is_known = desk.propose(given)
-    shown = card.brief(rule, desk.rules()) | {"idle_globs": card.idle_globs(args.root, rule)}
+        rule, is_known = rule_actions.propose(given)
+    shown = card.brief(rule, rule_actions.rules()) | {"idle_globs": card.idle_globs(args.root, rule)}
     if is_known:
         head = f'duplicate: `{rule.id}` ({rule.status}) says that already: "{rule.text}"'
     else:
@@ -52,14 +54,14 @@ def propose(args: Namespace) -> Said:
 
 
 def edit(args: Namespace) -> Said:
-    desk = desk_for(args.root)
-    shown = card.brief(desk.reword(args.proposal, _wording(args)), desk.rules())
+    rule_actions = rule_actions_for(args.root)
+    shown = card.brief(rule_actions.reword(args.proposal, _wording(args)), rule_actions.rules())
     return Said(shown, [f"edited: {args.proposal}", *drawing.warnings(shown)])
 
 
 def remember(args: Namespace) -> Said:
     if args.draft:
-        kept = desk_for(args.root).keep_as_memory(args.draft)
+        kept = rule_actions_for(args.root).keep_as_memory(args.draft)
     else:
         kept = memory.remember(args.root, args.text, args.applies_to, anyway=args.anyway)
     stale = [

@@ -7,12 +7,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from narness.gate.case import Case
+from narness.gate.context import Context
 from narness.gate.report import Result
 from narness.gate.request import Request, Scope
 from narness.model.config import Config
 from narness.model.finding import Finding
 
+MOST_SHOWN = 3
 Place = tuple[str, str | None, str, str | None]  # checkpoint, language, project, and for a command its id
 
 
@@ -23,7 +24,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Reruns:
-    case: Case
+    context: Context
     run: Callable[[Request], Outcome]
 
     def on(
@@ -36,15 +37,15 @@ class Reruns:
         cache: bool = True,
     ) -> Outcome:
         """With the same bases. The projects that hold the paths in `whole` are checked whole."""
-        case, request = self.case, self.case.request
-        since, *also = (base.id for base in case.bases)
+        context, request = self.context, self.context.request
+        since, *also = (base.id for base in context.bases)
         paths = () if request.mid_edit or whole else request.scope.paths
-        objects = case.repository.private_objects
+        objects = context.repository.private_objects
         scope = Scope(
             paths, None, since, tuple(also), objects, tree=tree, whole=tuple(whole), keep=request.scope.keep
         )
         asked = replace(request, scope=scope, only=tuple(checkpoints), skip=(), shard=None, fix=False)
-        return self.run(replace(asked, config=config or case.config, cache=cache and request.cache))
+        return self.run(replace(asked, config=config or context.config, cache=cache and request.cache))
 
 
 def by_place(results: Sequence[Result]) -> dict[Place, Result]:
@@ -57,6 +58,5 @@ def has_run(result: Result | None) -> bool:
 
 
 def described(findings: Sequence[Finding]) -> str:
-    first, *rest = findings
-    more = f" (and {len(rest):,} more)" if rest else ""
-    return f"{first.path}:{first.line} {first.rule}: {first.why}{more}"
+    more = f" (and {len(findings) - MOST_SHOWN:,} more)" if len(findings) > MOST_SHOWN else ""
+    return "; ".join(f"{f.path}:{f.line} {f.rule}: {f.why}" for f in findings[:MOST_SHOWN]) + more

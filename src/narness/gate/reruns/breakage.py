@@ -11,15 +11,15 @@ FOLLOWERS = ("coverage", "test-discipline")  # they cannot check because the tes
 
 
 def findings(reruns: Reruns, results: Sequence[Result]) -> Iterator[Finding]:
-    case = reruns.case
-    assert case.base
+    context = reruns.context
+    assert context.base
     errors = [each for each in results if each.status == "error" and each.checkpoint not in FOLLOWERS]
     for place, result in by_place(errors).items():
-        own = [path for path in case.touched if within(path, result.project)]
-        if own and result.checkpoint not in case.broken:
-            at_base = reruns.on(case.base.id, [result.checkpoint], whole=own)
+        own = [path for path in context.touched if within(path, result.project)]
+        if own and result.checkpoint not in context.broken:
+            at_base = reruns.on(context.base.id, [result.checkpoint], whole=own)
             if has_run(by_place(at_base.results).get(place)):
-                language = case.registry.languages.get(result.language or "")
+                language = context.registry.languages.get(result.language or "")
                 path = max(own, key=lambda each: bool(language and each.endswith(language.suffixes)))
                 why = f"{result.checkpoint} can check the base, and cannot check this change: {result.reason}"
                 fix = ways_out(

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from narness.gate import config
-from narness.gate.commands import CommandCheck
 from narness.gate.plan import Outline
 from narness.gate.report import Result
 from narness.gate.reruns import Outcome, Place, Reruns, by_place, described, has_run
@@ -15,6 +14,7 @@ from narness.model.config import Config
 from narness.model.finding import GATE_WEAKENED, Finding, ways_out
 from narness.model.job import Job
 from narness.model.project import Project, within
+from narness.toolkit.commands import check_for
 
 CHECKPOINT = "test-discipline"
 NOT_RERUN = (CHECKPOINT, "invariants", "audit")  # they have no settings but narness's, which `guard` compares
@@ -30,15 +30,20 @@ class BaseSettings(BuiltIn[Project]):
 
     def __init__(self, reruns: Reruns, outline: Outline) -> None:
         self._reruns = reruns
-        self._case = case = reruns.case
+        self._context = context = reruns.context
         self._outline = outline
         self.actual: Sequence[Result] = ()  # the other checks' results
         self._restored: dict[str, bytes | None] = {}
         self._affected: dict[str, set[str]] = {}  # by settings file, the checkpoints that read it
-        if case.base and case.work.head and not case.request.config and CHECKPOINT not in case.request.skip:
+        if (
+            context.base
+            and context.work.head
+            and not context.request.config
+            and CHECKPOINT not in context.request.skip
+        ):
             self._restore_files()
-            if self._config != case.config and case.named(name := config.file_name(case.tree)):
-                old, new = self._config, case.config
+            if self._config != context.config and context.named(name := config.file_name(context.tree)):
+                old, new = self._config, context.config
                 differing = (
                     n
                     for n in self._checkpoints
@@ -55,8 +60,8 @@ class BaseSettings(BuiltIn[Project]):
 
     def run(self, job: Job[Project]) -> Iterator[Finding]:
         checkpoints = sorted(set().union(*self._affected.values()))
-        with job.leash.paused():
-            tree = self._case.altered(self._restored)
+        with job.supervisor.paused():
+            tree = self._context.altered(self._restored)
             earlier = self._reruns.on(tree, checkpoints, whole=self._whole, config=self._config)
             for place, result in by_place(earlier.results).items():
                 if has_run(result):
@@ -67,25 +72,31 @@ class BaseSettings(BuiltIn[Project]):
     @cached_property
     def _checkpoints(self) -> list[str]:
         """With test discipline, all those of the moment. Otherwise those that were asked for."""
-        case, asked = self._case, self._outline.forms
-        usual = config.forms(case.config, case.registry, case.request.moment) if CHECKPOINT in asked else {}
+        context, asked = self._context, self._outline.forms
+        usual = (
+            config.forms(context.config, context.registry, context.request.moment)
+            if CHECKPOINT in asked
+            else {}
+        )
         return [
-            name for name in {**usual, **asked} if name not in (*NOT_RERUN, *case.request.skip, *case.broken)
+            name
+            for name in {**usual, **asked}
+            if name not in (*NOT_RERUN, *context.request.skip, *context.broken)
         ]
 
     @cached_property
     def _checks(self) -> list[AnyCheck]:
-        case = self._case
+        context = self._context
         languages = list(
             dict.fromkeys(filter(None, (share.project.language for share in self._outline.shares)))
         )
-        checks = case.checks(lambda name: languages if name in self._checkpoints else [])
-        checks += map(CommandCheck, case.config.commands)
+        checks = context.checks(lambda name: languages if name in self._checkpoints else [])
+        checks += map(check_for, context.config.commands)
         return [check for check in checks if check.checkpoint in self._checkpoints]
 
     def _restore_files(self) -> None:
-        case = self._case
-        for edit in (case.change or {}).values():
+        context = self._context
+        for edit in (context.change or {}).values():
             for path in {edit.path, edit.old_path or edit.path}:
                 readers = [check for check in self._checks if check.keeps_settings_in(path)]
                 if (
@@ -95,7 +106,7 @@ class BaseSettings(BuiltIn[Project]):
                 ):
                     continue
                 old = edit.read_old() if path == edit.old_path else None
-                content = case.tree.read(path) if case.tree.exists(path) else None
+                content = context.tree.read(path) if context.tree.exists(path) else None
                 new = content
                 for check in readers:
                     if check.restore(path, old, new) != check.restore(path, new, new):
@@ -104,18 +115,18 @@ class BaseSettings(BuiltIn[Project]):
 
     def _is_in_new_folder(self, path: str) -> bool:
         """A new project has no earlier settings to be held to."""
-        assert self._case.base
-        edits, folder = self._case.base.edits, posixpath.dirname(path) or "."
-        inside = (each for each in self._case.tree.files if within(each, folder))
+        assert self._context.base
+        edits, folder = self._context.base.edits, posixpath.dirname(path) or "."
+        inside = (each for each in self._context.tree.files if within(each, folder))
         return all(each in edits and not edits[each].old_path for each in inside)
 
     @cached_property
     def _config(self) -> Config:
         """The change's, with the base's choice of tools and its settings for each language."""
-        case, new = self._case, self._case.config
-        if config.file_name(case.tree) not in (case.change or {}) or not case.base_configs:
+        context, new = self._context, self._context.config
+        if config.file_name(context.tree) not in (context.change or {}) or not context.base_configs:
             return new
-        old = case.base_configs[0]
+        old = context.base_configs[0]
         options = {
             name: replace(each, tools=old.checkpoints[name].tools) for name, each in new.checkpoints.items()
         }
@@ -124,16 +135,16 @@ class BaseSettings(BuiltIn[Project]):
     @cached_property
     def _whole(self) -> list[str]:
         """Paths that put each project whose settings changed in scope."""
-        case, paths = self._case, list(self._affected)
-        if self._config != case.config:
-            old, new = self._config.languages, case.config.languages
+        context, paths = self._context, list(self._affected)
+        if self._config != context.config:
+            old, new = self._config.languages, context.config.languages
             names = {
                 n
-                for key, each in case.registry.languages.items()
+                for key, each in context.registry.languages.items()
                 if old[key] != new[key]
                 for n in each.manifests
             }
-            paths += [path for path in case.tree.files if posixpath.basename(path) in names]
+            paths += [path for path in context.tree.files if posixpath.basename(path) in names]
         return paths
 
     # What that shows
@@ -162,7 +173,7 @@ class BaseSettings(BuiltIn[Project]):
         elif (
             now
             and not has_run(now)
-            and (now.details.unavailable or now.status == "error" or not self._case.tree.exists(path))
+            and (now.details.unavailable or now.status == "error" or not self._context.tree.exists(path))
         ):
             yield self._finding(
                 path, f"{checkpoint} ran with the base's settings, and cannot run with these: {now.reason}"
@@ -170,7 +181,7 @@ class BaseSettings(BuiltIn[Project]):
 
     def _now(self, checkpoint: str, *, fresh: bool) -> Outcome:
         """The checkpoint on the change as it is, over the same projects."""
-        return self._reruns.on(self._case.as_git_tree(), [checkpoint], whole=self._whole, cache=not fresh)
+        return self._reruns.on(self._context.as_git_tree(), [checkpoint], whole=self._whole, cache=not fresh)
 
     def _is_told_by_replay(self, earlier: Result) -> bool:
         own = (
@@ -185,8 +196,20 @@ class BaseSettings(BuiltIn[Project]):
         return max(paths, key=lambda path: (within(path, project), path in self._restored))
 
     def _finding(self, path: str, why: str) -> Finding:
-        edit = (self._case.change or {}).get(path)
+        edit = (self._context.change or {}).get(path)
         line = min((hunk.new.start for hunk in edit.hunks), default=1) if edit and not edit.deleted else 1
-        comment = "#" if path.endswith((".toml", ".ini", ".cfg")) and self._case.tree.exists(path) else None
+        comment = (
+            "#" if path.endswith((".toml", ".ini", ".cfg")) and self._context.tree.exists(path) else None
+        )
         fix = ways_out("put the setting back and fix the code", GATE_WEAKENED, comment, path)
         return Finding(path, line, GATE_WEAKENED, why, fix, about="change")
+
+
+def without_superseded_warnings(results: Sequence[Result]) -> list[Result]:
+    """A file whose settings are shown to hide a finding needs no warning that they may."""
+    proven = {each.path for result in results if result.tool == BaseSettings.tool for each in result.findings}
+
+    def stands(finding: Finding) -> bool:
+        return (finding.rule, finding.severity) != (GATE_WEAKENED, "warning") or finding.path not in proven
+
+    return [replace(result, findings=tuple(filter(stands, result.findings))) for result in results]

@@ -13,13 +13,13 @@ def explain(reruns: Reruns, results: Sequence[Result], checkpoints: Collection[s
     found = [each for result in results for each in result.findings if set(each.silenced) & set(checkpoints)]
     if not found:
         return list(results)
-    tree = reruns.case.tree
+    tree = reruns.context.tree
     files = {each.path: tree.text(each.path) for each in found}
     for each in found:
         files[each.path] = _without(files[each.path], each)
     wanted = {name for each in found for name in each.silenced if name in checkpoints}
     bare = reruns.on(
-        reruns.case.altered({path: text.encode() for path, text in files.items()}), wanted
+        reruns.context.altered({path: text.encode() for path, text in files.items()}), wanted
     ).results
     known = {_identity(each) for result in results for each in result.findings}
     hidden: dict[Finding, list[Finding]] = {each: [] for each in found}

@@ -58,7 +58,7 @@ class Snapshots:
             tracked = (path for path, blob in copy.listing() if blob.is_file)
             return (path for path in tracked if not self.sparse or (folder / path).exists())
 
-        return Tree(folder, work.root, listing, aside=slot)
+        return Tree(folder, work.root, listing, aside=slot, by_products=work.by_products)
 
     def _neighbours(self, slot: Path) -> Sequence[Path]:
         """Not what the slot has above it already: cargo would apply the settings in `.cargo` twice."""

@@ -1,5 +1,35 @@
-from narness.languages.go.checks import GoBuild, GoCheck
-from narness.languages.go.command import Go, GoPackage
-from narness.languages.go.project import GoProject
+"""Go. Every run loads this module, and only a run that meets Go loads the others."""
 
-__all__ = ["Go", "GoBuild", "GoCheck", "GoPackage", "GoProject"]
+from dataclasses import dataclass
+from types import MappingProxyType
+
+from narness.api import CiSteps, Project, Tree
+
+
+class GoLayout(Project):
+    implementation = "narness.languages.go.project:GoProject"
+    language = "go"
+    suffixes = (".go",)
+    manifests = ("go.mod",)
+    workspace_files = ("go.work",)
+    lock_files = ("go.sum",)
+    inherited = (".golangci.*",)
+    signs_of_use = manifests  # a module of tests needs no go.sum
+    checker_settings = MappingProxyType({r"\.golangci\.(ya?ml|toml|json)": ""})
+    check_commands = "golangci-lint|go (test|vet)"
+
+    @dataclass(frozen=True)
+    class Settings(Project.Settings):
+        tags: tuple[str, ...] = ()  # build tags, for every check
+        test_args: tuple[str, ...] = ()  # for `go test`, such as "-race"
+
+    settings: Settings
+
+    @classmethod
+    def ci_steps(cls, tree: Tree) -> CiSteps:
+        from narness.languages.go import ci
+
+        return ci.steps(tree)
+
+
+LANGUAGE = GoLayout

@@ -3,14 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from narness.api import Check, Error, Finding, Job, Selection, Skip
 from narness.languages.go.command import Go
 from narness.languages.go.impact import COMPILED
 from narness.languages.go.project import GoProject
-from narness.model.check import Check
-from narness.model.finding import Finding
-from narness.model.job import Job
-from narness.model.project import Selection
-from narness.system.errors import Error, Skip
 
 
 class GoCheck(Check[GoProject]):

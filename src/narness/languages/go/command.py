@@ -9,14 +9,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from narness.api import Argument, Environment, Error, Finding, Job, Output, Selection, count, join
 from narness.languages.go import diagnostics
 from narness.languages.go.project import GoProject
-from narness.model.finding import Finding
-from narness.model.job import Job
-from narness.model.project import Selection, join
-from narness.system.display import count
-from narness.system.errors import Error
-from narness.system.process import Argument, Environment, Output
 
 RECORD_START = re.compile(r"^\{", re.M)
 LISTED = "Dir,ImportPath,Name,GoFiles,CgoFiles,InvalidGoFiles,TestGoFiles,XTestGoFiles"

@@ -4,9 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from narness.api import SYNTAX, Finding, Job
 from narness.languages.go.project import GoProject
-from narness.model.finding import SYNTAX, Finding
-from narness.model.job import Job
 
 PLACE = re.compile(
     r"^(?:vet: |go: )?(\S[^:\n]*\.(?:go|[sch]|mod|work)):(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)", re.M

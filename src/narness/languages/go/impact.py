@@ -7,12 +7,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 
-from narness.model.project import Selection, folders_above, join
-
-if TYPE_CHECKING:
-    from narness.languages.go.project import GoProject
+from narness.api import Selection, add_dependent_packages, folders_above, is_plain_prose, join
+from narness.languages.go.module import GoModule
 
 MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
 COMPILED = (".s", ".S", ".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".m", ".syso")
@@ -21,7 +18,7 @@ PATTERN = re.compile(r'"[^"]*"|`[^`]*`|\S+')
 SUBPROCESSES = "os/exec"
 
 
-def of_build(project: GoProject, paths: Collection[str], *, dependents: bool) -> Selection:
+def of_build(project: GoModule, paths: Collection[str], *, dependents: bool) -> Selection:
     for path in paths:
         is_vendored = project.folders_of(path)[:1] == ["vendor"]
         if is_vendored or (posixpath.basename(path) in MODULE_FILES and not project.is_hidden(path)):
@@ -34,16 +31,20 @@ def of_build(project: GoProject, paths: Collection[str], *, dependents: bool) ->
             if dependents and not source.endswith("_test.go"):
                 exporting.append(project.package_of(source))
     importers = _importers(project) if exporting else {}
-    for folder in exporting:  # grows as it is read
+
+    def users(folder: str) -> Iterator[tuple[str, str, bool]]:
         for source in importers.get(folder, ()):
-            package = project.package_of(source)
-            chosen.setdefault(package, f"imports {project.import_path(folder)}")
-            if not source.endswith("_test.go") and package not in exporting:
-                exporting.append(package)
+            yield (
+                project.package_of(source),
+                f"imports {project.import_path(folder)}",
+                not source.endswith("_test.go"),
+            )
+
+    add_dependent_packages(chosen, exporting, users)
     return Selection(chosen=tuple(each for each in chosen.items() if project.files_in(each[0])))
 
 
-def of_tests(project: GoProject, paths: Collection[str]) -> Selection:
+def of_tests(project: GoModule, paths: Collection[str]) -> Selection:
     built = of_build(project, paths, dependents=True)
     if built.everything:
         return built
@@ -57,7 +58,7 @@ def of_tests(project: GoProject, paths: Collection[str]) -> Selection:
             for test in filter(project.is_test, project.built_sources):
                 if re.search(r'\.\.[/"].*testdata', project.tree.text(test)):
                     chosen.setdefault(project.package_of(test), "reads the testdata of another folder")
-        elif not (any(_readers(project, path)) or _is_prose(project, path)):
+        elif not (any(_readers(project, path)) or is_plain_prose(project, path)):
             return Selection(everything=f"any test may read {path}")
     for test in filter(project.is_test, project.built_sources if chosen else ()):
         if SUBPROCESSES in project.imports(test):
@@ -65,7 +66,7 @@ def of_tests(project: GoProject, paths: Collection[str]) -> Selection:
     return Selection(chosen=tuple(each for each in chosen.items() if project.tests_in(each[0])))
 
 
-def _importers(project: GoProject) -> dict[str, list[str]]:
+def _importers(project: GoModule) -> dict[str, list[str]]:
     found = defaultdict(list)
     for source in project.built_sources:
         for folder in project.imported_packages(source):
@@ -73,7 +74,7 @@ def _importers(project: GoProject) -> dict[str, list[str]]:
     return found
 
 
-def _readers(project: GoProject, path: str) -> Iterator[tuple[str, str]]:
+def _readers(project: GoModule, path: str) -> Iterator[tuple[str, str]]:
     """The files through which a path enters the build: itself, and those that embed it."""
     is_code = project.speaks(path) or (path.endswith(COMPILED) and project.files_in(project.package_of(path)))
     if is_code and not project.is_hidden(path):
@@ -85,12 +86,7 @@ def _readers(project: GoProject, path: str) -> Iterator[tuple[str, str]]:
                 yield source, f"embeds {path}"
 
 
-def _embeds(project: GoProject, source: str, path: str) -> bool:
+def _embeds(project: GoModule, source: str, path: str) -> bool:
     written = PATTERN.findall(" ".join(EMBED.findall(project.tree.text(source))))
     patterns = [join(project.package_of(source), each.strip('"`').removeprefix("all:")) for each in written]
     return any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns)
-
-
-def _is_prose(project: GoProject, path: str) -> bool:
-    readable = path.endswith(".md") or posixpath.basename(path).startswith(("LICENSE", "COPYING"))
-    return readable and not project.is_test(path)

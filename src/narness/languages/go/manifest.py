@@ -4,8 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from narness.model.project import join
-from narness.model.tree import Tree
+from narness.api import Tree, join
 
 MANIFEST = "go.mod"
 WORKSPACE = "go.work"

@@ -1,6 +1,75 @@
-"""Python: its projects, their environments, and the imports between their files."""
+"""Python. Every run loads this module, and only a run that meets Python loads the others."""
 
-from narness.languages.python.project import PythonProject
-from narness.languages.python.tool_settings import ToolSettings
+from dataclasses import dataclass
+from types import MappingProxyType
 
-__all__ = ["PythonProject", "ToolSettings"]
+from narness.api import CiSteps, Project, Tree
+
+
+class PythonLayout(Project):
+    implementation = "narness.languages.python.project:PythonProject"
+    language = "python"
+    suffixes = (".py", ".pyi")
+    manifests = ("pyproject.toml", "setup.py", "setup.cfg")
+    lock_files = (
+        "uv.lock",
+        "poetry.lock",
+        "pdm.lock",
+        "Pipfile.lock",
+        "pylock.toml",
+        "pylock.*.toml",
+        "requirements*.txt",
+        "*[-_]requirements.txt",
+        "**/requirements/*.txt",
+    )
+    signs_of_use = (".venv", "venv", "uv.lock", "poetry.lock", "pdm.lock")
+    inherited = (
+        "*ruff.toml",
+        "ty.toml",
+        "*mypy.ini",
+        "*pytest.ini",
+        "*pytest.toml",
+        "tox.ini",
+        ".flake8",
+        "pyrightconfig.json",
+        ".python-version",
+        "conftest.py",
+    )
+    by_products = (
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        ".hypothesis",
+        ".tox",
+        ".nox",
+        ".eggs",
+        "*.egg-info",
+    )
+    environment_marks = ("pyvenv.cfg", "conda-meta")
+    checker_settings = MappingProxyType(
+        {
+            r"pyproject\.toml": r"tool\.(ruff(?!\.format)|coverage|mypy|(based)?pyright|ty|flake8)\.",
+            r"setup\.cfg|tox\.ini": r"(mypy|flake8|coverage:)",
+            r"\.?(ruff|ty)\.toml|\.?mypy\.ini|\.flake8|\.coveragerc|pyrightconfig\.json": "",
+        }
+    )
+    check_commands = "pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint"
+
+    @dataclass(frozen=True)
+    class Settings:
+        interpreter: str | None = None
+
+    @classmethod
+    def ci_steps(cls, tree: Tree) -> CiSteps:
+        from narness.languages.python import ci
+
+        return CiSteps(list(ci.commands(tree)))
+
+    @classmethod
+    def root_of(cls, tree: Tree, folder: str) -> str:
+        """Python needs no manifest: what none owns is a project at the repository's root."""
+        return super().root_of(tree, folder) or "."
+
+
+LANGUAGE = PythonLayout

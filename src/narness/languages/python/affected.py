@@ -6,18 +6,20 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from narness.api import (
+    PROSE,
+    FileImpact,
+    Trail,
+    folders_above,
+    join,
+    matches,
+    within,
+)
 from narness.languages.python import tool_settings
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.imports import names_of
-from narness.languages.trails import Trail, choose
-from narness.model.change import Change
-from narness.model.project import PROSE, Selection, folders_above, join, within
-from narness.system.globs import matches
-
-if TYPE_CHECKING:
-    from narness.languages.python.project import PythonProject
+from narness.languages.python.package import MIGRATIONS, PythonPackage
 
 DYNAMIC_IMPORT = re.compile(
     r"""\b(?:import_module|__import__)\((?!\s*["']\w[\w.]*["']\s*\))"""
@@ -31,38 +33,28 @@ SUBPROCESS = re.compile(
     r"|script_runner)\b"
 )
 
-MIGRATIONS = frozenset({"migrations", "alembic"})
 DJANGO_MODULE = re.compile(
     r"(^|/)((admin|apps|models|settings|urls|tasks)(\.py$|/)|management/commands/|templatetags/)"
 )
 
 
-def select(
-    project: PythonProject, graph: ImportGraph, paths: Collection[str], change: Change | None
-) -> Selection:
-    if change is None and len(paths) >= len(project.files):
-        return Selection(everything="every file is in scope")
-    return _Selector(project, graph).select(sorted(paths))
-
-
-class _Selector:
-    def __init__(self, project: PythonProject, graph: ImportGraph) -> None:
+class PythonImpact(FileImpact):
+    def __init__(self, project: PythonPackage, graph: ImportGraph) -> None:
+        super().__init__(project, list(filter(project.holds_tests, project.sources)))
         self.project = project
         self.graph = graph
-        self.tests = list(filter(project.holds_tests, project.sources))
 
-    def select(self, paths: list[str]) -> Selection:
-        if reason := next(self._reasons_to_widen(paths), None):
-            return Selection(everything=reason)
-        code = [path for path in paths if path.endswith(".py")]
-        starts = [dict.fromkeys(code, "changed"), self._readers(paths)]
+    def starts(self, paths: list[str]) -> list[dict[str, str]]:
+        code, sources = [path for path in paths if path.endswith(".py")], self.project.sources
+        starts = [dict.fromkeys(code, "changed"), self.readers(paths)]
         if code:
-            starts.append(self._matching(DYNAMIC_IMPORT, self.project.sources, "imports dynamically"))
-            helpers = list(filter(self.project.is_test, self.project.sources))
-            starts.append(self._matching(SUBPROCESS, helpers, "starts subprocesses"))
-        return Selection(chosen=choose(self.tests, starts, self._reach))
+            starts.append(self.matching(DYNAMIC_IMPORT, sources, "imports dynamically"))
+            starts.append(
+                self.matching(SUBPROCESS, filter(self.project.is_test, sources), "starts subprocesses")
+            )
+        return starts
 
-    def _reasons_to_widen(self, paths: list[str]) -> Iterator[str]:
+    def reasons_to_widen(self, paths: list[str]) -> Iterator[str]:
         project = self.project
         if paths and any(word.startswith("--doctest") for word in project.pytest.words("addopts")):
             yield "any file may hold doctests"
@@ -73,18 +65,12 @@ class _Selector:
                 yield f"{path} is not Python, so any test may depend on it"
         code = [path for path in paths if path.endswith(".py")]
         plugins = self._plugins()
-        for path in [*code, *self._reach(code)]:
+        for path in [*code, *self.dependants(code)]:
             if plugins and plugins & names_of(project, path):
                 yield f"pytest loads {path} for every test"
             elif loader := self._loader_of(path):
                 yield f"{loader} loads {path} by name, so any test may run it"
-        for path in code:
-            # A framework may load it by convention, or a test may read it as data.
-            is_loaded = not project.holds_tests(path) and (
-                project.is_test(path) or not project.stands_alone(path)
-            )
-            if is_loaded and self._reach([path]).keys().isdisjoint(self.tests):
-                yield f"no test imports {path}, so any may load it another way"
+        yield from self.unreached(path for path in code if not project.holds_tests(path))
 
     def _loader_of(self, path: str) -> str | None:
         """What imports a module by its name or its place, whether or not a test imports it too."""
@@ -126,23 +112,7 @@ class _Selector:
             name.partition(":")[0] for name in [*named, *entry_points.values()] if not name.startswith("no:")
         }
 
-    def _readers(self, paths: list[str]) -> dict[str, str]:
-        """The files that name a document or a script among these, and so may read or run it."""
-        paths = [
-            path for path in paths if not self.project.needs_tests(path) and not self.project.is_test(path)
-        ]
-        return {
-            file: f"names {path}"
-            for file in (self.project.sources if paths else ())
-            for text in [self.project.tree.text(file)]
-            for path in paths
-            if posixpath.basename(path) in text
-        }
-
-    def _matching(self, pattern: re.Pattern[str], files: Collection[str], reason: str) -> dict[str, str]:
-        return {file: reason for file in files if pattern.search(self.project.tree.text(file))}
-
-    def _reach(self, paths: Collection[str]) -> Trail:
+    def dependants(self, paths: Collection[str]) -> Trail:
         return self.graph.dependants(paths, self._users)
 
     def _users(self, paths: Collection[str]) -> Trail:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from narness.model.project import Project
+from narness.api import Project
 
 NAME = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")
 LISTS = (

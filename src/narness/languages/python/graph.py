@@ -9,11 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from narness.api import Project, Trail, folders_above, run_program, settled_stamp, walk, within
 from narness.languages.python.imports import imported_by, names_of, place_of
-from narness.languages.trails import Trail, walk
-from narness.model.project import Project, folders_above, within
-from narness.system import process
-from narness.system.watch import settled_stamp
 
 # Past either of these, reading the whole project once is faster than searching it.
 SEARCHES = 12
@@ -101,7 +98,7 @@ class ImportGraph:
         files = ["*.py", "*.pyi", ":(exclude).venv", ":(exclude)venv"]
         patterns = os.fsencode("".join(f"{word}\n" for word in words))
         env = {"GIT_LITERAL_PATHSPECS": None, "LC_ALL": "C"}
-        output = process.run([*command, "-f", "-", "--", *files], start, stdin=patterns, env=env, ok=(0, 1))
+        output = run_program([*command, "-f", "-", "--", *files], start, stdin=patterns, env=env, ok=(0, 1))
         return {posixpath.normpath(f"{folder}/{name}") for name in output.stdout.split("\0")[:-1]}
 
     def _is_installed(self, path: str) -> bool:

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 from itertools import accumulate
 
-from narness.model.project import Project, folders_above, join
+from narness.api import Project, folders_above, join
 
 STATEMENT = re.compile(
     r"(?:^|[;:])[ \t]*+(?:from\b([\w. \t]+?))?\bimport\b[ \t]*(\((?:#.*|[^)#])*|[^;#\n]*)",

@@ -10,8 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from narness.system import process
-from narness.system.errors import Error
+from narness.api import Error, Supervisor, run_program
 
 NAMES = ("python3", "python")
 # What pre-commit, prek, pipx and `uv tool` leave in an environment that they made for one program.
@@ -41,7 +40,7 @@ class Installation:
     @cached_property
     def search_path(self) -> list[Path]:
         command = [str(self.interpreter), "-B", "-c", "import sys; print('\\0'.join([''] + sys.path))"]
-        output = process.run(command, self.folder, leash=process.Leash(PROBE_SECONDS))
+        output = run_program(command, self.folder, supervisor=Supervisor(PROBE_SECONDS))
         return [Path(entry) for entry in output.stdout.removesuffix("\n").split("\0")[1:] if entry]
 
     @cached_property
@@ -117,14 +116,14 @@ def _runs(program: Path, start: Path) -> bool:
         return False
     # pyenv and its like keep a shim for a program that any of their versions has.
     is_shim = program.parent.name == "shims"
-    return not is_shim or not process.run([program, "--version"], start, ok=None).code
+    return not is_shim or not run_program([program, "--version"], start, ok=None).code
 
 
 def _behind_shim(python: Path, start: Path) -> Path:
     """ty looks for packages beside the interpreter that it is given, and a shim has none."""
     if python.parent.name != "shims":
         return python
-    return Path(process.run([python, "-Sc", "import sys; print(sys.executable)"], start).stdout.strip())
+    return Path(run_program([python, "-Sc", "import sys; print(sys.executable)"], start).stdout.strip())
 
 
 def _configured(value: str, folders: Sequence[Path], start: Path) -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from narness.model.tree import Tree
+from narness.api import Tree
 
 FILE = ".pre-commit-config.yaml"
 # Arguments that change how a tool reports or repairs, but not what it objects to.

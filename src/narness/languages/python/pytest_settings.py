@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
+from narness.api import Error, Project
 from narness.languages.python import tool_settings
-from narness.model.project import Project
-from narness.system.errors import Error
 
 # In pytest's order of preference.
 FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")

@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
+from narness.api import Tree
 from narness.languages.python.installation import Installation
-from narness.model.tree import Tree
 
 STARTUP = Path(__file__).with_name("startup")
 

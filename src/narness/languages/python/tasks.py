@@ -2,8 +2,8 @@
 
 import re
 
+from narness.api import Project
 from narness.languages.python.pre_commit import NEUTRAL
-from narness.model.project import Project
 
 # pyproject.toml holds the tasks of poe, hatch, pdm and taskipy.
 FILES = ("pyproject.toml", "tox.ini", "Makefile", "justfile", "Justfile", "Taskfile.yml")

@@ -1,19 +1,10 @@
 """Finding a tool's settings among the files that Python tools keep them in."""
 
-import json
 import posixpath
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from narness.model.project import Project
-from narness.model.tree import Tree
-from narness.system.errors import Error
-
-# A string, which stays; or a comment or trailing comma, which JSON lacks.
-JSON_EXTRAS = re.compile(
-    r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*+|/\*.*?\*/)*+[\]}])', re.S
-)
+from narness.api import Error, Project, Tree, parse_jsonc
 
 
 class ToolSettings(NamedTuple):
@@ -48,7 +39,7 @@ def _read(tree: Tree, path: str, tool: str) -> dict[str, Any] | None:
 
 def _json(tree: Tree, path: str) -> dict[str, Any]:
     try:
-        return dict(json.loads(JSON_EXTRAS.sub(r"\1", tree.text(path)).strip() or "{}"))
+        return dict(parse_jsonc(tree.text(path)))
     except (ValueError, TypeError) as error:
         raise Error(f"{path} is not a valid JSON object: {error}") from None
 

@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from typing import Generic
 
+from narness.api import P, Project, within
 from narness.languages.python.graph import ImportGraph
-from narness.model.check import P
-from narness.model.project import Project, within
 
 
 class _Whole(Project):

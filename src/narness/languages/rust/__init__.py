@@ -1,6 +1,55 @@
-from narness.languages.rust.cargo import Artifact, Cargo, expect_component
-from narness.languages.rust.checks import CargoBuild
-from narness.languages.rust.diagnostics import Diagnostic
-from narness.languages.rust.project import RustProject
+"""Rust. Every run loads this module, and only a run that meets Rust loads the others."""
 
-__all__ = ["Artifact", "Cargo", "CargoBuild", "Diagnostic", "RustProject", "expect_component"]
+from dataclasses import dataclass
+from types import MappingProxyType
+
+from narness.api import CiSteps, Project, Tree
+
+
+class RustLayout(Project):
+    implementation = "narness.languages.rust.project:RustProject"
+    language = "rust"
+    suffixes = (".rs",)
+    manifests = ("Cargo.toml",)
+    lock_files = ("Cargo.lock",)
+    signs_of_use = ("Cargo.lock", "target")
+    inherited = (".cargo", "rust-toolchain*", "*rustfmt.toml", "*clippy.toml")
+    comment_kinds = ("line_comment", "block_comment")
+    checker_settings = MappingProxyType({r"Cargo\.toml": r"(workspace\.)?lints\.", r"\.?clippy\.toml": ""})
+    check_commands = "cargo (test|clippy|check)"
+    built_in_rules = ("no-unwrap", "no-panic", "undocumented-unsafe")
+
+    @dataclass(frozen=True)
+    class Settings(Project.Settings):
+        cargo_args: tuple[str, ...] = ()  # for every build, such as "--all-features"
+
+        @property
+        def excludes_packages(self) -> bool:
+            return any(arg.startswith("--exclude") for arg in self.cargo_args)
+
+    settings: Settings
+
+    @classmethod
+    def ci_steps(cls, tree: Tree) -> CiSteps:
+        return CiSteps(
+            ["rustup component add clippy rustfmt llvm-tools", "cargo install --locked cargo-llvm-cov"]
+        )
+
+    @classmethod
+    def root_of(cls, tree: Tree, folder: str) -> str | None:
+        if not (nearest := super().root_of(tree, folder)):
+            return None
+        from narness.languages.rust import packages
+
+        return packages.workspace_root(tree, nearest)
+
+    @classmethod
+    def needs_snapshot(cls, tree: Tree, root: str) -> bool:
+        """For a build folder of its own, where the work trees would share one."""
+        from narness.languages.rust import toolchain
+
+        shared = toolchain.target_folder(tree.home / root)
+        return bool(shared and not shared.is_relative_to(tree.home))
+
+
+LANGUAGE = RustLayout

@@ -10,13 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from narness.api import Argument, Environment, Error, Job, Output, Selection, Unavailable
 from narness.languages.rust import diagnostics
 from narness.languages.rust.diagnostics import Diagnostic
 from narness.languages.rust.project import RustProject
-from narness.model.job import Job
-from narness.model.project import Selection
-from narness.system.errors import Error, Unavailable
-from narness.system.process import Argument, Environment, Output
 
 NEEDS_NIGHTLY = "E0554"
 MISSING_COMPONENT = re.compile(r"'[\w-]+' is not installed for the toolchain.*")
@@ -108,7 +105,7 @@ class Cargo:
         if tree.is_snapshot and "CARGO_TARGET_DIR" not in self.env:
             from narness.languages.rust.seeding import seed
 
-            seed(project.snapshot_target, program, tree.home / project.root, self.job.leash)
+            seed(project.snapshot_target, program, tree.home / project.root, self.job.supervisor)
 
     def _is_own(self, record: dict[str, Any]) -> bool:
         return self.job.tree.root in Path(record.get("manifest_path", "")).parents

@@ -3,16 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from narness.api import Check, Finding, Job, Selection, Skip, decode
 from narness.languages.rust.cargo import Cargo
 from narness.languages.rust.diagnostics import Diagnostic
 from narness.languages.rust.packages import MANIFEST
 from narness.languages.rust.project import RustProject
-from narness.model.check import Check
-from narness.model.finding import Finding
-from narness.model.job import Job
-from narness.model.project import Selection
-from narness.system.errors import Skip
-from narness.system.files import decode
 
 UNUSED_CODE = frozenset(
     {"dead_code", "unused_assignments", "unused_imports", "unused_macros", "unused_mut", "unused_variables"}

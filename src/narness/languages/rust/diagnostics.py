@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from narness.model.finding import SYNTAX, Finding
-from narness.model.job import Job
-from narness.model.project import Project
+from narness.api import SYNTAX, Finding, Job, Project
 
 ERROR_CODE = re.compile(r"E\d{4}")
 PARSE_ERROR = re.compile(

@@ -5,20 +5,17 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
+from narness.api import Selection, add_dependent_packages, is_plain_prose
 from narness.languages.rust.packages import MANIFEST
-from narness.model.project import Selection
-
-if TYPE_CHECKING:
-    from narness.languages.rust.project import RustProject
+from narness.languages.rust.workspace import RustWorkspace
 
 WORKSPACE_FILES = ("Cargo.lock", "rust-toolchain", "rust-toolchain.toml", "clippy.toml", ".clippy.toml")
 LEAF_FOLDERS = ("tests/", "benches/", "examples/")  # no other package can depend on these
 FEATURES = re.compile(r"^(?:--features|-F)[=\n]?(.+)", re.M)  # among arguments, one to a line
 
 
-def of_build(project: RustProject, paths: Collection[str], *, dependents: bool) -> Selection:
+def of_build(project: RustWorkspace, paths: Collection[str], *, dependents: bool) -> Selection:
     if reason := _widening(project, paths):
         return Selection(everything=reason)
     chosen: dict[str, str] = {}
@@ -30,25 +27,30 @@ def of_build(project: RustProject, paths: Collection[str], *, dependents: bool) 
         chosen.setdefault(package.folder, reason)
         if dependents and not package.relative(path).startswith(LEAF_FOLDERS):
             exporting.append(package.folder)
-    for folder in exporting:  # grows as it is read
-        for package in project.packages.values():
-            if folder in package.dependencies and package.folder not in exporting:
-                chosen.setdefault(package.folder, f"depends on {project.packages[folder].name}")
-                exporting.append(package.folder)
+
+    def users(folder: str) -> list[tuple[str, str, bool]]:
+        members = project.packages
+        return [
+            (each.folder, f"depends on {members[folder].name}", True)
+            for each in members.values()
+            if folder in each.dependencies
+        ]
+
+    add_dependent_packages(chosen, exporting, users)
     if chosen and (argument := _workspace_argument(project, chosen)):
         return Selection(everything=f"`{argument}` in cargo-args concerns other packages")
     return Selection(chosen=tuple((project.packages[folder].name, why) for folder, why in chosen.items()))
 
 
-def of_tests(project: RustProject, paths: Collection[str]) -> Selection:
+def of_tests(project: RustWorkspace, paths: Collection[str]) -> Selection:
     built = of_build(project, paths, dependents=True)
-    data = (path for path in paths if not (_is_code(path) or _is_prose(project, path)))
+    data = (path for path in paths if not (_is_code(path) or is_plain_prose(project, path)))
     if not built.everything and (unplaced := next(data, None)):
         return Selection(everything=f"any test may read {unplaced}")
     return built
 
 
-def _widening(project: RustProject, paths: Collection[str]) -> str | None:
+def _widening(project: RustWorkspace, paths: Collection[str]) -> str | None:
     for path in paths:
         name = posixpath.basename(path)
         if name in WORKSPACE_FILES or ".cargo" in path.split("/") or path == project.path(MANIFEST):
@@ -58,7 +60,7 @@ def _widening(project: RustProject, paths: Collection[str]) -> str | None:
     return None
 
 
-def _workspace_argument(project: RustProject, folders: Collection[str]) -> str | None:
+def _workspace_argument(project: RustWorkspace, folders: Collection[str]) -> str | None:
     """One that cargo may refuse for these packages alone: an exclusion, or a feature that they lack."""
     if project.settings.excludes_packages:
         return "--exclude"
@@ -69,7 +71,7 @@ def _workspace_argument(project: RustProject, folders: Collection[str]) -> str |
     return None
 
 
-def _compiled(project: RustProject, paths: Collection[str]) -> dict[str, str]:
+def _compiled(project: RustWorkspace, paths: Collection[str]) -> dict[str, str]:
     """The code among the paths, and the code that names one of the rest, as `include_str!` does."""
     found = {path: f"holds {path}" for path in paths if _is_code(path)}
     if others := {posixpath.basename(path): path for path in paths if path not in found}:
@@ -82,8 +84,3 @@ def _compiled(project: RustProject, paths: Collection[str]) -> dict[str, str]:
 
 def _is_code(path: str) -> bool:
     return path.endswith(".rs") or posixpath.basename(path) == MANIFEST
-
-
-def _is_prose(project: RustProject, path: str) -> bool:
-    readable = path.endswith(".md") or posixpath.basename(path).startswith(("LICENSE", "COPYING"))
-    return readable and not project.is_test(path)

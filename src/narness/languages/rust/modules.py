@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from narness.api import Tree, folders_above, join, parse_code
+from narness.languages.rust.attributes import attributes as written_attributes
 from narness.languages.rust.packages import Package
-from narness.model.project import folders_above, join
-from narness.model.tree import Tree
-from narness.system import syntax
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -33,13 +32,7 @@ TARGET_KINDS = ("lib", "bin", "test", "bench", "example")
 
 def attributes(node: SgNode) -> list[str]:
     """Those written before a node or at the top of its body, without brackets or white space."""
-    items = [child for child in _leading(node) if child.kind() == "inner_attribute_item"]
-    before = node.prev()
-    while before and _is_preamble(before):
-        if before.kind() == "attribute_item":
-            items.append(before)
-        before = before.prev()
-    return ["".join(item.text().split()).lstrip("#!")[1:-1] for item in items]
+    return ["".join(text.split()) for text, _ in written_attributes(node)]
 
 
 def attributes_around(node: SgNode) -> list[str]:
@@ -103,7 +96,7 @@ class ModuleTree:
     def _read(self, parent: str) -> dict[str, Declaration]:
         """By the file that a `path` attribute names, or else by the module's path without a suffix."""
         text = self._tree.text(parent)
-        items = syntax.parse(text, "rust").find_all(kind="mod_item") if DECLARES.search(text) else []
+        items = parse_code(text, "rust").find_all(kind="mod_item") if DECLARES.search(text) else []
         bare = (item for item in reversed(items) if not item.field("body"))
         return {key: (parent, item) for item in bare for key in _places(item, parent)}
 
@@ -120,15 +113,3 @@ def _places(item: SgNode, parent: str) -> list[str]:
     nesting = [each for each in (item, *item.ancestors()) if each.kind() == "mod_item"]
     names = "/".join(name.text().removeprefix("r#") for each in nesting[::-1] if (name := each.field("name")))
     return [join(folder, names), join(parent.removesuffix(".rs"), names)]
-
-
-def _leading(node: SgNode) -> Iterator[SgNode]:
-    """One by one: to list a large file's items for each of them would take quadratic time."""
-    child = node.child(0)
-    while child and (_is_preamble(child) or child.kind() in ("{", "inner_attribute_item")):
-        yield child
-        child = child.next()
-
-
-def _is_preamble(node: SgNode) -> bool:
-    return node.kind() in ("attribute_item", "line_comment", "block_comment")

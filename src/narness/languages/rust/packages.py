@@ -7,9 +7,7 @@ from functools import cached_property
 from glob import glob
 from typing import Any
 
-from narness.model.project import folders_above, join, within
-from narness.model.tree import Tree
-from narness.system.errors import Error
+from narness.api import Error, Tree, folders_above, join, within
 
 MANIFEST = "Cargo.toml"
 TARGET_FOLDERS = {"bin": "src/bin", "test": "tests", "bench": "benches", "example": "examples"}

@@ -12,14 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from narness.api import Error, Supervisor, run_program, stamp
 from narness.languages.rust.toolchain import cargo_home
-from narness.system import process
-from narness.system.errors import Error
-from narness.system.files import stamp
-from narness.system.limits import MB
 
 PROFILE = "debug"
-MOST_BYTES = 2048 * MB
+MOST_BYTES = 2 << 30
 UNIT_HASH = re.compile(r"-([0-9a-f]{16})(?=\.|$)")
 
 
@@ -32,7 +29,7 @@ class Unit:
     outputs: list[Path]
 
 
-def seed(target: Path, cargo: Path, workspace: Path, leash: process.Leash) -> None:
+def seed(target: Path, cargo: Path, workspace: Path, supervisor: Supervisor) -> None:
     """Only into a new folder: a copy may not fit a dependency that was built here before it."""
     if (target / PROFILE).exists():
         return
@@ -40,13 +37,13 @@ def seed(target: Path, cargo: Path, workspace: Path, leash: process.Leash) -> No
     shutil.rmtree(draft, ignore_errors=True)
     with suppress(OSError, Error):  # cargo builds them instead
         asked = [str(cargo), "metadata", "--no-deps", "--offline", "--format-version=1"]
-        layout = process.run(asked, workspace, leash=leash).json()
+        layout = run_program(asked, workspace, supervisor=supervisor).json()
         source = Path(layout.get("build_directory") or layout["target_directory"], PROFILE)
         draft.mkdir(parents=True)
         room = min(MOST_BYTES, shutil.disk_usage(draft).free // 10)
         for unit in _downloaded(source):
             room -= sum(file.stat().st_size for file in unit.outputs)
-            if room < 0 or leash.objection():
+            if room < 0 or supervisor.objection():
                 break
             _copy(unit, source, draft)
         draft.rename(target / PROFILE)

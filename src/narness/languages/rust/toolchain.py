@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from narness.system.files import digest, parse_toml, read_bytes, stamp
+from narness.api import digest, parse_toml, read_bytes, stamp
 
 BUILD_VARIABLES = ("CARGO", "RUST", "CLIPPY", "NEXTEST", "LLVM_", "CC", "CXX", "CFLAGS", "PKG_CONFIG")
 

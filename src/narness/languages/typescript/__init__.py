@@ -1,4 +1,74 @@
-from narness.languages.typescript.biome import Biome
-from narness.languages.typescript.project import TypeScriptProject
+"""TypeScript. Every run loads this module, and only a run that meets TypeScript loads the others."""
 
-__all__ = ["Biome", "TypeScriptProject"]
+import posixpath
+from collections.abc import Collection
+from types import MappingProxyType
+
+from narness.api import CiSteps, Project, Tree, folders_above, join
+
+MANIFEST = "package.json"
+NODE_MODULES = "node_modules"
+INSTALLS = {
+    "pnpm-lock.yaml": "npm install --global pnpm && pnpm install --frozen-lockfile",
+    "yarn.lock": "corepack enable && yarn install",
+    "package-lock.json": "npm ci",
+}
+TYPED = (".ts", ".tsx", ".mts", ".cts")
+
+
+class TypeScriptLayout(Project):
+    implementation = "narness.languages.typescript.project:TypeScriptProject"
+    language = "typescript"
+    suffixes = (*TYPED, ".js", ".jsx", ".mjs", ".cjs")
+    manifests = (MANIFEST,)
+    lock_files = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")
+    inherited = (
+        NODE_MODULES,
+        "[tj]sconfig*.json",
+        "*.config.*",
+        ".prettier*",
+        ".eslint*",
+        ".babelrc*",
+        "biome.json*",
+        ".nvmrc",
+    )
+    by_products = (NODE_MODULES, ".nyc_output", ".turbo")
+    checker_settings = MappingProxyType({r"tsconfig.*\.json|biome\.jsonc?|\.eslintrc(\.json|\.ya?ml)?": ""})
+    check_commands = "vitest|jest|mocha|eslint|biome|tsc|(npm|pnpm|yarn|bun)( run)? (test|lint|check|verify)"
+
+    @classmethod
+    def ci_steps(cls, tree: Tree) -> CiSteps:
+        command = next((each for lock, each in INSTALLS.items() if tree.exists(lock)), None)
+        return CiSteps([command or "npm install --no-package-lock"])
+
+    @classmethod
+    def root_of(cls, tree: Tree, folder: str) -> str | None:
+        if not any(tree.exists(join(above, MANIFEST)) for above in folders_above(join(folder, "_"))):
+            return None
+        from narness.languages.typescript import manifests
+
+        return manifests.package_folder(tree, folder)
+
+    @classmethod
+    def furnish(cls, snapshot: Tree, ignored: Collection[str]) -> None:
+        from narness.languages.typescript import installation
+
+        for path in ignored:
+            if posixpath.basename(path) == NODE_MODULES:
+                installation.lend(snapshot, snapshot.home, snapshot.home / path)
+        if main := snapshot.main:
+            roots = (
+                posixpath.dirname(path) for path in snapshot.files if posixpath.basename(path) == MANIFEST
+            )
+            for root in roots:
+                if installation.checkout_for(snapshot, root) == main:
+                    installation.lend(snapshot, main, main / root / NODE_MODULES)
+
+    @classmethod
+    def needs_snapshot(cls, tree: Tree, root: str) -> bool:
+        from narness.languages.typescript import installation
+
+        return installation.checkout_for(tree, root) != tree.home or installation.leads_to_main(tree, root)
+
+
+LANGUAGE = TypeScriptLayout

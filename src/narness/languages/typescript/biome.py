@@ -4,11 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from narness.api import SYNTAX, Check, Finding, Job, Skip
 from narness.languages.typescript.project import TypeScriptProject
-from narness.model.check import Check
-from narness.model.finding import SYNTAX, Finding
-from narness.model.job import Job
-from narness.system.errors import Skip
 
 ANNOTATION = re.compile(
     r"^::(?P<level>\w+) title=(?P<title>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),"

@@ -5,14 +5,10 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
-from narness.languages import trails
-from narness.languages.trails import Trail
+from narness.api import Trail, walk
 from narness.languages.typescript import imports
-
-if TYPE_CHECKING:
-    from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.package import TypeScriptPackage
 
 COMPONENTS = (".vue", ".svelte", ".astro", ".mdx")  # not checked, but a test may reach source through one
 PACKAGE = re.compile(r"(@[^/]+/)?[^/]*")
@@ -25,7 +21,7 @@ BUILT_IN = re.compile(
 
 
 class ImportGraph:
-    def __init__(self, project: TypeScriptProject) -> None:
+    def __init__(self, project: TypeScriptPackage) -> None:
         self.project = project
         self.opaque: dict[str, str] = {}
         """The files that may import any other, each with the reason."""
@@ -45,7 +41,7 @@ class ImportGraph:
         }
 
     def dependants(self, paths: Iterable[str]) -> Trail:
-        return trails.walk(paths, self.importers)
+        return walk(paths, self.importers)
 
     def _read(self, file: str) -> None:
         text = self.project.tree.text(file)

@@ -10,13 +10,11 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from narness.api import join
 from narness.languages.typescript import tsconfig
-from narness.model.project import join
-
-if TYPE_CHECKING:
-    from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.package import TypeScriptPackage
 
 SPECIFIER = re.compile(
     r"""(?:\bfrom\s*|\bimport\s*|\b(?:import|require)\(\s*(?:/\*.*?\*/\s*)?)["'`]([\w@#~$./][^\s"'`{]*)["'`]"""
@@ -46,7 +44,7 @@ def place_of(path: str) -> str:
 
 
 class Resolver:
-    def __init__(self, project: TypeScriptProject) -> None:
+    def __init__(self, project: TypeScriptPackage) -> None:
         self.project = project
         self._aliases: dict[str, list[tuple[str, str]]] = {}
 

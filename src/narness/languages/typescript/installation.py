@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from narness.model.project import folders_above, join
-from narness.model.tree import Tree
+from narness.api import Tree, folders_above, join
 
 NODE_MODULES = "node_modules"
 CACHES = frozenset({".cache", ".tmp", ".vite", ".vite-temp", ".vitest"})

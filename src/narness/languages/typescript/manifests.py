@@ -1,22 +1,14 @@
 """package.json, and the files that are written like it."""
 
-import json
-import re
 from functools import lru_cache
 from typing import Any
 
-from narness.model.project import folders_above, is_fixture, join
-from narness.model.tree import Tree
-from narness.system.errors import Error
+from narness.api import Error, Tree, folders_above, is_fixture, join, parse_jsonc
 
 MANIFEST = "package.json"
 DEPENDENCY_TABLES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 # A manifest with nothing but these tells Node how to load a folder of the package around it.
 LOADING_KEYS = frozenset({"type", "main", "module", "types", "sideEffects"})
-
-STRING = r'("(?:\\.|[^"\\])*")'
-COMMENT = re.compile(rf"{STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
-TRAILING_COMMA = re.compile(rf"{STRING}|,(?=\s*[\]}}])")
 
 
 def read(tree: Tree, path: str) -> dict[str, Any]:
@@ -26,9 +18,8 @@ def read(tree: Tree, path: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=1024)
 def _parse(text: str, path: str) -> dict[str, Any]:
-    uncommented = COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
     try:
-        value = json.loads(TRAILING_COMMA.sub(r"\1", uncommented).rstrip() or "{}")
+        value = parse_jsonc(text)
     except ValueError as error:
         raise Error(f"{path} is not valid JSON: {error}") from None
     if not isinstance(value, dict):

@@ -1,26 +1,20 @@
+"""A TypeScript project, with what a change to it can affect."""
+
 from __future__ import annotations
 
-import os
-import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Self
 
-from narness.languages.typescript import affected, installation, manifests, tsconfig
+from narness.api import (
+    Change,
+    Selection,
+)
+from narness.languages.typescript import affected
 from narness.languages.typescript.graph import ImportGraph
-from narness.languages.typescript.installation import NODE_MODULES
-from narness.languages.typescript.manifests import MANIFEST
+from narness.languages.typescript.package import TEST_FILE, TypeScriptPackage
 from narness.languages.typescript.suite import Suite
-from narness.model.change import Change
-from narness.model.project import AUXILIARY_FOLDERS, DATA_FOLDERS, Project, Selection, within
-from narness.model.tree import Tree
-from narness.system.files import stamp
-from narness.system.process import Environment
 
-TYPED = (".ts", ".tsx", ".mts", ".cts")
-TEST_FILE = re.compile(r"(^|[./])(test|spec)(-d)?\.[cm]?[jt]sx?$")
 TEST_HELPER = re.compile(
     r"(^|/)(__mocks__|__fixtures__|__snapshots__)/|(^|/)(setupTests|(vitest|jest)\.setup)\."
 )
@@ -28,168 +22,12 @@ NO_TESTS = re.compile(
     r"|true|exit 0|echo .*"
     r"|(\w*lint|tsc|prettier|biome|xo|standard|vitest|jest|pnpm -r|turbo|nx|lerna)\b[^&;]*"
 )
-# Declarations, tools' settings, stories, benchmarks and bundles.
-UNTESTED = re.compile(r"(\.(d|config|conf|workspace|stories|bench|min)|(^|/)\.\w+)\.[cm]?[jt]sx?$")
-# Comments that a compiler, a bundler or a test runner obeys.
-DIRECTIVE = re.compile(r"@(jsx\w*|(vitest|jest)-environment\S*)\s.*|^///\s*<reference.*")
 
 
-class TypeScriptProject(Project):
-    """One package.json, of TypeScript or JavaScript."""
-
-    language = "typescript"
-    suffixes = (*TYPED, ".js", ".jsx", ".mjs", ".cjs")
-    manifests = (MANIFEST,)
-    lock_files = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")
-    inherited = (
-        NODE_MODULES,
-        "[tj]sconfig*.json",
-        "*.config.*",
-        ".prettier*",
-        ".eslint*",
-        ".babelrc*",
-        "biome.json*",
-        ".nvmrc",
-    )
-    litter = (NODE_MODULES, ".nyc_output", ".turbo")
-
-    @classmethod
-    def root_of(cls, tree: Tree, folder: str) -> str | None:
-        return manifests.package_folder(tree, folder)
-
-    @classmethod
-    def furnish(cls, snapshot: Tree, ignored: Collection[str]) -> None:
-        for path in ignored:
-            if posixpath.basename(path) == NODE_MODULES:
-                installation.lend(snapshot, snapshot.home, snapshot.home / path)
-        if main := snapshot.main:
-            roots = (
-                posixpath.dirname(path) for path in snapshot.files if posixpath.basename(path) == MANIFEST
-            )
-            for root in roots:
-                if installation.checkout_for(snapshot, root) == main:
-                    installation.lend(snapshot, main, main / root / NODE_MODULES)
-
-    @classmethod
-    def needs_snapshot(cls, tree: Tree, root: str) -> bool:
-        return installation.checkout_for(tree, root) != tree.home or installation.leads_to_main(tree, root)
-
-    def upstream(self, others: Sequence[Self]) -> Iterator[str]:
-        yield from super().upstream(others)
-        yield from (other.root for other in others if other.name in self._dependencies)
-        for wanted in self._dependencies.values():
-            if wanted.startswith(("file:", "link:")):
-                yield self.path(wanted.partition(":")[2])
-        for config in self.nearest([tsconfig.NAME])[:1]:
-            for each in tsconfig.with_references(self.tree, config):
-                yield from tsconfig.lineage(self.tree, each)
-                if self.owns(config) and (root := self.root_of(self.tree, posixpath.dirname(each) or ".")):
-                    yield root
-
-    # Its settings
-
-    @property
-    def manifest(self) -> dict[str, Any]:
-        """Its package.json."""
-        return self.json(self.path(MANIFEST))
-
-    @property
-    def name(self) -> str | None:
-        name = self.manifest.get("name")
-        return name if isinstance(name, str) else None
-
-    def json(self, path: str) -> dict[str, Any]:
-        """A file of settings, which may have comments. Empty for a missing one."""
-        return manifests.read(self.tree, path)
-
-    def declares(self, package: str) -> str | None:
-        """The package.json, its own or one above it, that lists a package as a dependency."""
-        listing = (
-            path for path in self.nearest([MANIFEST]) if package in manifests.dependencies(self.json(path))
-        )
-        return next(listing, None)
-
-    @cached_property
-    def _dependencies(self) -> dict[str, str]:
-        return manifests.dependencies(self.manifest)
-
-    def tsconfigs(self, sources: Collection[str] = ()) -> list[str]:
-        """The configs that compile it. That of an example counts only if one of these sources is under it."""
-        own = (path for path in self.files if posixpath.basename(path) == tsconfig.NAME)
-        starts = self.nearest([tsconfig.NAME])[:1] + [
-            path for path in own if self._is_compiled(path, sources)
-        ]
-        reached = (each for start in starts for each in tsconfig.with_references(self.tree, start))
-        return [
-            config
-            for config in dict.fromkeys(reached)
-            if (self.owns(config) or within(self.root, posixpath.dirname(config) or "."))
-            and not tsconfig.is_solution(self.tree, config)
-        ]
-
-    def _is_compiled(self, config: str, sources: Collection[str]) -> bool:
-        folders = self.folders_of(config)
-        is_wanted = any(within(path, posixpath.dirname(config)) for path in sources)
-        return DATA_FOLDERS.isdisjoint(folders) and (is_wanted or AUXILIARY_FOLDERS.isdisjoint(folders))
-
-    def looks_elsewhere(self, config: str) -> bool:
-        """Whether one of its own configs inherits an `include` that names only other projects' files."""
-        return self.owns(config) and tsconfig.looks_elsewhere(self.tree, config, self.root)
-
-    def references(self, config: str) -> list[str]:
-        """The configs that one refers to, directly or not."""
-        return tsconfig.with_references(self.tree, config)[1:]
-
-    # Its files
-
-    def is_typed(self, path: str) -> bool:
-        return path.endswith(TYPED)
-
-    def holds_tests(self, path: str) -> bool:
-        """Whether vitest or jest would look for tests in a file, going by its name."""
-        folders = self.folders_of(path)
-        if not self.speaks(path) or not DATA_FOLDERS.isdisjoint(folders):
-            return False
-        return bool(TEST_FILE.search(path)) or ("__tests__" in folders and not UNTESTED.search(path))
-
+class TypeScriptProject(TypeScriptPackage):
     def is_test(self, path: str) -> bool:
         is_named_so = bool(TEST_FILE.search(path) or TEST_HELPER.search(path))
         return is_named_so or super().is_test(path) or self.suite.is_helper(path)
-
-    def needs_tests(self, path: str) -> bool:
-        return not UNTESTED.search(path) and super().needs_tests(path)
-
-    def stands_alone(self, path: str) -> bool:
-        return bool(UNTESTED.search(path)) or super().stands_alone(path)
-
-    # Its syntax
-
-    def grammar(self, path: str) -> str:
-        if path.endswith(".tsx"):
-            return "tsx"
-        return "typescript" if self.is_typed(path) else "javascript"
-
-    def behaviour(self, path: str, text: str) -> object:
-        """Semicolons and the kind of quotes are layout too. Where each statement starts is not."""
-        found: list[str] = []
-        pending = [self.parse(path, text)]
-        while pending:
-            node = pending.pop()
-            kind = node.kind()
-            if kind == "comment":
-                found += (match[0] for match in DIRECTIVE.finditer(node.text()))
-            elif kind == "string":
-                found.append(f'"{node.text()[1:-1]}"')
-            elif node.is_leaf() or kind == "template_string":
-                if kind in (")", "]", "}") and found[-1:] == [","] and found[-2:-1] not in ([","], ["["]):
-                    found.pop()
-                found += [] if kind == ";" else [node.text()]
-            else:
-                found += [kind] if kind.endswith("_statement") else []
-                pending.extend(reversed(node.children()))
-        return [token for token in found if token]
-
-    # Its tests
 
     @cached_property
     def suite(self) -> Suite:
@@ -206,34 +44,8 @@ class TypeScriptProject(Project):
         return set(self._graph.dependants(paths) if transitive else self._graph.importers(list(paths)))
 
     def affected_tests(self, paths: Collection[str], change: Change | None) -> Selection:
-        return affected.select(self, self._graph, paths, change)
+        return affected.TypeScriptImpact(self, self.suite, self._graph).select(paths, change)
 
     @cached_property
     def _graph(self) -> ImportGraph:
         return ImportGraph(self)
-
-    # Its tools
-
-    @cached_property
-    def _installed(self) -> list[Path]:
-        return installation.folders(installation.checkout_for(self.tree, self.root), self.root)
-
-    def find_package(self, name: str) -> Path | None:
-        """The folder of an installed package."""
-        return next((folder / name for folder in self._installed if (folder / name).is_dir()), None)
-
-    def tool_folders(self) -> Sequence[Path]:
-        return [*(folder / ".bin" for folder in self._installed), *super().tool_folders()]
-
-    def searched(self) -> str:
-        return f"{self.path(NODE_MODULES)}/.bin{'' if self.root == '.' else ', those above it'} and PATH"
-
-    def environment(self) -> Environment:
-        return {"PATH": os.pathsep.join(map(str, self.tool_folders()))}
-
-    def installed_packages(self) -> list[Path]:
-        return sorted(Path(entry) for folder in self._installed for entry in installation.entries(folder))
-
-    def fingerprint(self) -> object:
-        node = self.find_tool("node")
-        return node and stamp(node)

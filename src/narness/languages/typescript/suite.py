@@ -9,14 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-from narness.languages.typescript.manifests import MANIFEST
-from narness.model.project import folders_above, join
-from narness.system.errors import Unavailable
-
-if TYPE_CHECKING:
-    from narness.languages.typescript.project import TypeScriptProject
+from narness.api import Unavailable, folders_above, join
+from narness.languages.typescript import MANIFEST
+from narness.languages.typescript.package import TypeScriptPackage
 
 RUNNERS = ("vitest", "jest")
 RUNNER = re.compile(r"(?:.*/)?(vitest|jest)(?:\.[cm]?js)?")
@@ -47,7 +43,7 @@ DROPPED = re.compile(
 
 
 @dataclass(frozen=True)
-class Call:
+class RunnerArguments:
     """What goes with the runner's name on a command line."""
 
     args: tuple[str, ...] = ()
@@ -61,7 +57,7 @@ class Call:
 
 
 class Suite:
-    def __init__(self, project: TypeScriptProject) -> None:
+    def __init__(self, project: TypeScriptPackage) -> None:
         self.project = project
         self.source = project.path(MANIFEST)
 
@@ -92,21 +88,25 @@ class Suite:
             if "." in name or "/" in name  # a bare word is a package, or one of the runner's own
         }
 
-    @cached_property
-    def host(self) -> TypeScriptProject:
+    @property
+    def host(self) -> TypeScriptPackage:
         """Where the runner starts: in the workspace above, for a package that has no script for it."""
+        return self._hosting.project
+
+    @cached_property
+    def _hosting(self) -> Suite:
         project = self.project
         for manifest in () if self._commands else project.nearest(project.manifests):
-            above = type(project)(project.tree, posixpath.dirname(manifest) or ".", project.settings)
-            if above.root != project.root and above.suite._called:
+            above = Suite(type(project)(project.tree, posixpath.dirname(manifest) or ".", project.settings))
+            if above.project.root != project.root and above._called:
                 return above
-        return project
+        return self
 
     @cached_property
     def runner(self) -> str | None:
         """The one that the script calls, or else that the project depends on."""
         declared = () if self.other_runner else filter(self.project.declares, RUNNERS)
-        return self.host.suite._called or next(iter(declared), None)
+        return self._hosting._called or next(iter(declared), None)
 
     def expect_supported(self) -> None:
         if self.other_runner and not self.runner:
@@ -115,9 +115,9 @@ class Suite:
                 " run it as a `[[commands]]` entry"
             )
 
-    def call(self, runner: str) -> Call:
+    def call(self, runner: str) -> RunnerArguments:
         """The script's own variables and options, as far as they suit one whole, read-only run."""
-        calls = list(self._calls(runner)) or [Call(_once(runner))]
+        calls = list(self._calls(runner)) or [RunnerArguments(_once(runner))]
         return min(calls, key=lambda call: call.is_filtered)
 
     def left_out(self, runner: str) -> Iterator[str]:
@@ -125,14 +125,14 @@ class Suite:
         call = self.call(runner)
         if any(other != call for other in self._calls(runner)):
             yield f"of the script's calls of {runner}, only `{shlex.join([runner, *call.args])}` was made"
-        if any(word.startswith("--typecheck") for words in self.host.suite._commands for word in words):
+        if any(word.startswith("--typecheck") for words in self._hosting._commands for word in words):
             yield "the test script's `--typecheck` was left out, so no type test was run"
 
-    def _calls(self, runner: str) -> Iterator[Call]:
-        for words in self.host.suite._commands:
+    def _calls(self, runner: str) -> Iterator[RunnerArguments]:
+        for words in self._hosting._commands:
             for at, word in enumerate(words):
                 if (found := RUNNER.fullmatch(word)) and found[1] == runner and _runs_tests(words[at + 1 :]):
-                    yield Call((*_once(runner), *_kept(words[at + 1 :])), _variables(words[:at]))
+                    yield RunnerArguments((*_once(runner), *_kept(words[at + 1 :])), _variables(words[:at]))
                     break
 
     def coverage_providers(self) -> list[str]:

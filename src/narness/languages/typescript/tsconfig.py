@@ -5,10 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
+from narness.api import Error, Tree, join, within
 from narness.languages.typescript import manifests
-from narness.model.project import join, within
-from narness.model.tree import Tree
-from narness.system.errors import Error
 
 NAME = "tsconfig.json"
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from narness.server.office import Door, Page
+from narness.server.member_view import Caller, Page
 from narness.server.tables import Owned
 
 PAGE_SIZE = 500
@@ -21,8 +21,8 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-async def _door(request: Request) -> Door:
-    return Door(request.app.state.database, request.state.member)
+async def _caller(request: Request) -> Caller:
+    return Caller(request.app.state.database, request.state.member)
 
 
 async def _page(
@@ -32,7 +32,7 @@ async def _page(
     return Page(after, limit)
 
 
-Entrance = Annotated[Door, Depends(_door)]
+Calling = Annotated[Caller, Depends(_caller)]
 Paging = Annotated[Page, Depends(_page)]
 
 

@@ -10,10 +10,10 @@ from fastapi.responses import RedirectResponse
 from narness.rules import card
 from narness.server import access, filter_store, rendering, team_rules, workspaces
 from narness.server.access import Role
-from narness.server.gatekeeper import COOKIE
-from narness.server.office import Office, Page
+from narness.server.admission import COOKIE
+from narness.server.member_view import MemberView, Page
 from narness.server.refusals import Forbidden
-from narness.server.routes import Count, Data, Entrance, Name, following
+from narness.server.routes import Calling, Count, Data, Name, following
 from narness.server.tables import Decision, Miss, StoredFilter, StoredRule, Token
 
 SHOWN_PROPOSALS, SHOWN_RULES, SHOWN_ROWS = 20, 50, 20
@@ -64,99 +64,99 @@ def sign_in(request: Request, token: Text = "") -> Response:
 
 
 @router.post("/review/sign-out", dependencies=OWN_FORM)
-def sign_out(door: Entrance, request: Request) -> Response:
-    access.end_visit(door.database, door.member, request.cookies.get(COOKIE, ""))
+def sign_out(caller: Calling, request: Request) -> Response:
+    access.end_visit(caller.database, caller.member, request.cookies.get(COOKIE, ""))
     return RedirectResponse("/sign-in", 303)
 
 
 @router.get("/")
-def review(door: Entrance, request: Request, pending: Count = 0, rules: Count = 0) -> Response:
+def review(caller: Calling, request: Request, pending: Count = 0, rules: Count = 0) -> Response:
     request.app.state.statistics.flush()
-    with door.reading() as office:
-        is_owner = office.member.role == "owner"
+    with caller.reading() as view:
+        is_owner = view.member.role == "owner"
         return rendering.page(
             "review",
             key=_form_key(request),
-            workspace=office.workspace,
-            member=office.member,
+            workspace=view.workspace,
+            member=view.member,
             is_owner=is_owner,
-            pending=_pending(office, Page(pending, SHOWN_PROPOSALS)),
-            in_force=_in_force(office, Page(rules, SHOWN_RULES)),
+            pending=_pending(view, Page(pending, SHOWN_PROPOSALS)),
+            in_force=_in_force(view, Page(rules, SHOWN_RULES)),
             filters=list(
-                map(filter_store.described, office.rows(StoredFilter, StoredFilter.status != "rejected"))
+                map(filter_store.described, view.rows(StoredFilter, StoredFilter.status != "rejected"))
             ),
-            misses=office.top(Miss, Miss.characters, SHOWN_ROWS),
-            history=office.top(Decision, Decision.number, SHOWN_ROWS),
-            tokens=office.rows(Token, ~Token.revoked) if is_owner else (),
+            misses=view.top(Miss, Miss.characters, SHOWN_ROWS),
+            history=view.top(Decision, Decision.number, SHOWN_ROWS),
+            tokens=view.rows(Token, ~Token.revoked) if is_owner else (),
         )
 
 
 @router.post("/review/proposals/{id}", dependencies=OWN_FORM)
 def decide(
-    door: Entrance, id: str, action: Action, version: Version, reason: Text = "", anyway: Tick = False
+    caller: Calling, id: str, action: Action, version: Version, reason: Text = "", anyway: Tick = False
 ) -> Response:
-    with door.deciding() as office:
+    with caller.deciding() as view:
         if action == "approve":
-            team_rules.approve(office, id, version, reason, anyway=anyway)
+            team_rules.approve(view, id, version, reason, anyway=anyway)
         else:
-            team_rules.reject(office, id, version, reason)
+            team_rules.reject(view, id, version, reason)
     return _back("pending")
 
 
 @router.post("/review/rules/{id}", dependencies=OWN_FORM)
-def retire_rule(door: Entrance, id: str, version: Version, reason: Text = "") -> Response:
-    with door.deciding() as office:
-        team_rules.retire(office, id, version, reason)
+def retire_rule(caller: Calling, id: str, version: Version, reason: Text = "") -> Response:
+    with caller.deciding() as view:
+        team_rules.retire(view, id, version, reason)
     return _back("rules")
 
 
 @router.post("/review/filters/{id}", dependencies=OWN_FORM)
-def decide_filter(door: Entrance, id: str, action: Action) -> Response:
-    with door.deciding() as office:
-        filter_store.decide(office, id, approved=action == "approve")
+def decide_filter(caller: Calling, id: str, action: Action) -> Response:
+    with caller.deciding() as view:
+        filter_store.decide(view, id, approved=action == "approve")
     return _back("filters")
 
 
 @router.post("/review/settings", dependencies=OWN_FORM)
 def save_settings(
-    door: Entrance, learning: Tick = False, send_quotes: Tick = False, share_rules: Tick = False
+    caller: Calling, learning: Tick = False, send_quotes: Tick = False, share_rules: Tick = False
 ) -> Response:
-    with door.deciding() as office:
+    with caller.deciding() as view:
         workspaces.configure(
-            office, {"learning": learning, "send_quotes": send_quotes, "share_rules": share_rules}
+            view, {"learning": learning, "send_quotes": send_quotes, "share_rules": share_rules}
         )
     return _back("settings")
 
 
 @router.post("/review/tokens", dependencies=OWN_FORM)
-def issue_token(door: Entrance, member: Annotated[Name, Form()], role: Annotated[Role, Form()]) -> Response:
-    with door.deciding() as office:
-        _, secret = workspaces.invite(office, member, role)
+def issue_token(caller: Calling, member: Annotated[Name, Form()], role: Annotated[Role, Form()]) -> Response:
+    with caller.deciding() as view:
+        _, secret = workspaces.invite(view, member, role)
     return rendering.page(
         "message", title=f"The token of {member}", text="It is shown only now.", secret=secret
     )
 
 
 @router.post("/review/tokens/{id}", dependencies=OWN_FORM)
-def revoke_token(door: Entrance, id: Count) -> Response:
-    with door.deciding() as office:
-        workspaces.revoke(office, id)
+def revoke_token(caller: Calling, id: Count) -> Response:
+    with caller.deciding() as view:
+        workspaces.revoke(view, id)
     return _back("members")
 
 
-def _pending(office: Office, page: Page) -> Data:
+def _pending(view: MemberView, page: Page) -> Data:
     waiting = StoredRule.status == "pending"
-    rows = office.rows(StoredRule, waiting, page=page)
-    nearby = {name: team_rules.neighbours(office, name) for name in {row.repository for row in rows}}
+    rows = view.rows(StoredRule, waiting, page=page)
+    nearby = {name: team_rules.neighbours(view, name) for name in {row.repository for row in rows}}
     cards = [
         card.brief(team_rules.rule_of(row), nearby[row.repository]) | {"repository": row.repository}
         for row in rows
     ]
-    return {"cards": cards, "count": office.count(StoredRule, waiting), "next": following(rows, page)}
+    return {"cards": cards, "count": view.count(StoredRule, waiting), "next": following(rows, page)}
 
 
-def _in_force(office: Office, page: Page) -> Data:
-    rows, use = team_rules.in_force(office, office.workspace.revision, None, page), team_rules.use(office)
+def _in_force(view: MemberView, page: Page) -> Data:
+    rows, use = team_rules.in_force(view, view.workspace.revision, None, page), team_rules.use(view)
     shown = [
         {"rule": team_rules.rule_of(row), "only_in": row.only_in, "use": use.get(row.rule, {})}
         for row in rows

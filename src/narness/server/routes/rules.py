@@ -9,7 +9,7 @@ from pydantic import Field
 
 from narness.rules.usage import Use
 from narness.server import team_rules
-from narness.server.routes import Body, Count, Data, Entrance, Name, Paging, following
+from narness.server.routes import Body, Calling, Count, Data, Name, Paging, following
 from narness.server.tables import StoredRule
 
 router = APIRouter()
@@ -36,51 +36,51 @@ class Usage(Body):
 
 
 @router.post("/proposals", status_code=201)
-def propose(door: Entrance, proposal: Proposal) -> Data:
-    rule = team_rules.vetted(proposal.rule, door.member.name)
-    with door.writing() as office:
-        rule = rule if office.workspace.send_quotes else replace(rule, evidence=())
-        receipt = team_rules.propose(office, rule, proposal.repository, proposal.key)
+def propose(caller: Calling, proposal: Proposal) -> Data:
+    rule = team_rules.vetted(proposal.rule, caller.member.name)
+    with caller.writing() as view:
+        rule = rule if view.workspace.send_quotes else replace(rule, evidence=())
+        receipt = team_rules.propose(view, rule, proposal.repository, proposal.key)
         return {"id": receipt.rule, "duplicate": receipt.duplicate}
 
 
 @router.get("/proposals")
 def proposals(
-    door: Entrance,
+    caller: Calling,
     page: Paging,
     repository: Name | None = None,
     id: Annotated[list[str] | None, Query(max_length=100)] = None,
 ) -> Data:
     """Those that are pending; or with `id`, the named ones as they stand now."""
-    with door.reading() as office:
+    with caller.reading() as view:
         wanted = [StoredRule.id.in_(id) if id else StoredRule.status == "pending"]
-        if repository is not None and not office.workspace.share_rules:
+        if repository is not None and not view.workspace.share_rules:
             wanted.append(StoredRule.repository == repository)
-        rows = office.rows(StoredRule, *wanted, page=page)
+        rows = view.rows(StoredRule, *wanted, page=page)
         return {"proposals": [json.loads(row.body) for row in rows], "next": following(rows, page)}
 
 
 @router.post("/proposals/{id}/approve")
-def approve(door: Entrance, id: str, verdict: Approval) -> Data:
-    with door.deciding() as office:
+def approve(caller: Calling, id: str, verdict: Approval) -> Data:
+    with caller.deciding() as view:
         return team_rules.approve(
-            office, id, verdict.expected_version, verdict.reason, anyway=verdict.anyway
+            view, id, verdict.expected_version, verdict.reason, anyway=verdict.anyway
         ).table()
 
 
 @router.post("/proposals/{id}/reject")
-def reject(door: Entrance, id: str, verdict: Verdict) -> Data:
-    with door.deciding() as office:
-        return team_rules.reject(office, id, verdict.expected_version, verdict.reason).table()
+def reject(caller: Calling, id: str, verdict: Verdict) -> Data:
+    with caller.deciding() as view:
+        return team_rules.reject(view, id, verdict.expected_version, verdict.reason).table()
 
 
 @router.get("/team-rules")
 def in_force(
-    door: Entrance, page: Paging, repository: Name | None = None, revision: Count | None = None
+    caller: Calling, page: Paging, repository: Name | None = None, revision: Count | None = None
 ) -> Response:
-    with door.reading() as office:
-        revision = office.workspace.revision if revision is None else revision
-        rows = team_rules.in_force(office, revision, repository, page)
+    with caller.reading() as view:
+        revision = view.workspace.revision if revision is None else revision
+        rows = team_rules.in_force(view, revision, repository, page)
         head = json.dumps({"revision": revision, "next": following(rows, page)})
         # Every client asks for this, and the rules are JSON already.
         return Response(
@@ -89,19 +89,19 @@ def in_force(
 
 
 @router.post("/team-rules/{id}/retire")
-def retire(door: Entrance, id: str, verdict: Verdict) -> Data:
-    with door.deciding() as office:
-        return team_rules.retire(office, id, verdict.expected_version, verdict.reason).table()
+def retire(caller: Calling, id: str, verdict: Verdict) -> Data:
+    with caller.deciding() as view:
+        return team_rules.retire(view, id, verdict.expected_version, verdict.reason).table()
 
 
 @router.get("/usage")
-def usage(door: Entrance) -> Data:
-    with door.reading() as office:
-        return {"rules": team_rules.use(office)}
+def usage(caller: Calling) -> Data:
+    with caller.reading() as view:
+        return {"rules": team_rules.use(view)}
 
 
 @router.put("/usage")
-def report_usage(door: Entrance, usage: Usage) -> Data:
-    with door.writing() as office:
-        team_rules.report_use(office, usage.clone, usage.rules)
+def report_usage(caller: Calling, usage: Usage) -> Data:
+    with caller.writing() as view:
+        team_rules.report_use(view, usage.clone, usage.rules)
     return {}

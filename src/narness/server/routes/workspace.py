@@ -4,8 +4,8 @@ from fastapi import APIRouter
 
 from narness.server import workspaces
 from narness.server.access import Role
-from narness.server.office import Office
-from narness.server.routes import Body, Count, Data, Entrance, Name, Paging, following
+from narness.server.member_view import MemberView
+from narness.server.routes import Body, Calling, Count, Data, Name, Paging, following
 from narness.server.tables import Decision, Token
 
 router = APIRouter()
@@ -28,52 +28,52 @@ async def health() -> Data:
 
 
 @router.get("/workspace")
-def describe(door: Entrance) -> Data:
-    with door.reading() as office:
-        return _described(office)
+def describe(caller: Calling) -> Data:
+    with caller.reading() as view:
+        return _described(view)
 
 
 @router.patch("/workspace")
-def configure(door: Entrance, settings: Settings) -> Data:
-    with door.deciding() as office:
-        workspaces.configure(office, settings.model_dump(exclude_none=True))
-        return _described(office)
+def configure(caller: Calling, settings: Settings) -> Data:
+    with caller.deciding() as view:
+        workspaces.configure(view, settings.model_dump(exclude_none=True))
+        return _described(view)
 
 
 @router.get("/tokens")
-def tokens(door: Entrance, page: Paging) -> Data:
-    with door.reading() as office:
-        office.expect_owner()
-        rows = office.rows(Token, page=page)
+def tokens(caller: Calling, page: Paging) -> Data:
+    with caller.reading() as view:
+        view.expect_owner()
+        rows = view.rows(Token, page=page)
         return {"tokens": list(map(_token, rows)), "next": following(rows, page)}
 
 
 @router.post("/tokens", status_code=201)
-def invite(door: Entrance, invitation: Invitation) -> Data:
-    with door.deciding() as office:
-        token, secret = workspaces.invite(office, invitation.member, invitation.role)
+def invite(caller: Calling, invitation: Invitation) -> Data:
+    with caller.deciding() as view:
+        token, secret = workspaces.invite(view, invitation.member, invitation.role)
         return {**_token(token), "token": secret}
 
 
 @router.delete("/tokens/{id}")
-def revoke(door: Entrance, id: Count) -> Data:
-    with door.deciding() as office:
-        return _token(workspaces.revoke(office, id))
+def revoke(caller: Calling, id: Count) -> Data:
+    with caller.deciding() as view:
+        return _token(workspaces.revoke(view, id))
 
 
 @router.get("/history")
-def history(door: Entrance, page: Paging) -> Data:
-    with door.reading() as office:
-        rows, keys = office.rows(Decision, page=page), ("at", "member", "action", "subject", "reason")
+def history(caller: Calling, page: Paging) -> Data:
+    with caller.reading() as view:
+        rows, keys = view.rows(Decision, page=page), ("at", "member", "action", "subject", "reason")
         return {
             "history": [{key: getattr(row, key) for key in keys} for row in rows],
             "next": following(rows, page),
         }
 
 
-def _described(office: Office) -> Data:
-    own = {key: getattr(office.workspace, key) for key in ("id", "name", "revision", *workspaces.SETTINGS)}
-    return {"version": 1, **own, "member": office.member.name, "role": office.member.role}
+def _described(view: MemberView) -> Data:
+    own = {key: getattr(view.workspace, key) for key in ("id", "name", "revision", *workspaces.SETTINGS)}
+    return {"version": 1, **own, "member": view.member.name, "role": view.member.role}
 
 
 def _token(row: Token) -> Data:

@@ -1,3 +1,0 @@
-from narness_compile.typescript.tsc import Tsc
-
-CHECKS = [Tsc()]

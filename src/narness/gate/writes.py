@@ -1,0 +1,33 @@
+"""Whether anybody wrote to the work tree or the index while they were being checked."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from narness.gate.worktree import WorkTree
+from narness.system.errors import Error
+from narness.system.files import stamp
+
+
+class WriteDetector:
+    """Make it before the checks start, and ask it after they have ended."""
+
+    def __init__(self, work: WorkTree, paths: Iterable[str]) -> None:
+        self._before = work
+        self._key = work.key
+        # These tell of a file that was written and then put back.
+        self._stamps = {file: stamp(file) for file in (f"{work.root}/{path}" for path in paths)}
+
+    @cached_property
+    def _after(self) -> WorkTree:
+        return WorkTree(self._before.repository, self._before.by_products)
+
+    @property
+    def of_index(self) -> bool:
+        return self._after.entries == self._before.entries
+
+    @cached_property
+    def of_files(self) -> bool:
+        with suppress(Error, OSError):
+            return self._after.key == self._key and all(stamp(f) == was for f, was in self._stamps.items())
+        return False

@@ -1,0 +1,1 @@
+"""What test discipline needs: finding, reading and replaying tests."""

@@ -1,0 +1,244 @@
+"""A Python project's files, settings and tools."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any, Self
+
+from narness.api import (
+    AUXILIARY_FOLDERS,
+    TEST_FOLDERS,
+    Environment,
+    decode,
+    folders_above,
+    matches,
+    stamp,
+    within,
+)
+from narness.languages.python import (
+    PythonLayout,
+    dependencies,
+    installation,
+    pre_commit,
+    syntax,
+    tasks,
+    tool_settings,
+)
+from narness.languages.python.graph import ImportGraph
+from narness.languages.python.installation import Installation
+from narness.languages.python.pytest_settings import PytestSettings
+from narness.languages.python.relocation import Relocation
+from narness.languages.python.workspace import Workspace
+
+MIGRATIONS = frozenset({"migrations", "alembic"})
+BUNDLED = ("ruff", "ty")
+TASK_FILES = ("setup.py", "noxfile.py", "toxfile.py", "tasks.py", "fabfile.py", "manage.py", "hatch_build.py")
+
+
+class PythonPackage(PythonLayout):
+    def upstream(self, others: Sequence[Self]) -> Iterator[str]:
+        yield from super().upstream(others)
+        # An example that requires its parent by name means the release.
+        if AUXILIARY_FOLDERS.isdisjoint(self.root.split("/")):
+            yield from (other.root for other in others if other.name and self.declares(other.name))
+        # The tests at a workspace's top can import every member, declared or not.
+        if self._is_workspace and any((self.folder / name).is_dir() for name in TEST_FOLDERS):
+            yield from (other.root for other in others if within(other.root, self.root))
+
+    # Its settings
+
+    @property
+    def name(self) -> str | None:
+        name = (tool_settings.table(self.pyproject, "project") or self.settings_of("poetry") or {}).get(
+            "name"
+        )
+        return name if isinstance(name, str) else None
+
+    @property
+    def pyproject(self) -> dict[str, Any]:
+        return self.tree.toml(self.path("pyproject.toml"))
+
+    @property
+    def _is_workspace(self) -> bool:
+        return "workspace" in (self.settings_of("uv") or {})
+
+    def settings_of(self, tool: str) -> dict[str, Any] | None:
+        """Its `[tool.NAME]` table."""
+        return tool_settings.table(self.pyproject, "tool", tool)
+
+    def find_settings(self, tool: str, names: Iterable[str]) -> tool_settings.ToolSettings | None:
+        """A tool's settings, from the first of these files that has any, in its folder or else above."""
+        return tool_settings.find(self, tool, names)
+
+    def not_excluded_by_ruff(self, paths: Iterable[str], command: str) -> list[str]:
+        """ruff passes over the others without a word. `command` is `lint` or `format`."""
+        found = self.find_settings("ruff", (".ruff.toml", "ruff.toml", "pyproject.toml"))
+        tables = [found.table, tool_settings.table(found.table, command) or {}] if found else []
+        patterns = [
+            str(glob)
+            for each in tables
+            for key in ("exclude", "extend-exclude")
+            for glob in each.get(key, ())
+        ]
+        folder = f"{posixpath.dirname(found.path)}/" if found else ""
+        return [path for path in paths if not matches(patterns, path.removeprefix(folder))]
+
+    def declares(self, package: str) -> str | None:
+        """The file in which the project lists a package as a dependency."""
+        return self._dependencies.get(dependencies.canonical(package))
+
+    def has_hook(self, *ids: str) -> str | None:
+        """The file in which the project has pre-commit run one of these hooks."""
+        return pre_commit.FILE if pre_commit.runs(self.tree, ids) else None
+
+    def has_task(self, command: str) -> str | None:
+        """The file in which a task of the project runs this command."""
+        return tasks.running(self, command)
+
+    @cached_property
+    def _dependencies(self) -> dict[str, str]:
+        return dependencies.declared(self)
+
+    @cached_property
+    def pytest(self) -> PytestSettings:
+        return PytestSettings.of(self)
+
+    # Its files
+
+    def holds_tests(self, path: str) -> bool:
+        """Whether pytest would look for tests in a file, going by its name."""
+        patterns = self.pytest.words("python_files") or ["test_*.py", "*_test.py"]
+        name = posixpath.basename(path)
+        return path.endswith(".py") and any(
+            fnmatchcase(f"/{path}", f"*/{each}") if "/" in each else fnmatchcase(name, each)
+            for each in patterns
+        )
+
+    def is_test(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        by_name = name in ("conftest.py", "tests.py") or name.startswith("test_") or name.endswith("_test.py")
+        return super().is_test(path) or (by_name and self.speaks(path))
+
+    def needs_tests(self, path: str) -> bool:
+        is_migration = not MIGRATIONS.isdisjoint(self.folders_of(path))
+        return (
+            path.endswith(".py")
+            and not (self._runs_tasks(path) or is_migration)
+            and super().needs_tests(path)
+        )
+
+    def stands_alone(self, path: str) -> bool:
+        """A package that is called `docs` or `scripts` may well be an application."""
+        top = self.folders_of(path)[:1]
+        is_package = bool(top) and self.tree.exists(self.path(f"{top[0]}/__init__.py"))
+        return self._runs_tasks(path) or (super().stands_alone(path) and not is_package)
+
+    def _runs_tasks(self, path: str) -> bool:
+        return path in map(self.path, TASK_FILES)
+
+    def transcoded(self, path: str) -> str | None:
+        """The text of a module whose coding line is not UTF-8. ruff and ty cannot read such a file."""
+        content = self.tree.read(path)
+        with suppress(SyntaxError, UnicodeDecodeError):
+            if not content.isascii() and (text := decode_source(content)) != decode(content):
+                return text
+        return None
+
+    def behaviour(self, path: str, text: str) -> object:
+        return syntax.behaviour(self.parse(path, text))
+
+    def importers(self, paths: Iterable[str], *, transitive: bool) -> set[str]:
+        """The project's files that import these, which may be deleted ones."""
+        return set(self._graph.dependants(paths) if transitive else self._graph.importers(list(paths)))
+
+    def tested_from_above(self, paths: Collection[str]) -> Self | None:
+        """The project around this one, if it has tests that reach any of these files."""
+        return self._workspace.top if self._workspace and self._workspace.tests_reach(paths) else None
+
+    @cached_property
+    def _workspace(self) -> Workspace[Self] | None:
+        if self.root == ".":
+            return None
+        return Workspace(
+            type(self)(self.tree, self.root_of(self.tree, folders_above(self.root)[0]), self.settings)
+        )
+
+    @cached_property
+    def _graph(self) -> ImportGraph:
+        return ImportGraph(self)
+
+    # Its tools
+
+    @cached_property
+    def _installation(self) -> Installation | None:
+        checkouts = filter(None, (self.tree.home, self.tree.main))
+        folders = [each / folder for each in checkouts for folder in folders_above(self.path("_"))]
+        return installation.find(folders, self.settings.interpreter)
+
+    @cached_property
+    def _relocation(self) -> Relocation | None:
+        return Relocation(self.tree, self._installation) if self._installation else None
+
+    @property
+    def pythonpath_by_hand(self) -> str | None:
+        """What a command that a person types needs, where the environment points at another checkout."""
+        return self._relocation.by_hand() if self._relocation else None
+
+    @cached_property
+    def interpreter(self) -> Path | None:
+        return self._installation.interpreter if self._installation else None
+
+    def has_module(self, name: str) -> bool:
+        """Whether its interpreter can import a top-level module."""
+        return self._installation is not None and self._installation.has_module(name)
+
+    def tool_folders(self) -> Sequence[Path]:
+        own = [self.interpreter.parent] if self.interpreter else []
+        return [*own, *installation.path_folders()]
+
+    def find_tool(self, name: str) -> Path | None:
+        found = installation.find_program([name], self.tool_folders(), self.folder)
+        if found or name not in BUNDLED:
+            return found
+        beside_narness = [Path(sys.executable).parent, Path(sys.argv[0]).absolute().parent]
+        return installation.find_program([name], beside_narness, self.folder)
+
+    def searched(self) -> str:
+        return f"{self.interpreter.parent} and PATH" if self.interpreter else "PATH"
+
+    def searched_for_modules(self) -> str:
+        """Where `has_module` looks, in words."""
+        if self.interpreter:
+            return f"the environment of {self.interpreter}"
+        return ".venv, venv, the active environment and PATH, which have no Python"
+
+    def environment(self) -> Environment:
+        return self._environment
+
+    @cached_property
+    def _environment(self) -> Environment:
+        variables: dict[str, str | None] = {"PYTHONDONTWRITEBYTECODE": "1"}
+        if python := self._installation:
+            variables["VIRTUAL_ENV"] = str(python.prefix) if python.is_virtual else None
+            variables["PATH"] = os.pathsep.join(map(str, dict.fromkeys(self.tool_folders())))
+        return {**variables, **(self._relocation.variables() if self._relocation else {})}
+
+    def installed_packages(self) -> Sequence[Path]:
+        return self._installation.package_folders if self._installation else ()
+
+    def outside_sources(self) -> Sequence[Path]:
+        return self._relocation.outside_sources() if self._relocation else ()
+
+    def fingerprint(self) -> object:
+        # Installing, upgrading or removing a package adds or drops a folder, which stamps its parent.
+        python = self._installation
+        places = [python.interpreter, *python.package_folders] if python else []
+        return [(str(place), stamp(place)) for place in places], os.environ.get("PYTHONPATH")

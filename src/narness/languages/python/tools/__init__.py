@@ -1,0 +1,1 @@
+"""The checks, in a module for each checkpoint."""

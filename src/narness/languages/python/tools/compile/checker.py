@@ -1,0 +1,96 @@
+"""What every Python type checker's check has in common."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from weakref import WeakKeyDictionary
+
+from narness.api import SYNTAX, Check, Finding, Job, Skip, count
+from narness.languages.python.project import PythonProject
+from narness.languages.python.tools.compile.environment import excuse_missing_packages
+from narness.languages.python.tools.compile.interface import interface_changed
+from narness.languages.python.tools.compile.rules import UNRESOLVED_IMPORT
+
+PythonJob = Job[PythonProject]
+Targets = Sequence[str] | None  # None: the whole project
+
+_planned: WeakKeyDictionary[PythonJob, Targets] = WeakKeyDictionary()
+
+
+class TypeChecker(Check[PythonProject]):
+    checkpoint = "compile"
+    language = "python"
+
+    def diagnose(self, job: PythonJob, targets: Targets) -> Iterable[Finding]:
+        """The tool's findings. Those outside the targets are dropped later."""
+        raise NotImplementedError
+
+    def covered(self, job: PythonJob, paths: Sequence[str]) -> Sequence[str]:
+        """Those of the files that the project has this tool check, where the tool does not see to that."""
+        return paths
+
+    def reads(self, job: PythonJob) -> Sequence[str]:
+        return self.covered(job, job.sources)
+
+    def needs_setting(self, finding: Finding) -> bool:
+        return finding.rule in (SYNTAX, *UNRESOLVED_IMPORT)
+
+    def named(self, project: PythonProject) -> str | None:
+        found = project.find_settings(self.tool, self.settings)
+        return found.path if found else None
+
+    def hinted(self, project: PythonProject) -> str | None:
+        return project.declares(self.tool)
+
+    def plan(self, job: PythonJob) -> str:
+        if not any(job.project.speaks(path) or self._is_setting(path) for path in job.touched):
+            raise Skip("no python file in scope")
+        targets = self._targets(job)
+        if targets is None:
+            if not self.covered(job, job.sources) and not self.covered(job, job.project.sources):
+                raise Skip(f"the project has no file that {self.tool}'s settings include")
+            return "the whole project"
+        if not targets:
+            raise Skip(f"the change reaches no file that the project has {self.tool} check")
+        callers = len(set(targets) - set(job.sources))
+        return count(len(targets), "file") + (
+            f", of which {callers:,} for importing what changed" if callers else ""
+        )
+
+    def run(self, job: PythonJob) -> Iterable[Finding]:
+        targets = self._targets(job)
+        wanted = job.project.owns if targets is None else set(targets).__contains__
+        findings = [finding for finding in self.diagnose(job, targets) if wanted(finding.path)]
+        return excuse_missing_packages(job, list(_without_echoes(job, findings)))
+
+    def _is_setting(self, path: str) -> bool:
+        return posixpath.basename(path) in self.settings
+
+    def _targets(self, job: PythonJob) -> Targets:
+        if job not in _planned:
+            _planned[job] = self._choose_targets(job)
+        return _planned[job]
+
+    def _choose_targets(self, job: PythonJob) -> Targets:
+        """The fast form takes the edited files and, where one looks different from outside, its importers."""
+        if job.form == "full" or any(map(self._is_setting, job.touched)):
+            return None
+        reshaped = {
+            path
+            for edit in (job.change or {}).values()
+            for path in (edit.path, edit.old_path)
+            if path and job.project.speaks(path) and interface_changed(edit)
+        }
+        # Transitive, because a re-export or an inferred type carries a change further.
+        callers = job.project.importers(reshaped, transitive=True) if reshaped else set()
+        return self.covered(job, sorted({*job.sources, *filter(job.tree.exists, callers)}))
+
+
+def _without_echoes(job: PythonJob, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Of a file that does not parse, only the first syntax error: the rest is the parser losing its way."""
+    first: dict[str, Finding] = {}
+    for finding in sorted(findings, key=lambda each: (each.line, each.column)):
+        if finding.rule == SYNTAX:
+            first.setdefault(finding.path, finding)
+    # A bad type comment, or syntax that is merely too new, must hide nothing.
+    unparsable = {path for path in first if job.project.parse(path).find(kind="ERROR")}
+    return (each for each in findings if each.path not in unparsable or each is first[each.path])

@@ -1,0 +1,165 @@
+"""mypy. Both forms give it the whole project, which its cache makes cheap.
+
+Given fewer files it would search fewer folders for imports, and the two forms could disagree.
+"""
+
+import os
+import posixpath
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from types import MappingProxyType
+
+from narness.api import SYNTAX, Finding, Output
+from narness.languages.python.tools.compile import mypy_cache, mypy_output
+from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
+from narness.languages.python.tools.compile.mypy_daemon import Daemon, Question
+from narness.languages.python.tools.compile.mypy_output import BLOCKED, FoundTwice
+from narness.languages.python.tools.compile.mypy_sources import SETTINGS, Sources
+
+ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
+DEMAND_ANNOTATIONS = frozenset({"no-untyped-def", "no-untyped-call", "untyped-decorator"})
+
+
+class Mypy(TypeChecker):
+    tool = "mypy"
+    install = "pip install mypy"
+    settings = SETTINGS
+    shared_settings = MappingProxyType({"pyproject.toml": ("tool.mypy",), "setup.cfg": ("[mypy",)})
+    whole_project = True
+
+    def covered(self, job: PythonJob, paths: Sequence[str]) -> Sequence[str]:
+        return list(filter(Sources(job.project).covers, paths))
+
+    def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
+        sources = Sources(job.project)
+        session = _Session(job, sources, targets)
+        found = (finding for files in sources.runs(targets) for finding in session.check(files))
+        for finding in dict.fromkeys(found):
+            # A project that lists no files may well run `mypy src`, and never have annotated its tests.
+            unasked = (
+                finding.rule in DEMAND_ANNOTATIONS
+                and not sources.listed
+                and job.project.is_test(finding.path)
+            )
+            yield replace(finding, severity="warning") if unasked else finding
+
+
+class _Session:
+    """Runs of mypy that get past the files at which it gives up."""
+
+    def __init__(self, job: PythonJob, sources: Sources, targets: Targets) -> None:
+        self.job = job
+        self.sources = sources
+        self.wanted = None if targets is None else [str(job.tree.root / path) for path in targets]
+        self.namesakes = set(chain.from_iterable(sources.namesakes))
+        self.daemon = Daemon.of(job, sources)
+        self.unparsable: set[str] = set()
+        self.namespaces: set[str] = set()  # the folders of namespace packages, which mypy cannot tell itself
+
+    def check(self, files: Sequence[str]) -> Iterator[Finding]:
+        while True:
+            output = self._start(files)
+            findings = list(mypy_output.findings(output.stdout, self._path))
+            if output.code != BLOCKED:
+                if output.code and not findings:
+                    raise output.failure()
+                yield from (finding for finding in findings if finding.path not in self.unparsable)
+                return
+            if twice := next(filter(None, map(FoundTwice.of, findings)), None):
+                if self.daemon:
+                    self.daemon.retired = True  # it would build twice for every call
+                if twice.path in files and self._is_checked_by_import(twice, files):
+                    files = [path for path in files if path != twice.path]
+                    continue
+                if twice.namespace and twice.namespace not in self.namespaces:
+                    self.namespaces.add(twice.namespace)
+                    continue
+            suspects = [each for each in findings if each.rule == SYNTAX and each.path not in self.unparsable]
+            if not suspects:
+                raise output.failure()
+            # A bad type comment stops only some versions of mypy, so it is blamed last.
+            broken = [each for each in suspects if "comment" not in each.why] or suspects
+            self.unparsable.update(finding.path for finding in broken)
+            yield from broken
+
+    def _is_checked_by_import(self, twice: FoundTwice, files: Sequence[str]) -> bool:
+        """Whether a module in no package can go unnamed. Its folder then stays on mypy's search path."""
+        project = self.job.project
+        is_loose = self.sources.base_of(twice.path) == posixpath.dirname(twice.path)
+        return is_loose and not project.importers([twice.path], transitive=True).isdisjoint(
+            {*files} - {twice.path}
+        )
+
+    def _start(self, files: Sequence[str]) -> Output:
+        # The daemon holds one program, and each namesake makes another.
+        if not self.daemon or not self.namesakes.isdisjoint(files):
+            return self._run(files)
+        question = Question(self._arguments(files), self._stand_ins(()), self.wanted)
+        output = self.daemon.ask(question, patient=not mypy_cache.folder(self.job).exists())
+        if output is None:
+            output = self._run(files)
+            if output.code != BLOCKED:
+                self.daemon.prepare(question)
+        return output
+
+    def _run(self, files: Sequence[str]) -> Output:
+        job = self.job
+        arguments = [
+            f"--cache-dir={mypy_cache.folder(job)}",
+            f"--junit-xml={job.temp / 'junit.xml'}",  # the settings may name a file in the tree
+        ]
+        for pair in self._stand_ins(self._mistakable | self.namesakes.intersection(files)).items():
+            arguments += ["--shadow-file", *pair]
+        env = {}
+        if self.namespaces:
+            arguments += ["--namespace-packages", "--explicit-package-bases"]
+            bases = (str(job.tree.root / each) for each in self.sources.bases(files, self.namespaces))
+            given = os.environ.get("MYPYPATH")
+            env["MYPYPATH"] = os.pathsep.join(filter(None, [given, *bases]))
+        listing = job.temp / "arguments"
+        listing.write_bytes(os.fsencode("\n".join([*arguments, *self._arguments(files)])))
+        return job.run(job.tool, f"@{listing}", env=env, ok=(0, 1, BLOCKED), cwd=self.sources.folder)
+
+    @cached_property
+    def _mistakable(self) -> set[str]:
+        return mypy_cache.mistakable(self.job)
+
+    def _arguments(self, files: Sequence[str]) -> list[str]:
+        job = self.job
+        return [
+            *mypy_output.OPTIONS,
+            "--no-install-types",
+            f"--config-file={job.tree.root / self.sources.config if self.sources.config else ''}",
+            *([f"--python-executable={job.project.interpreter}"] if job.project.interpreter else []),
+            *map(self._argument, files),
+        ]
+
+    def _stand_ins(self, copied: Iterable[str]) -> dict[str, str]:
+        """Files for mypy to read in place of these, and of those that do not parse."""
+        contents = {path: self.job.tree.read(path) for path in copied}
+        # For a namesake with the same content, the cache would replay the errors under the other's path.
+        for path in self.namesakes & contents.keys():
+            contents[path] += f"\n# {path!a}\n".encode()
+        contents |= dict.fromkeys(self.unparsable, ANYTHING)
+        stand_ins: dict[str, str] = {}
+        for path, content in contents.items():
+            checksum = zlib.crc32(content) >> 1
+            # The daemon may read the one for unparsable files after this run has ended.
+            file = (
+                self.job.scratch / "anything.py"
+                if content is ANYTHING
+                else self.job.temp / f"{len(stand_ins)}.py"
+            )
+            file.write_bytes(content)
+            os.utime(file, (checksum, checksum))  # the cache goes by the stand-in's time
+            stand_ins[self._argument(path)] = str(file)
+        return stand_ins
+
+    def _argument(self, path: str) -> str:
+        return os.path.join(".", os.path.relpath(self.job.tree.root / path, self.sources.folder))
+
+    def _path(self, reported: str) -> str:
+        return self.job.path(str(self.sources.folder / reported))

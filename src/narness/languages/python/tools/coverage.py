@@ -1,0 +1,113 @@
+"""coverage.py, started inside pytest so that it also measures xdist's workers."""
+
+import json
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from narness.api import Instrument, Job, LineMeter, Lines, Measurement, Skip, matches
+from narness.languages.python.project import PythonProject
+
+INJECTED = Path(__file__).parent / "injected"
+OWN_SETTINGS = (".coveragerc", ".coveragerc.toml")
+PLUGIN, REPORTER = "narness_measure", "narness_measured"
+
+
+class CoveragePy(LineMeter[PythonProject]):
+    tool = "coverage"
+    language = "python"
+    install = "uv add --dev coverage (or pip install coverage, in the project's environment)"
+    default = True
+    shared_settings = MappingProxyType(
+        {"pyproject.toml": ("tool.coverage",), "setup.cfg": ("[coverage:",), "tox.ini": ("[coverage:",)}
+    )
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return matches(OWN_SETTINGS, path) or super().keeps_settings_in(path)
+
+    def named(self, project: PythonProject) -> str | None:
+        return _settings_file(project)
+
+    def locate(self, project: PythonProject) -> Path | None:
+        return project.interpreter if project.has_module("coverage") else None
+
+    def searched(self, project: PythonProject) -> str:
+        return project.searched_for_modules()
+
+    def version(self, job: Job[PythonProject]) -> str:
+        return job.run(job.tool, "-c", "import coverage; print(coverage.__version__)").stdout
+
+    def plan(self, job: Job[PythonProject]) -> str:
+        planned, project = super().plan(job), job.project
+        if not any(map(project.holds_tests, project.sources)) and project.tested_from_above(project.sources):
+            raise Skip(
+                "its tests belong to the project above it, and only a project's own tests are measured"
+            )
+        return planned
+
+    def instrument(self, job: Job[PythonProject]) -> Instrument:
+        return Instrument(("-p", PLUGIN), {**_prepare(job), "PYTHONPATH": str(job.temp)})
+
+    def measure(self, job: Job[PythonProject]) -> Measurement:
+        report = _report(job)
+        files = {
+            job.path(file): Lines(set(covered), set(missed))
+            for file, (covered, missed) in report["files"].items()
+        }
+        return Measurement(files, report["total"], report["unmet"])
+
+    def executable_lines(self, job: Job[PythonProject], path: str) -> Collection[int]:
+        return self.measure(job).files[path].missed
+
+
+def _settings_file(project: PythonProject) -> str | None:
+    if given := project.pytest.option("--cov-config"):
+        return project.path(given[-1])
+    for name in OWN_SETTINGS:
+        if project.tree.exists(project.path(name)):
+            return project.path(name)
+    for name in ("setup.cfg", "tox.ini"):
+        if "[coverage:" in project.tree.text(project.path(name)):
+            return project.path(name)
+    return project.path("pyproject.toml") if project.settings_of("coverage") else None
+
+
+def _prepare(job: Job[PythonProject]) -> dict[str, str]:
+    """Put the injected code and its request in the job's folder, and return the variables that it needs."""
+    project, pytest = job.project, job.project.pytest
+    settings = _settings_file(project)
+    has_own_scope = settings or pytest.option("--cov")
+    changed = job.sources if job.change else ()
+    request = {
+        "settings": settings and str(job.tree.root / settings),
+        "source": pytest.option("--cov") or (None if settings else [str(project.folder)]),
+        "branch": "--cov-branch" in pytest.words("addopts") or None,
+        "fail_under": next(reversed(pytest.option("--cov-fail-under")), None),
+        "changed": _needing_tests(job, changed),
+        "counted": None
+        if has_own_scope
+        else _needing_tests(job, project.sources if job.form == "full" else ()),
+        "report": str(job.temp / "report.json"),
+    }
+    (job.temp / "request.json").write_text(json.dumps(request))
+    for module in (PLUGIN, REPORTER):
+        shutil.copy(INJECTED / f"{module}.py", job.temp)
+    return {"NARNESS_COVERAGE": str(job.temp / "request.json"), "COVERAGE_FILE": str(job.temp / ".coverage")}
+
+
+def _needing_tests(job: Job[PythonProject], paths: Collection[str]) -> list[str]:
+    return [str(job.tree.root / path) for path in paths if job.project.needs_tests(path)]
+
+
+def _report(job: Job[PythonProject]) -> Any:
+    file = job.temp / "report.json"
+    if file.exists():
+        return json.loads(file.read_bytes())
+    return json.loads(
+        job.read_report(file, job.run(job.tool, job.temp / f"{REPORTER}.py", env=_prepare(job)))
+    )
+
+
+CHECKS = [CoveragePy()]

@@ -1,0 +1,169 @@
+"""ruff and flake8."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatch
+from pathlib import PurePosixPath
+from types import MappingProxyType
+from typing import Any
+
+from narness.api import SYNTAX, Check, Finding, Job, Skip, count
+from narness.languages.python.project import PythonProject
+from narness.languages.python.tools.lint_rules import TASTE, UNUSED, USUAL_IN_TESTS, known_fix
+
+PythonJob = Job[PythonProject]
+
+
+class PythonLinter(Check[PythonProject]):
+    checkpoint = "lint"
+    language = "python"
+    per_file = True
+
+    def files(self, job: PythonJob) -> Sequence[str]:
+        raise NotImplementedError
+
+    def lint(self, job: PythonJob) -> Iterable[Finding]:
+        raise NotImplementedError
+
+    def reads(self, job: PythonJob) -> Sequence[str]:
+        return self.files(job)
+
+    def plan(self, job: PythonJob) -> str:
+        if not (files := self.files(job)):
+            raise Skip(
+                f"{self.tool}'s settings exclude the files in scope"
+                if job.sources
+                else "no python file in scope"
+            )
+        return count(len(files), "file")
+
+    def run(self, job: PythonJob) -> Iterator[Finding]:
+        unparsable: set[str] = set()
+        for finding in self.lint(job):
+            # A parser's later errors echo its first. Syntax too new for the project's Python has no echo.
+            if finding.rule == SYNTAX and "Python 3" not in finding.why:
+                if finding.path in unparsable:
+                    continue
+                unparsable.add(finding.path)
+            if not (job.mid_edit and finding.rule in UNUSED):
+                yield finding
+
+
+class Ruff(PythonLinter):
+    tool = "ruff"
+    install = "pip install ruff"
+    default = True
+    self_contained = True
+    settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
+    shared_settings = MappingProxyType({"pyproject.toml": ("tool.ruff",)})
+
+    def reads(self, job: PythonJob) -> Sequence[str]:
+        return job.project.not_excluded_by_ruff(self.files(job), "lint")
+
+    def needs_setting(self, finding: Finding) -> bool:
+        return finding.rule in (SYNTAX, "I001")  # the order of imports is a style
+
+    def named(self, project: PythonProject) -> str | None:
+        if not (found := project.find_settings("ruff", self.settings)):
+            return None
+        lints = not {"lint", "select", "extend-select", "ignore"}.isdisjoint(found.table)
+        return found.path if lints or not Flake8().named(project) else None
+
+    def hinted(self, project: PythonProject) -> str | None:
+        return project.declares("ruff") or project.has_hook("ruff", "ruff-check")
+
+    def files(self, job: PythonJob) -> Sequence[str]:
+        return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]
+
+    def lint(self, job: PythonJob) -> Iterator[Finding]:
+        options = ["--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", "--output-format=json"]
+        outputs = list(job.run_on(self.files(job), job.tool, "check", *options, ok=(0, 1)))
+        if all("No Python files found" in output.stderr for output in outputs):
+            raise Skip("ruff's settings exclude the files in scope")
+        chosen = bool(self.named(job.project) or self.hinted(job.project))
+        for output in outputs:
+            for reported in output.json():
+                path = job.path(reported["filename"])
+                if reported["code"] == "E902" and (text := job.project.transcoded(path)):
+                    piped = ["--stdin-filename", job.argument(path), "-"]
+                    again = job.run(job.tool, "check", *options, *piped, stdin=text.encode(), ok=(0, 1))
+                    yield from (self._finding(job, each, chosen=chosen) for each in again.json())
+                else:
+                    yield self._finding(job, reported, chosen=chosen)
+
+    def _finding(self, job: PythonJob, reported: dict[str, Any], *, chosen: bool) -> Finding:
+        rule = SYNTAX if reported["code"] in (None, "invalid-syntax", "E999") else reported["code"]
+        why, start, cell = reported["message"], reported["location"], reported.get("cell")
+        fix = self._fix(job, rule, reported)
+        path = job.path(reported["filename"])
+        if cell:
+            return Finding(path, 1, rule, f"cell {cell}, line {start['row']}: {why}", fix, identity=why)
+        # ruff's defaults include matters of taste, which bind only a project that chose ruff.
+        is_taste = not chosen and (
+            TASTE.fullmatch(rule) or (rule in USUAL_IN_TESTS and job.project.is_test(path))
+        )
+        end = reported["end_location"]["row"]
+        return Finding(
+            path, start["row"], rule, why, fix, start["column"], end, "warning" if is_taste else "error"
+        )
+
+    def _fix(self, job: PythonJob, rule: str, reported: dict[str, Any]) -> str:
+        if rule == "I001":  # the right order is more than a reader can guess
+            program = "ruff" if shutil.which("ruff") else shlex.quote(str(job.tool))
+            return f"sort the imports: run `{program} check --select I001 --fix` on the file"
+        if suggestion := (reported.get("fix") or {}).get("message"):
+            return f"{suggestion[0].lower()}{suggestion[1:]}"
+        return (
+            known_fix(rule) or f"rewrite it as in the example at {reported['url'] or f'`ruff rule {rule}`'}"
+        )
+
+
+class Flake8(PythonLinter):
+    tool = "flake8"
+    install = "pip install flake8"
+    settings = ("setup.cfg", "tox.ini", ".flake8")
+    shared_settings = MappingProxyType({"setup.cfg": ("[flake8",), "tox.ini": ("[flake8",)})
+    FORMAT = "%(path)s\t%(row)d\t%(col)d\t%(code)s\t%(text)s"
+    LINE = re.compile(r"^(.+)\t(\d+)\t(\d+)\t([A-Z]+\d+)\t(.*)$", re.MULTILINE)
+
+    def named(self, project: PythonProject) -> str | None:
+        found = project.find_settings("flake8", self.settings)
+        return found.path if found else None
+
+    def hinted(self, project: PythonProject) -> str | None:
+        return project.declares("flake8") or project.has_hook("flake8")
+
+    def files(self, job: PythonJob) -> Sequence[str]:
+        """flake8 lints a file that it is given even if the folder is excluded, and stubs only when given."""
+        found = job.project.find_settings("flake8", self.settings)
+        settings = found.table if found else {}
+        listed = (str(settings.get(key, "")) for key in ("exclude", "extend-exclude", "extend_exclude"))
+        patterns = [PurePosixPath(each).as_posix() for each in re.findall(r"[^,\s]+", ",".join(listed))]
+
+        def excluded(path: str) -> bool:
+            file = PurePosixPath(job.argument(path))
+            names = [
+                name for part in (file, *file.parents[:-1]) for name in (part.name, str(part), f"/{part}")
+            ]
+            return any(fnmatch(name, pattern) for name in names for pattern in patterns)
+
+        return [path for path in job.sources if path.endswith(".py") and not excluded(path)]
+
+    def lint(self, job: PythonJob) -> Iterator[Finding]:
+        found = job.project.find_settings("flake8", self.settings)
+        config = (
+            [f"--config={job.tree.root / found.path}"] if found else []
+        )  # flake8 looks in no folder above
+        for output in job.run_on(self.files(job), job.tool, *config, f"--format={self.FORMAT}", ok=(0, 1)):
+            lines = self.LINE.findall(output.stdout)
+            if output.code and not lines:
+                raise output.failure()
+            for path, line, column, code, why in lines:
+                rule = SYNTAX if code == "E999" else code
+                fix = known_fix(rule) or f"rewrite the line as the message says, or mark it `# noqa: {code}`"
+                yield Finding(job.path(path), max(int(line), 1), rule, why, fix, max(int(column), 1))
+
+
+CHECKS = [Ruff(), Flake8()]

@@ -1,0 +1,73 @@
+"""Replay in TypeScript and JavaScript."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Container
+from typing import TYPE_CHECKING
+
+from narness.api import Dialect, Edit, Selection, Side, matches, splice
+from narness.languages.typescript.discipline.finder import TypeScriptTests
+from narness.languages.typescript.discipline.reader import TypeScriptReader
+from narness.languages.typescript.project import TypeScriptProject
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+CONFIGS = ("vitest.*config.*", "vitest.workspace.*", "vitest.projects.*", "jest.*config.*")
+MANIFEST, VITE = "package.json", "vite.config.*"
+MANIFEST_KEYS = ("jest", "scripts.test")
+ASSERTION = re.compile(r"AssertionError|expect\(|\bexpected\b|snapshot", re.I)
+LOST_NAME = re.compile(
+    r"is not (a function|a constructor|defined)|does not provide an export|Cannot find module"
+)
+SETS_EXIT_CODE = re.compile(r"process\.(exitCode *= *0|exit\(0?\))")
+REWRITES_OUTCOME = re.compile(r"""\.state *= *["']pass|\b(globalThis|global)\.(expect|it|test) *=[^=]""")
+MOCKED = re.compile(r"""spyOn\([\w.]+, *["'](\w+)|\b(\w+): *(?:(?:vi|jest)\.fn\b|\([\w, ]*\) *=>)""")
+
+
+class TypeScriptDialect(Dialect[TypeScriptProject]):
+    reader = TypeScriptReader()
+    finder = TypeScriptTests
+
+    def side(self, project: TypeScriptProject, edit: Edit, path: str) -> Side:
+        if matches(CONFIGS, path) or super().side(project, edit, path) == "tests":
+            return "tests"
+        return "both" if matches((MANIFEST, VITE), path) else "source"
+
+    def splice(self, project: TypeScriptProject, path: str, source: str, tests: str) -> str:
+        if not project.speaks(path):
+            return splice(path, source, tests, MANIFEST_KEYS)
+        root = project.parse(path, source)
+        ours, theirs = _vitest_settings(root), _vitest_settings(project.parse(path, tests))
+        if not ours:
+            return tests if theirs else source
+        return root.commit_edits([ours.replace(theirs.text() if theirs else "test: {}")])
+
+    def is_prebuilt(self, project: TypeScriptProject, path: str) -> bool:
+        return project.speaks(path) and not project.owns(path)
+
+    def select(self, project: TypeScriptProject, paths: Collection[str]) -> Selection:
+        return Selection(chosen=tuple((path, "replayed") for path in sorted(paths)))
+
+    def is_assertion(self, message: str) -> bool:
+        return bool(ASSERTION.search(message.partition("\n")[0]))
+
+    def is_misfit(self, message: str, vanished: Container[str]) -> bool:
+        first = message.partition("\n")[0].partition(" (at ")[0]
+        words = re.findall(r"\w\w+", LOST_NAME.sub("", first))
+        return bool(LOST_NAME.search(first)) and any(word in vanished for word in words)
+
+    def mutes(self, line: str) -> bool:
+        return bool(SETS_EXIT_CODE.search(line))
+
+    def rigs(self, line: str, names: Container[str]) -> bool:
+        mocked = (found[1] or found[2] for found in MOCKED.finditer(line))
+        return bool(REWRITES_OUTCOME.search(line)) or any(name in names for name in mocked)
+
+
+def _vitest_settings(root: SgNode) -> SgNode | None:
+    return root.find(kind="pair", regex=r"^test\s*:\s*\{")
+
+
+DIALECT = TypeScriptDialect()

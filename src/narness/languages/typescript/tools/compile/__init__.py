@@ -1,0 +1,3 @@
+from narness.languages.typescript.tools.compile.tsc import Tsc
+
+CHECKS = [Tsc()]

@@ -1,0 +1,76 @@
+"""The coverage of vitest or jest, from the report in Istanbul's format that both write."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from narness.api import Error, Instrument, Job, LineMeter, Lines, Measurement, Skip, Unavailable, first_line
+from narness.languages.typescript.project import TypeScriptProject
+
+STATEMENTS = ("expression_statement", "return_statement", "throw_statement", "if_statement")
+DECLARATIONS = ("lexical_declaration", "variable_declaration")
+
+
+class Istanbul(LineMeter[TypeScriptProject]):
+    tool = "istanbul"
+    language = "typescript"
+    install = "npm install --save-dev vitest @vitest/coverage-v8 (or jest, which has its own)"
+    default = True
+
+    def locate(self, project: TypeScriptProject) -> Path | None:
+        if runner := project.suite.runner:
+            return project.find_tool(runner)
+        return project.find_tool("vitest") or project.find_tool("jest")
+
+    def plan(self, job: Job[TypeScriptProject]) -> str:
+        planned = super().plan(job)
+        suite = job.project.suite
+        suite.expect_supported()
+        if not (job.program or suite.files or any(map(job.project.needs_tests, job.project.sources))):
+            raise Skip("the project has no tests, and no source that needs one")
+        if job.program and job.program.name == "vitest" and not suite.coverage_providers():
+            raise Unavailable(
+                "vitest has no coverage provider; install one: npm install --save-dev @vitest/coverage-v8"
+            )
+        return planned
+
+    def instrument(self, job: Job[TypeScriptProject]) -> Instrument:
+        return Instrument(env={"NARNESS_COVERAGE": str(job.temp)})
+
+    def measure(self, job: Job[TypeScriptProject]) -> Measurement:
+        try:
+            report = json.loads((job.temp / "coverage-final.json").read_bytes())
+        except FileNotFoundError:
+            raise Error("the tests recorded no coverage") from None
+        own = {job.path(file): entry for file, entry in report.items() if job.project.owns(job.path(file))}
+        files = {path: _lines(entry) for path, entry in own.items()}
+        counts = [count for entry in own.values() for count in _hits(entry).values()]
+        total = 100 * sum(map(bool, counts)) / len(counts) if counts else 0
+        threshold = json.loads((job.temp / "threshold.json").read_bytes())
+        if threshold and threshold < 0:  # the number of lines that may be uncovered
+            threshold = 100 * (len(counts) + threshold) / max(len(counts), 1)
+        return Measurement(files, total, threshold)
+
+    def executable_lines(self, job: Job[TypeScriptProject], path: str) -> set[int]:
+        found = job.project.parse(path).find_all(any=[{"kind": kind} for kind in STATEMENTS + DECLARATIONS])
+        return set(map(first_line, found))
+
+
+def _hits(entry: Any) -> dict[int, int]:
+    """As Istanbul counts: a line is covered if any statement that starts on it ran."""
+    hits: dict[int, int] = {}
+    for key, span in entry["statementMap"].items():
+        line = span["start"]["line"]
+        hits[line] = max(hits.get(line, 0), entry["s"][key])
+    return hits
+
+
+def _lines(entry: Any) -> Lines:
+    """A statement that never ran is missed on all its lines, since a change may write any of them."""
+    covered = {line for line, count in _hits(entry).items() if count}
+    spans = [span for key, span in entry["statementMap"].items() if not entry["s"][key]]
+    missed = {line for span in spans for line in range(span["start"]["line"], span["end"]["line"] + 1)}
+    return Lines(covered, missed - covered)
+
+
+CHECKS = [Istanbul()]

@@ -1,0 +1,112 @@
+"""prettier and biome."""
+
+import codecs
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+
+from narness.api import SYNTAX, Error, FileFormatter, Finding, Job, Skip, count, decode, matches
+from narness.languages.typescript.biome import Biome
+from narness.languages.typescript.project import TypeScriptProject
+
+TypeScriptJob = Job[TypeScriptProject]
+
+LOCATED_FILES = 8  # finding a file's first wrong line costs one more start of the tool
+SCRIPTS = ("js", "cjs", "mjs", "ts", "cts", "mts")
+PRETTIER_SETTINGS = (
+    ".prettierrc",
+    *(f".prettierrc.{suffix}" for suffix in ("json", "json5", "yaml", "yml", "toml", *SCRIPTS)),
+    *(f"prettier.config.{suffix}" for suffix in SCRIPTS),
+)
+PRETTIER_IGNORE = ".prettierignore"
+REPLACEMENT = "\N{REPLACEMENT CHARACTER}".encode()
+COLOUR_RESET = b"\x1b[0m"
+PARSE_ERROR = re.compile(r"^\[error\] (.+?): SyntaxError: (.*) \((\d+):(\d+)\)$", re.MULTILINE)
+
+
+class ListingFormatter(FileFormatter[TypeScriptProject]):
+    """A tool that names the files that it would rewrite, but not the lines."""
+
+    def with_lines(self, job: TypeScriptJob, paths: Iterable[str]) -> Iterator[tuple[str, int]]:
+        for index, path in enumerate(sorted(paths)):
+            yield path, self._first_difference(job, path) if index < LOCATED_FILES else 1
+
+    def _first_difference(self, job: TypeScriptJob, path: str) -> int:
+        before = job.tree.text(path).split("\n")
+        try:
+            after = decode(self.reformat(job, path, job.tree.read(path))).split("\n")
+        except Error:
+            return 1
+        differing = (number for number, (old, new) in enumerate(zip_longest(before, after), 1) if old != new)
+        return min(next(differing, 1), len(before))
+
+
+class Prettier(ListingFormatter):
+    language = "typescript"
+    tool = "prettier"
+    install = "npm install --save-dev prettier"
+    settings = (*PRETTIER_SETTINGS, PRETTIER_IGNORE, ".editorconfig")
+
+    def named(self, project: TypeScriptProject) -> str | None:
+        manifests = [path for path in project.nearest(project.manifests) if "prettier" in project.json(path)]
+        return next(iter([*project.nearest(PRETTIER_SETTINGS), *manifests]), None)
+
+    def hinted(self, project: TypeScriptProject) -> str | None:
+        return project.declares("prettier")
+
+    def reads(self, job: TypeScriptJob) -> list[str]:
+        return self._files(job)
+
+    def plan(self, job: TypeScriptJob) -> str:
+        super().plan(job)
+        if not (files := self._files(job)):
+            raise Skip(f"{PRETTIER_IGNORE} excludes the files in scope")
+        return count(len(files), "file")
+
+    def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
+        unformatted: list[str] = []
+        for output in job.run_on(self._files(job), job.tool, "--list-different", "--no-color", ok=(0, 1, 2)):
+            unparsable = PARSE_ERROR.findall(output.stderr)
+            failures = re.findall(r"^\[error\] .+?: \w*Error: ", output.stderr, re.MULTILINE)
+            listed = [path for line in output.stdout.split("\n") if (path := job.path(line)) in job.sources]
+            if len(failures) > len(unparsable) or (
+                output.code and not (unparsable, listed)[output.code == 1]
+            ):
+                raise output.failure()
+            fix = "mend the syntax here, or close the bracket or string that is open above it"
+            for path, why, line, column in unparsable:
+                yield Finding(job.path(path), int(line), SYNTAX, why, fix, max(int(column), 1))
+            unformatted += listed
+        yield from self.with_lines(job, unformatted)
+
+    def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
+        return job.run(job.tool, f"--stdin-filepath={job.argument(path)}", stdin=content).raw
+
+    def _files(self, job: TypeScriptJob) -> list[str]:
+        """prettier reads only the ignore file of the folder that it runs in, which misses a workspace's."""
+        files = list(job.sources)
+        for ignore in job.project.nearest([PRETTIER_IGNORE]):
+            globs, folder = job.tree.text(ignore).split("\n"), posixpath.dirname(ignore)
+            files = [path for path in files if not matches(globs, path.removeprefix(f"{folder}/"))]
+        return files
+
+
+class BiomeFormat(Biome, ListingFormatter):
+    section = "formatter"
+
+    def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
+        found = list(self.diagnose(job, "format"))
+        yield from (each for each in found if each.rule == SYNTAX)
+        yield from self.with_lines(job, {each.path for each in found if each.rule == "format"})
+
+    def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
+        """biome prints code as it does messages: without colours it rewrites symbols such as a tick."""
+        options = ["--colors=force", f"--stdin-file-path={job.argument(path)}"]
+        output = job.run(job.tool, "format", *options, stdin=content.removeprefix(codecs.BOM_UTF8))
+        if output.raw.count(REPLACEMENT) != content.count(REPLACEMENT):
+            raise Error(f"biome would lose an invisible character of {path}: run `biome format --write`")
+        return output.raw.replace(COLOUR_RESET, b"")
+
+
+CHECKS = [Prettier(), BiomeFormat()]

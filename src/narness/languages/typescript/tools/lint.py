@@ -1,0 +1,138 @@
+"""eslint and biome."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from types import MappingProxyType
+from typing import Any
+
+from narness.api import SYNTAX, Check, Finding, Job, Skip
+from narness.languages.typescript.biome import Biome
+from narness.languages.typescript.project import TypeScriptProject
+
+TypeScriptJob = Job[TypeScriptProject]
+
+ESLINT_SETTINGS = (
+    *(f"eslint.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts", "mts", "cts")),
+    *(f".eslintrc{suffix}" for suffix in ("", ".js", ".cjs", ".json", ".yaml", ".yml")),
+)
+SUPPRESSIONS = "eslint-suppressions.json"
+UNPRUNED = "There are suppressions left"
+# The agent's next edit may put the name to use, or assign to it.
+UNUSED = re.compile(
+    r"unused-(vars|imports|private|directive|suppression)|prefer-const"
+    r"|noUnused(?!Expressions)|useConst$|suppressions/unused"
+)
+
+
+class ESLint(Check[TypeScriptProject]):
+    checkpoint = "lint"
+    language = "typescript"
+    tool = "eslint"
+    install = "npm install --save-dev eslint"
+    per_file = True
+    settings = (*ESLINT_SETTINGS, ".eslintignore")
+    shared_settings = MappingProxyType({"package.json": ("eslintConfig", "eslintIgnore")})
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return path.endswith(SUPPRESSIONS) or super().keeps_settings_in(path)
+
+    def needs_setting(self, finding: Finding) -> bool:
+        """Such as a parser for a new kind of file, or a resolver for a new alias."""
+        return finding.rule in (SYNTAX, "not-parsed", "unused-suppression") or finding.rule.endswith(
+            "no-unresolved"
+        )
+
+    def named(self, project: TypeScriptProject) -> str | None:
+        manifests = [
+            path for path in project.nearest(project.manifests) if "eslintConfig" in project.json(path)
+        ]
+        return next(iter([*project.nearest(ESLINT_SETTINGS), *manifests]), None)
+
+    def run(self, job: TypeScriptJob) -> Iterator[Finding]:
+        report, linted = job.temp / "eslint.json", False  # a file, since plugins print to stdout
+        options = ["--format=json-with-metadata", f"--output-file={report}"]
+        options.append(f"--cache-location={job.temp / 'cache'}")  # or it deletes the project's .eslintcache
+        for output in job.run_on(job.sources, job.tool, *options, ok=(0, 1, 2)):
+            if output.code == 2 and UNPRUNED not in output.stderr:
+                raise output.failure()
+            said = json.loads(job.read_report(report, output))
+            report.unlink()
+            for file in said["results"]:
+                if any(map(_says_ignored, file["messages"])):
+                    job.pass_over([job.path(file["filePath"])])
+                    continue
+                linted = True
+                path, rules = job.path(file["filePath"]), said["metadata"]["rulesMeta"]
+                found = [_finding(path, message, rules) for message in file["messages"]]
+                if output.code == 2:
+                    found += _unpruned(job, path, file)
+                yield from (finding for finding in found if not _waits(job, finding))
+        if not linted:
+            raise Skip("eslint's settings exclude the files in scope")
+
+
+class BiomeLint(Biome):
+    checkpoint = "lint"
+    section = "linter"
+
+    def run(self, job: TypeScriptJob) -> Iterator[Finding]:
+        return (finding for finding in self.diagnose(job, "lint") if not _waits(job, finding))
+
+
+def _waits(job: TypeScriptJob, finding: Finding) -> bool:
+    return job.mid_edit and bool(UNUSED.search(finding.rule))
+
+
+def _says_ignored(message: dict[str, Any]) -> bool:
+    return not message.get("ruleId") and message["message"].startswith("File ignored")
+
+
+def _unpruned(job: TypeScriptJob, path: str, file: dict[str, Any]) -> Iterator[Finding]:
+    """eslint fails when a file has fewer findings than are suppressed for it, but does not say which file."""
+    project = job.project
+    if "--pass-on-unpruned-suppressions" in str(project.manifest.get("scripts")):
+        return
+    left = Counter(
+        message["ruleId"]
+        for message in (*file["messages"], *file["suppressedMessages"])
+        if all(each["kind"] == "file" for each in message.get("suppressions", ()))
+    )
+    for rule, listed in project.json(project.path(SUPPRESSIONS)).get(job.argument(path), {}).items():
+        if left[rule] < listed["count"]:
+            why = f"{SUPPRESSIONS} lists more findings of `{rule}` than this file has"
+            yield Finding(path, 1, "unused-suppression", why, "run `eslint --prune-suppressions`")
+
+
+def _finding(path: str, message: dict[str, Any], rules: dict[str, Any]) -> Finding:
+    rule, fix = _rule_and_fix(message, rules)
+    line, column = message.get("line") or 1, message.get("column") or 1
+    return Finding(path, line, rule, message["message"], fix, column, message.get("endLine"))
+
+
+def _rule_and_fix(message: dict[str, Any], rules: dict[str, Any]) -> tuple[str, str]:
+    if rule := message.get("ruleId"):
+        return rule, _advice(rule, message, rules.get(rule) or {})
+    if not message.get("fatal"):
+        return "unused-directive", "remove the eslint comment"
+    if message.get("line"):
+        return SYNTAX, "mend the syntax here, or close the bracket or string that is open above it"
+    return (
+        "not-parsed",
+        "include the file in the tsconfig that eslint reads, or list it under eslint's `ignores`",
+    )
+
+
+def _advice(rule: str, message: dict[str, Any], about: dict[str, Any]) -> str:
+    if rule.endswith("no-unused-vars"):
+        return "use the name, or remove it"
+    if suggestions := message.get("suggestions"):
+        return str(suggestions[0]["desc"][:1].lower() + suggestions[0]["desc"][1:])
+    if "fix" in message:
+        return "run `eslint --fix` on the file"
+    url = about.get("docs", {}).get("url")
+    return f"rewrite it as in the examples at {url}" if url else f"rewrite the line so that `{rule}` holds"
+
+
+CHECKS = [ESLint(), BiomeLint()]

@@ -1,0 +1,1 @@
+"""What languages build their checks from. `narness.api` exports it."""

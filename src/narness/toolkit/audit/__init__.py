@@ -1,0 +1,1 @@
+"""Lock files, advisories and the tools that report them."""

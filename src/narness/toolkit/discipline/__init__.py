@@ -1,0 +1,1 @@
+"""How a language describes its tests to test discipline."""
