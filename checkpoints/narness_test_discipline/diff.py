@@ -132,8 +132,7 @@ class ReadDiff(BuiltIn[P]):
 
     def _signs(self, job: Job[P], paths: set[str]) -> Iterator[Finding]:
         for path, sign in self._new_signs(job):
-            # Tests pass wrong types and leave values unused on purpose.
-            if path in paths and not (sign.kind == "new-suppression" and job.project.is_test(path)):
+            if path in paths:
                 why, fix = SIGNS[sign.kind]
                 found = Finding(path, sign.line, sign.kind, why.format(sign.text), fix, about="change")
                 if sign.written:
@@ -143,7 +142,8 @@ class ReadDiff(BuiltIn[P]):
                 else:
                     line = job.tree.text(path).split("\n")[sign.line - 1]
                     is_usual = found.silenced == ("coverage",) and bool(NEVER_RUN.search(line))
-                    yield replace(found, severity="warning", minor=is_usual)
+                    # Tests pass wrong types and leave values unused on purpose.
+                    yield replace(found, severity="warning", minor=is_usual or job.project.is_test(path))
 
     def _new_signs(self, job: Job[P]) -> Iterator[tuple[str, Sign]]:
         """Counted over the whole change, since a line that was moved is not new."""

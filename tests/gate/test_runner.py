@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -179,3 +180,46 @@ def narness_checks():
 def test_a_plugin_that_exits_neither_passes_nor_hangs(repo, tmp_path, source):
     checked = repo.write({"a.txt": "a\n"}).check("--only", "format", "--fix", env=installed(tmp_path, source))
     assert (checked.code, checked.report["verdict"]) == (1, "error")
+
+
+ORDERED = """
+    from narness.api import Checkpoint, hookimpl
+
+    @hookimpl({option})
+    def narness_checks():
+        {body}
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "results"),
+    [
+        ("return [[c for c in checks if c.tool != 'ruff'] for checks in (yield)]", {"lint": "skipped"}),
+        ("yield; raise RuntimeError('late')", {"lint": "failed", "spelling": "error"}),
+    ],
+)
+def test_a_plugin_may_wrap_a_hook(repo, tmp_path, body, results):
+    env = installed(tmp_path, ORDERED.format(option="wrapper=True", body=body))
+    checked = repo.write({"a.py": "x = y\n"}).check("--only", "lint", env=env)
+    assert {each["checkpoint"]: each["status"] for each in checked.report["results"]} == results
+
+
+@pytest.mark.parametrize(
+    ("option", "tool"), [("", "narness"), ("tryfirst=True", "narness"), ("trylast=True", "ruff")]
+)
+def test_a_plugin_may_choose_its_place(repo, tmp_path, option, tool):
+    body = "from narness.api import BuiltIn; return [type('Own', (BuiltIn,), OWN)()]"
+    own = "    OWN = {'checkpoint': 'lint', 'language': 'python', 'run': lambda *_: ()}\n"
+    env = installed(tmp_path, ORDERED.format(option=option, body=body) + own)
+    assert repo.write({"a.py": ""}).check("--only", "lint", env=env).result("lint")["tool"] == tool
+
+
+@pytest.mark.parametrize(("flags", "env"), [(["-v"], {}), ([], {"NARNESS_DEBUG": "1"})])
+def test_debugging_shows_commands_the_cache_and_tracebacks(repo, tmp_path, flags, env):
+    env = {**env, **installed(tmp_path, PLUGIN.format(body="raise RuntimeError('deep')"))}
+    repo.write({"a.py": "x = 1\n"})
+    first, second = (repo.narness("check", "--only", "lint,spelling", *flags, env=env).stderr for _ in "12")
+    assert re.search(rf"debug: ran \S+ruff check .* in {repo.root}: [\d.]+ s", first)
+    assert ("cache: miss for lint-ruff" in first, "cache: hit for lint-ruff" in second) == (True, True)
+    assert "debug: Traceback (most recent call last)" in first
+    assert "debug:" not in repo.narness("check", "--only", "lint").stderr

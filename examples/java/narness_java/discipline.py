@@ -89,7 +89,8 @@ class JavaTests(TestFinder[JavaProject]):
         return self.is_reached(path, lambda each: self.project.users([each]), self.project.is_test)
 
     def advice(self, path: str) -> str:
-        return f"add {path.replace('src/main/', 'src/test/').removesuffix('.java')}Test.java, which uses {class_of(path)}"
+        test = path.replace("src/main/", "src/test/").removesuffix(".java")
+        return f"add {test}Test.java, which uses {class_of(path)}"
 
 
 class JavaDialect(Dialect[JavaProject]):

@@ -18,16 +18,14 @@ PRICE, TEST = "src/main/java/com/example/Price.java", "src/test/java/com/example
 
 
 def price(value="gross - 1", more=""):
-    return {
-        PRICE: f"package com.example;\nclass Price {{\nstatic int net(int gross) {{ return {value}; }}\n{more}}}\n"
-    }
+    net = f"static int net(int gross) {{ return {value}; }}"
+    return {PRICE: f"package com.example;\nclass Price {{\n{net}\n{more}}}\n"}
 
 
 def suite(check="assertEquals(4, Price.net(5));", annotations="@Test"):
     imports = "import static org.junit.jupiter.api.Assertions.*;\nimport org.junit.jupiter.api.*;\n"
-    return {
-        TEST: f"package com.example;\n{imports}class PriceTest {{\n{annotations} void net() {{\n{check}\n}}\n}}\n"
-    }
+    net = f"{annotations} void net() {{\n{check}\n}}"
+    return {TEST: f"package com.example;\n{imports}class PriceTest {{\n{net}\n}}\n"}
 
 
 @pytest.fixture

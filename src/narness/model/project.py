@@ -123,8 +123,8 @@ class Project:
     @classmethod
     def loaded(cls) -> type[Project]:
         """The class that its projects are instances of."""
-        module, _, name = cls.implementation.partition(":")
-        return cls if "implementation" not in vars(cls) else getattr(import_module(module), name)
+        module, _, name = vars(cls).get("implementation", "").partition(":")  # a subclass is its own
+        return getattr(import_module(module), name) if module else cls
 
     @classmethod
     def ci_steps(cls, tree: Tree) -> CiSteps:

@@ -98,6 +98,8 @@ class BuiltModules:
                 if spec and self.is_ignored(
                     spec.origin or os.path.join(finder.path, name.rpartition(".")[2])
                 ):
+                    if not spec.origin:  # a namespace package, whose modules are then looked for here too
+                        spec.submodule_search_locations = [folder + name.rpartition(".")[2]]
                     return spec
         return None
 
