@@ -240,7 +240,7 @@ def test_what_was_unchecked_silenced_or_waived_reaches_the_person(client, repo):
 
     played = client.play(
         client.create("Main.java", "class Main { int x = ; }\n"),
-        client.create("cart.py", "import os  # noqa: F401\n"),
+        client.create("scripts/cart.py", "import os  # noqa: F401\n"),
         client.shell(f"printf '{tests_off}' >> narness.toml"),
         client.shell("narness check --accept-waivers"),
     )
@@ -252,7 +252,8 @@ def test_what_was_unchecked_silenced_or_waived_reaches_the_person(client, repo):
     assert stops == []
     notice = played.output.partition("the gate passed, but you should know")[2]
     assert all(
-        words in notice for words in ("Main.java", "it hides cart.py:1 F401", "tidy", "--accept-waivers")
+        words in notice
+        for words in ("Main.java", "it hides scripts/cart.py:1 F401", "tidy", "--accept-waivers")
     )
     assert repo.check("--fast").code == 1
     assert [each["rule"] for each in answer(repo, "session")["pending"]] == ["gate-weakened"]

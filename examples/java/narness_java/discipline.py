@@ -57,7 +57,7 @@ class JavaReader(Reader[JavaProject]):
             annotations = [each.text() for each in _annotations(method)]
             marks = tuple(_marks(method))
             if not any(map(TEST.match, annotations)):
-                if annotations or len(re.findall(rf"\b{name}\b", text)) > 1:
+                if annotations or len(re.findall(rf"(?<![\w.]){name}\b", text)) > 1:
                     continue
                 marks = (Mark("uncollected", name, line),)
             tables = (each for each in _annotations(method) if ROWS.match(each.text()))
