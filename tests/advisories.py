@@ -32,6 +32,7 @@ RECORDS = [
     record("GHSA-aaaa-bbbb-cccc", "PyPI", "leaky-pipe", "Leaks secrets", LEAKS, ["PYSEC-2020-1"]),
     record("PYSEC-2020-1", "PyPI", "leaky-pipe", "Leaks secrets", LEAKS, ["GHSA-aaaa-bbbb-cccc"]),
     record("PYSEC-2020-2", "PyPI", "doomed", "Runs its input", [("0", None)]),
+    record("PYSEC-2020-3", "PyPI", "early", "Crashes", [("0", "2.0a2"), ("2.0b1", "2.0rc1")]),
     record("RUSTSEC-2020-0001", "crates.io", "leaky", "Leaks memory", [("0.0.0-0", "1.2.0")]),
     record(
         "RUSTSEC-2020-0002", "crates.io", "dusty", "Old", [("0.0.0-0", None)], informational="unmaintained"

@@ -273,3 +273,9 @@ def test_a_database_folder_needs_offline(repo):
     done = repo.write(configured('osv-database = "db"\n')).narness("check", "--only", "audit")
     assert done.returncode == 1
     assert "need `offline = true`" in done.stderr
+
+
+@osv_scanner
+def test_the_fix_for_a_pre_release_is_a_later_one(repo):
+    (finding,) = audit(repo.write(python("early==2.0b2\n"))).findings
+    assert "upgrade early to 2.0rc1 or later" in finding["fix"]

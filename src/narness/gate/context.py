@@ -131,7 +131,7 @@ class Context:
             vars(self).pop(derived, None)
 
     def add_plugin_invariants(self) -> None:
-        """Add those that plugins bring to the configuration, once the gate has guarded that."""
+        """Add those that plugins bring to the configuration, once that has been compared with the base's."""
         if self.request.trying:
             self.config = replace(self.config, invariants=(self.request.trying,))
             return

@@ -37,7 +37,7 @@ def prepare(request: Request) -> Iterator[PlannedRun]:
     with ExitStack() as held:
         context = Context(request, registry(), held)
         waivers = Waivers(context)
-        guarded = config_changes.examine(context, waivers)
+        weakenings = config_changes.examine(context, waivers)
         context.add_plugin_invariants()
         jobs = Jobs(context, context.tree, context.slot, held)
         supervisor = Supervisor()
@@ -48,7 +48,7 @@ def prepare(request: Request) -> Iterator[PlannedRun]:
         if context.base and not context.touched:
             context.notes.append("nothing changed")
             steps = []
-        whole: Plan = [*steps, *filter(None, [guarded]), *_with_base_settings(jobs, outline, supervisor)]
+        whole: Plan = [*steps, *filter(None, [weakenings]), *_with_base_settings(jobs, outline, supervisor)]
         own, part = shards.take(request.shard, context, outline, whole) if request.shard else (whole, None)
         if part and not own:
             context.notes.append(part.idle_note)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from narness.model.change import Change
 from narness.model.job import Job
-from narness.model.project import Project, Selection
+from narness.model.project import HOOK_SETTINGS, Project, Selection
+from narness.system.globs import matches
 from narness.toolkit.trails import Trail, choose
 
 MOST_FILES = 200  # past this, as with `--all`, the other checks have to vouch for them
@@ -76,9 +77,9 @@ def add_dependent_packages(
 
 
 def is_plain_prose(project: Project, path: str) -> bool:
-    """Whether a file is Markdown or a licence, outside the tests."""
+    """Whether a file is Markdown, a licence or a hook's settings, outside the tests."""
     readable = path.endswith(".md") or posixpath.basename(path).startswith(("LICENSE", "COPYING"))
-    return readable and not project.is_test(path)
+    return (readable or matches(HOOK_SETTINGS, path)) and not project.is_test(path)
 
 
 def reached_by_tests(job: Job[Project]) -> list[str]:
