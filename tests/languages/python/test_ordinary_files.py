@@ -39,3 +39,9 @@ def test_mypy_checks_a_package_inside_a_namespace_package(repo, top, inner):
     repo.commit({**files, "pyproject.toml": f'[tool.mypy]\nmypy_path = "{top}"\n'})
     repo.write({f"{top}{inner}/b.py": f"from {name}.a import f\n\nf('')\n"})
     assert repo.check("--only", "compile", "--all").located == [(f"{top}{inner}/b.py", 3, "arg-type")]
+
+
+def test_an_old_file_whose_name_is_not_utf_8_hides_nothing(repo):
+    repo.commit({"caf\udce9.py": "", "new.py": ""})
+    checked = repo.write({"new.py": 'x: int = ""\n'}).check("--only", "compile")
+    assert checked.located == [("new.py", 1, "invalid-assignment")]

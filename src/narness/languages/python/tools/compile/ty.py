@@ -47,7 +47,11 @@ class Ty(TypeChecker):
 
 def _unreadable(job: PythonJob, finding: Finding) -> Iterator[Finding]:
     fix = "save the file as UTF-8"
-    if not job.project.transcoded(finding.path):  # which raises if the file cannot be read at all
+    if "not a valid UTF-8 path" in finding.why:
+        job.pass_over(
+            [path for path in job.sources if not path.isprintable()], "ty skips it; rename it in UTF-8"
+        )
+    elif not job.project.transcoded(finding.path):  # which raises if the file cannot be read at all
         yield replace(
             finding, rule=SYNTAX, why="the file is not UTF-8, and has no coding line that fits", fix=fix
         )
