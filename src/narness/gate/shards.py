@@ -10,7 +10,6 @@ from narness.gate.request import Shard
 from narness.model.check import AnyCheck
 from narness.model.suite import Meter, Runner
 from narness.system import files
-from narness.toolkit.commands import Tool
 
 Unit = tuple[str, str, str]  # project, language, checkpoint
 
@@ -45,7 +44,7 @@ def _bundles(context: Context, outline: Outline) -> list[tuple[int, list[Unit]]]
     for project in (share.project for share in outline.shares):
         for name in outline.forms:
             checks = [c for c in outline.checks if (c.checkpoint, c.language) == (name, project.language)]
-            checks = [each for each in checks if not isinstance(each, Tool) or each.hinted(project)]
+            checks = [each for each in checks if each.applies_to(project)]
             if not checks or context.config.checkpoints[name].enabled is False:
                 continue
             unit = (project.root, project.language or "", name)

@@ -23,7 +23,7 @@ def contests(
     checks: Sequence[AnyCheck], project: Project, options: Options
 ) -> Iterator[tuple[list[AnyCheck], str | None]]:
     """A checkpoint's checks in groups of rivals, each with the tool that the configuration names."""
-    own = [check for check in checks if check.language == project.language]
+    own = [check for check in checks if check.language == project.language and check.applies_to(project)]
     if rivals := [check for check in own if not check.additional]:
         yield rivals, options.tools.get(project.language or "")
     yield from (([check], None) for check in own if check.additional)

@@ -70,6 +70,10 @@ class Check(Generic[P]):
     lifetime: float = float("inf")
     """For how many seconds a result holds while its inputs stay the same. 0: never reuse one."""
 
+    def applies_to(self, project: P) -> bool:
+        """False leaves it out of a project's plan, of its shards and of `narness doctor`."""
+        return True
+
     def named(self, project: P) -> str | None:
         """Where the project asks for this tool, if it does. Lacking a named tool is an error."""
         return None

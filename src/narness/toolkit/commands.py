@@ -253,10 +253,8 @@ class Tool(CommandCheck):
     def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
         return old or b""
 
-    def plan(self, job: Job[Project]) -> str:
-        if not self.hinted(job.project):
-            raise Skip(f"the project does not ask for {self.tool}")
-        return super().plan(job)
+    def applies_to(self, project: Project) -> bool:
+        return bool(self.hinted(project))
 
 
 def check_for(command: Command) -> AnyCheck:
