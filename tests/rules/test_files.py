@@ -4,6 +4,8 @@ import codecs
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 FILE = ".narness/rules/no-print.toml"
 RULE = """\
 status = "approved"
