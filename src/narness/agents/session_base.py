@@ -27,9 +27,9 @@ def key(repository: Repository, standing: SessionBase) -> str:
 
 def as_it_stands(repository: Repository, session: Session) -> SessionBase:
     """The person's uncommitted work is part of it. Its objects are the session's, not the repository's."""
-    work = _work_tree(repository.writing_to(session.objects_for(repository)))
+    work = WorkTree(repository.writing_to(session.objects_for(repository)), _by_products())
     base = work.write_tree(unstaged=True, untracked=True) if work.in_head or not work.head else work.head
-    return SessionBase(base, work.head, time.time(), settled=work.key, by_products=_by_products())
+    return SessionBase(base, work.head, time.time(), settled=work.key, by_products=_stored_by_products())
 
 
 def at_head(repository: Repository | None) -> SessionBase:
@@ -39,7 +39,7 @@ def at_head(repository: Repository | None) -> SessionBase:
         head or (repository.empty_tree() if repository else None),
         head,
         time.time(),
-        by_products=_by_products(),
+        by_products=_stored_by_products(),
     )
 
 
@@ -113,19 +113,19 @@ def scope(
     return Scope(paths, since=standing.base, also=tuple(also), objects=objects)
 
 
-def _by_products() -> list[list[str]]:
+def _by_products() -> ByProducts:
     from narness.gate.registry import registry
 
-    return list(map(sorted, registry().by_products))
+    return registry().by_products
 
 
-def _work_tree(repository: Repository) -> WorkTree:
-    return WorkTree(repository, ByProducts(*map(frozenset, _by_products())))
+def _stored_by_products() -> list[list[str]]:
+    return list(map(sorted, _by_products()))
 
 
 def _changes(repository: Repository, base: str) -> dict[str, Blob | None]:
     """What each file that differs from a base holds now."""
-    now = _work_tree(repository).write_tree(unstaged=True, untracked=True)
+    now = WorkTree(repository, _by_products()).write_tree(unstaged=True, untracked=True)
     return {path: blob for path, (_, blob) in repository.differences(base, now).items()}
 
 

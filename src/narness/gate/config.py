@@ -8,7 +8,7 @@ from narness.gate.registry import Registry
 from narness.model.change import Change
 from narness.model.config import Command, Config, Form, Invariant
 from narness.model.tree import Tree
-from narness.system import configuration, globs, schema
+from narness.system import globs, schema
 from narness.system.configuration import OWN_FILE, Reader, find
 from narness.system.errors import Error
 
@@ -19,11 +19,6 @@ MOMENTS = ("edit", "commit", "gate")
 def reader(tree: Tree) -> Reader:
     """A link that leads nowhere is a file that cannot be read, not one that is missing."""
     return lambda path: tree.read(path) if tree.exists(path) or (tree.root / path).is_symlink() else None
-
-
-def file_name(tree: Tree) -> str:
-    """The file that holds a tree's configuration, or would."""
-    return configuration.file_name(tree.exists)
 
 
 def base_reader(tree: Tree, edits: Change) -> Reader:

@@ -52,7 +52,7 @@ def _other_configurations(context: Context) -> list[Config]:
 
 
 def _unloadable(context: Context, error: Error) -> Finding:
-    path = config.file_name(context.tree)
+    path = context.tree.configuration_file
     why = f"this change breaks narness's configuration, so the base's is used: {error}"
     return Finding(path, 1, GATE_WEAKENED, why, "correct the file, or put it back as it was", about="change")
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from narness.gate import tools
 from narness.gate.context import Context
 from narness.gate.plan import Outline, Plan, Step
 from narness.gate.report import Part, Result
@@ -43,8 +44,7 @@ def _bundles(context: Context, outline: Outline) -> list[tuple[int, list[Unit]]]
     suites = defaultdict(list)
     for project in (share.project for share in outline.shares):
         for name in outline.forms:
-            checks = [c for c in outline.checks if (c.checkpoint, c.language) == (name, project.language)]
-            checks = [each for each in checks if each.applies_to(project)]
+            checks = [each for each in tools.serving(outline.checks, project) if each.checkpoint == name]
             if not checks or context.config.checkpoints[name].enabled is False:
                 continue
             unit = (project.root, project.language or "", name)

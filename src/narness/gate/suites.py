@@ -7,14 +7,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from typing import Protocol
 
 from narness.gate import tools
 from narness.gate.asking import Answer
 from narness.gate.context import Context
-from narness.model.change import Change
 from narness.model.check import AnyCheck, P
-from narness.model.config import Form
 from narness.model.job import Job
 from narness.model.outcomes import TestCase, Trial
 from narness.model.project import Project, Selection
@@ -30,24 +27,14 @@ TRIAL_SLOTS = 2  # each is a whole checkout, which the projects share
 PATIENCE, SLACK = 3, 5
 
 
-class JobMaker(Protocol):
-    def __call__(
-        self,
-        choice: tools.Choice,
-        project: Project,
-        form: Form,
-        paths: Sequence[str],
-        change: Change | None,
-        parent: Supervisor,
-        links: tuple[str, ...],
-    ) -> Job[Project]: ...
-
-
 class Suites:
     """The suites of one tree. `elsewhere` gives those of another, for a trial."""
 
     def __init__(
-        self, context: Context, job: JobMaker, elsewhere: Callable[[Tree, str, ExitStack], "Suites"]
+        self,
+        context: Context,
+        job: Callable[..., Job[Project]],
+        elsewhere: Callable[[Tree, str, ExitStack], "Suites"],
     ) -> None:
         self.context = context
         self.ran_tests: set[Job[Project]] = set()

@@ -19,11 +19,16 @@ class Choice:
     lack: Exception | None = None  # raised only if the check turns out to have work
 
 
+def serving(checks: Sequence[AnyCheck], project: Project) -> list[AnyCheck]:
+    """Those of the checks that are for a project's language and apply to it."""
+    return [check for check in checks if check.language == project.language and check.applies_to(project)]
+
+
 def contests(
     checks: Sequence[AnyCheck], project: Project, options: Options
 ) -> Iterator[tuple[list[AnyCheck], str | None]]:
     """A checkpoint's checks in groups of rivals, each with the tool that the configuration names."""
-    own = [check for check in checks if check.language == project.language and check.applies_to(project)]
+    own = serving(checks, project)
     if rivals := [check for check in own if not check.additional]:
         yield rivals, options.tools.get(project.language or "")
     yield from (([check], None) for check in own if check.additional)

@@ -97,7 +97,7 @@ class Waivers:
 
     @cached_property
     def _configuration(self) -> tuple[str, str]:
-        name = config.file_name(self.context.tree)
+        name = self.context.tree.configuration_file
         return name, self.context.tree.text(name)
 
     def _new_comments(self, path: str) -> Iterator[Waiver]:

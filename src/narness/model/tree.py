@@ -3,7 +3,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from narness.system import checkouts
+from narness.system import checkouts, configuration
 from narness.system.by_products import ByProducts
 from narness.system.encodings import Encodings
 from narness.system.errors import Error
@@ -55,6 +55,12 @@ class Tree:
     def files(self) -> tuple[str, ...]:
         """Every regular file that git does not ignore. Slow in a large repository: ask late."""
         return tuple(sorted(self._listing()))
+
+    @property
+    def configuration_file(self) -> str:
+        """The file that holds narness's configuration, or would."""
+        own, shared = configuration.OWN_FILE, configuration.SHARED_FILE
+        return own if self.exists(own) or not self.exists(shared) else shared
 
     def exists(self, path: str) -> bool:
         return (self.root / path).is_file()

@@ -23,11 +23,6 @@ def candidates(root: str) -> dict[str, bytes]:
     return {name: content for name, content in found.items() if content is not None}
 
 
-def file_name(exists: Callable[[str], bool]) -> str:
-    """The file that holds the configuration, or would."""
-    return OWN_FILE if exists(OWN_FILE) or not exists(SHARED_FILE) else SHARED_FILE
-
-
 def is_settings(path: str) -> bool:
     """Whether a file in the repository can say what narness checks."""
     return path in (OWN_FILE, SHARED_FILE) or path.startswith(f"{RULES_FOLDER}/")

@@ -168,12 +168,12 @@ class CommandCheck(Check[Project]):
                 )
             elif self.command.format in ("sarif", "checkstyle"):
                 why = f"{each.path}: {why}" if each.path else why
-                yield Finding(reported.settings_file(job), 1, rule, why, fix, severity=each.severity)
+                yield Finding(job.tree.configuration_file, 1, rule, why, fix, severity=each.severity)
 
     def _unlocated(self, job: Job[Project], output: Output, path: str | None) -> Finding:
         said = DURATION.sub("", output.stdout.replace(str(job.tree.root), ""))
         return Finding(
-            path or reported.settings_file(job),
+            path or job.tree.configuration_file,
             1,
             self.tool,
             why=str(output.failure()),

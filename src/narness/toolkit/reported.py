@@ -8,7 +8,6 @@ from narness.formats.records import Hits, TestResult
 from narness.model.job import Job
 from narness.model.outcomes import TestCase
 from narness.model.project import Project
-from narness.system import configuration
 from narness.toolkit.coverage import Lines, Measurement
 from narness.toolkit.messages import shortened
 
@@ -21,11 +20,6 @@ def located(job: Job[Project], reported: str) -> str | None:
     is_path = 0 < len(reported) < 1000 and "\0" not in reported and max(map(len, reported.split("/"))) < 255
     path = job.path(reported.removeprefix("file://")) if is_path else "/"
     return path if not path.startswith(("/", "../")) and job.tree.exists(path) else None
-
-
-def settings_file(job: Job[Project]) -> str:
-    """Where a finding goes that has no place of its own."""
-    return configuration.file_name(job.tree.exists)
 
 
 def cases_of(job: Job[Project], results: Iterable[TestResult], rerun: str) -> Iterator[TestCase]:
@@ -41,7 +35,7 @@ def cases_of(job: Job[Project], results: Iterable[TestResult], rerun: str) -> It
             _file_of(each.owner, by_stem),
             *(located(job, name) for name, _ in places),
         )
-        path = next(filter(None, candidates), settings_file(job))
+        path = next(filter(None, candidates), job.tree.configuration_file)
         lines = (
             line for name, line in places if f"/{path}".endswith(f"/{name}") or name.endswith(f"/{path}")
         )

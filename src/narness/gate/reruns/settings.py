@@ -42,7 +42,7 @@ class BaseSettings(BuiltIn[Project]):
             and CHECKPOINT not in context.request.skip
         ):
             self._restore_files()
-            if self._config != context.config and context.named(name := config.file_name(context.tree)):
+            if self._config != context.config and context.named(name := context.tree.configuration_file):
                 old, new = self._config, context.config
                 differing = (
                     n
@@ -124,7 +124,7 @@ class BaseSettings(BuiltIn[Project]):
     def _config(self) -> Config:
         """The change's, with the base's choice of tools and its settings for each language."""
         context, new = self._context, self._context.config
-        if config.file_name(context.tree) not in (context.change or {}) or not context.base_configs:
+        if context.tree.configuration_file not in (context.change or {}) or not context.base_configs:
             return new
         old = context.base_configs[0]
         options = {

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from narness.api import (
     Change,
@@ -11,9 +10,6 @@ from narness.api import (
     Selection,
 )
 from narness.languages.rust import impact, invariants
-
-if TYPE_CHECKING:
-    pass
 from narness.languages.rust.workspace import RustWorkspace
 
 

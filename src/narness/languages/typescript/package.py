@@ -149,8 +149,6 @@ class TypeScriptPackage(TypeScriptLayout):
                 pending.extend(reversed(node.children()))
         return [token for token in found if token]
 
-    # Its tests
-
     # Its tools
 
     @cached_property
