@@ -132,3 +132,11 @@ def test_a_declared_tool_runs_where_the_project_asks_for_it(repo):
     checked = repo.write({".shellcheckrc": "shell=sh\n"}).check("--only", "lint")
     assert (checked.code, ("run.sh", 2, "SC1073") in checked.located) == (1, True)
     assert checked.report["unchecked"] == []
+
+
+def test_a_file_that_the_coverage_report_leaves_out_is_unchecked(repo):
+    repo.commit({**command("coverage", "printf", "SF:a.rb\\nDA:1,1\\n", format="lcov"), "a.rb": "a\n"})
+    checked = repo.write({"b.rb": "b\n", "run.sh": "true\n"}).check("--only", "coverage")
+    assert [(each["path"], each["checkpoint"]) for each in checked.report["unchecked"]] == [
+        ("b.rb", "coverage")
+    ]

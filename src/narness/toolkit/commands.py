@@ -211,11 +211,13 @@ class CoverageCommand(LineMeter[Project], CommandCheck):
         measurement = reported.measurement_of(job, dict(hits))
         if output.code or not measurement.files:
             raise output.failure("" if output.code else "reported on no file of the repository")
+        suffixes = tuple({posixpath.splitext(path)[1] for path in measurement.files})
+        changed = (path for path in job.files if self.counts(job, path) and path not in measurement.files)
+        left_out = [path for path in changed if self.command.paths or path.endswith(suffixes)]
+        job.pass_over(left_out, f"the report of {self.tool} leaves it out; have a test load it")
         return measurement
 
     def executable_lines(self, job: Job[Project], path: str) -> Collection[int]:
-        if self.command.paths:
-            job.pass_over([path], f"the report of {self.tool} leaves it out; have a test load it")
         return ()
 
 
