@@ -49,7 +49,8 @@ def _examine(
     try:
         choice = tools.choose(rivals, project, configured)
         check = choice.check
-        fix = check.install or f"install {check.tool}, or correct its entry in the configuration"
+        fix = check.install_hint(project)
+        fix = fix or f"install {check.tool}, or correct its entry in the configuration"
         if choice.lack and check.locate(project):
             fix = f"give {check.tool} settings, or name it in `tools` under [checkpoints.{checkpoint}]"
         job = replace(

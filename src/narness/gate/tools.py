@@ -69,5 +69,5 @@ def choose(rivals: Sequence[AnyCheck], project: Project, configured: str | None 
 def _missing(checks: Sequence[AnyCheck], project: Project) -> str:
     first = checks[0]
     lack = "it is not installed" if len(checks) == 1 else "none is installed"
-    advice = f"; install {first.tool}: {first.install}" if first.install else ""
+    advice = f"; install {first.tool}: {hint}" if (hint := first.install_hint(project)) else ""
     return f"{lack} (looked in {first.searched(project)}){advice}"

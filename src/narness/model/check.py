@@ -48,7 +48,9 @@ class Check(Generic[P]):
     language: str | None = None
     """None runs once, on the whole repository."""
     install: str = ""
-    """The command that installs the tool."""
+    """The command that installs the tool, where `packages` does not say it."""
+    packages: tuple[str, ...] = ()
+    """The packages that provide the tool, for the project's own package manager to install."""
     default = False
     """Serves a project that names no tool for this checkpoint."""
     additional = False
@@ -89,6 +91,10 @@ class Check(Generic[P]):
     def searched(self, project: P) -> str:
         """Where `locate` looked, in words."""
         return project.searched()
+
+    def install_hint(self, project: P) -> str:
+        """The command that installs the tool for this project. Empty if none is known."""
+        return (project.install_command(self.packages) if self.packages else "") or self.install
 
     def version(self, job: Job[P]) -> str:
         """What the tool says of its version, for `narness doctor`. Raise Error if it does not run."""

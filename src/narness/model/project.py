@@ -269,6 +269,10 @@ class Project:
         """`tool_folders` in words, for the message about a missing tool."""
         return "PATH"
 
+    def install_command(self, packages: Sequence[str]) -> str:
+        """The command with which its own package manager adds development dependencies. Empty if unknown."""
+        return ""
+
     def environment(self) -> Environment:
         """The variables that its tools run with."""
         return {}

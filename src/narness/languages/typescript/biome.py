@@ -18,7 +18,7 @@ ALL_EXCLUDED = "No files were processed"
 class Biome(Check[TypeScriptProject]):
     language = "typescript"
     tool = "biome"
-    install = "npm install --save-dev @biomejs/biome"
+    packages = ("@biomejs/biome",)
     per_file = True
     settings = ("biome.json", "biome.jsonc")
     section: str

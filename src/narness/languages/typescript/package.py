@@ -23,6 +23,7 @@ from narness.languages.typescript import (
     TYPED,
     TypeScriptLayout,
     installation,
+    managers,
     manifests,
     tsconfig,
 )
@@ -164,6 +165,9 @@ class TypeScriptPackage(TypeScriptLayout):
 
     def searched(self) -> str:
         return f"{self.path(NODE_MODULES)}/.bin{'' if self.root == '.' else ', those above it'} and PATH"
+
+    def install_command(self, packages: Sequence[str]) -> str:
+        return " ".join([managers.add_command(self), *packages])
 
     def environment(self) -> Environment:
         return {"PATH": os.pathsep.join(map(str, self.tool_folders()))}

@@ -45,7 +45,7 @@ class ListingFormatter(FileFormatter[TypeScriptProject]):
 class Prettier(ListingFormatter):
     language = "typescript"
     tool = "prettier"
-    install = "npm install --save-dev prettier"
+    packages = ("prettier",)
     settings = (*PRETTIER_SETTINGS, PRETTIER_IGNORE, ".editorconfig")
 
     def named(self, project: TypeScriptProject) -> str | None:

@@ -30,7 +30,7 @@ class ESLint(Check[TypeScriptProject]):
     checkpoint = "lint"
     language = "typescript"
     tool = "eslint"
-    install = "npm install --save-dev eslint"
+    packages = ("eslint",)
     per_file = True
     settings = (*ESLINT_SETTINGS, ".eslintignore")
     shared_settings = MappingProxyType({"package.json": ("eslintConfig", "eslintIgnore")})

@@ -27,7 +27,7 @@ class Tsc(Check[TypeScriptProject]):
     checkpoint = "compile"
     language = "typescript"
     tool = "tsc"
-    install = "npm install --save-dev typescript"
+    packages = ("typescript",)
     whole_project = True
     settings = ("tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "tsconfig.node.json")
 
