@@ -156,6 +156,12 @@ from narness.toolkit.impact import (
     is_plain_prose as is_plain_prose,
     reached_by_tests as reached_by_tests,
 )
+from narness.toolkit.invocations import (
+    invocations as invocations,
+    invocations_in as invocations_in,
+    is_task_file as is_task_file,
+)
+from narness.toolkit.invocations.script import Invocation as Invocation, read_script as read_script
 from narness.toolkit.messages import MESSAGE_LINES as MESSAGE_LINES, shortened as shortened
 from narness.toolkit.reported import cases_of as cases_of, measurement_of as measurement_of
 from narness.toolkit.trails import Trail as Trail, choose as choose, walk as walk

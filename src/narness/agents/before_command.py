@@ -17,7 +17,8 @@ def answer(event: Event) -> Answer:
     ruled = [guard for guard in _of_rules(root) if sieve.may_name(text, guard["command"])]
     if not (configured or ruled or any(may(text) for may in BUILT_IN)):
         return Answer()
-    from narness.guards import accepting, confirming, git_hooks, removing, shell
+    from narness.guards import accepting, confirming, git_hooks, removing
+    from narness.system import shell
 
     calls = shell.calls(event.command)
     for built_in, way in (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from narness.guards.shell import ShellCall, as_typed
+from narness.system.shell import ShellCall, as_typed
 
 ID = "accepts-waivers"
 WHY = "is a person's decision, which an agent may not take for them"

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
 
-from narness.guards.shell import ShellCall
 from narness.model.config import Guard
 from narness.system import configuration, schema
 from narness.system.errors import Error
+from narness.system.shell import ShellCall
 
 REGEX_SECONDS = 1
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from narness.guards.shell import ShellCall, as_typed
+from narness.system.shell import ShellCall, as_typed
 
 ID = "confirms-a-rule"
 WHY = "is a person's decision, which an agent may not take for them"

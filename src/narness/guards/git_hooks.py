@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from narness.guards.shell import ShellCall, Variables
-from narness.guards.wrappers import split_options
+from narness.system.shell import ShellCall, Variables
+from narness.system.wrappers import split_options
 
 ID = "skips-git-hooks"
 WHY = "bypasses git's hooks, which run this project's checks"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from narness.guards.shell import ShellCall, as_typed
+from narness.system.shell import ShellCall, as_typed
 
 ID = "removes-hooks"
 WHY = "removes the hooks that run this project's checks"

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from narness.gate.registry import registry
-from narness.guards import configured, shell
+from narness.guards import configured
 from narness.model.config import Invariant
 from narness.model.finding import Finding
 from narness.rules.model import Rule, RuleCheck
-from narness.system import files, schema
+from narness.system import files, schema, shell
 from narness.system.errors import Error
 
 

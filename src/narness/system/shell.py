@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from narness.guards import wrappers
-from narness.system import syntax
+from narness.system import syntax, wrappers
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -25,6 +24,7 @@ class ShellCall(NamedTuple):
     program: str  # without its folder
     arguments: Sequence[str]  # without quotes; an expansion stays as it is written
     environment: Variables  # only what the script itself sets
+    written: str  # the program with its folder
 
 
 def calls(script: str) -> list[ShellCall]:
@@ -76,7 +76,7 @@ def _unwrapped(
             environment, words = environment | _variables(words[:1]), words[1:]
             continue
         program, arguments = os.path.basename(words[0]), words[1:]
-        yield ShellCall(program, arguments, dict(environment))
+        yield ShellCall(program, arguments, dict(environment), words[0])
         if (script := wrappers.script(program, arguments, stdin)) and next(allowance, False):
             yield from _calls(script, environment, allowance)
         words = wrappers.command(program, arguments)

@@ -7,6 +7,7 @@ SHELLS = ("sh", "bash", "dash", "ksh", "zsh")
 # Each with those of its options that take the next word as their value.
 WRAPPERS = {
     "command": "",
+    "cross-env": "",
     "doas": "-u -C",
     "env": "-u -C --unset --chdir",
     "exec": "-a",
@@ -17,13 +18,14 @@ WRAPPERS = {
     "sudo": "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir",
     "time": "-f -o --format --output",
     "timeout": "-k -s --kill-after --signal",
+    "xvfb-run": "-e -f -n -p -s -w --server-args",
     "xargs": "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs",
 }
 # These run a command in a project's environment, as in `uv run pytest`.
 RUNNERS = ("conda", "hatch", "micromamba", "pdm", "pipenv", "pipx", "pixi", "poetry", "uv")
 RUNNER_VALUED = (
-    "-e -n -p --directory --environment --extra --from --group --name --package --prefix --project --python "
-    "--spec --with"
+    "-e -n -p --directory --environment --extra --from --group --name --only-group --package --prefix "
+    "--project --python --spec --with"
 )
 WRAPPERS["uvx"] = RUNNER_VALUED
 

@@ -1,0 +1,45 @@
+"""The commands that a project's own workflows and task files run."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from narness.model.project import Project, folders_above, join
+from narness.toolkit.invocations import recipes, workflows
+from narness.toolkit.invocations.script import Invocation
+
+Reader = Callable[[str, str], Iterable[Invocation]]
+READERS: dict[str, Reader] = {
+    r"\.github/workflows/[^/]+\.ya?ml": workflows.github,
+    r"\.gitlab-ci\.yml": workflows.gitlab,
+    r"(.*/)?(GNUm|M|m)akefile": recipes.makefile,
+    r"(.*/)?\.?[Jj]ustfile": recipes.justfile,
+    r"(.*/)?Taskfile\.ya?ml": workflows.taskfile,
+    r"(.*/)?((run[-_]?)?tests?\.sh|scripts?/(tests?|lint|check)(\.sh)?)": recipes.shell_script,
+}
+
+
+def invocations(project: Project, mentioning: str = "") -> Iterator[Invocation]:
+    """The commands of the repository's workflows, and then of the task files in or above a project.
+
+    Only files in which the regex `mentioning` is found are read, since parsing them takes time.
+    """
+    tree = project.tree
+    above = folders_above(project.path("_"))
+    folders = [
+        ".github/workflows",
+        *(join(each, name) for each in above for name in (".", "scripts", "script")),
+    ]
+    paths = (join(each, file.name) for each in folders for file in sorted((tree.root / each).glob("*")))
+    for path in filter(is_task_file, paths):
+        if (text := tree.text(path)) and re.search(mentioning, text):
+            yield from invocations_in(path, text)
+
+
+def invocations_in(path: str, text: str) -> list[Invocation]:
+    """The commands of one version of a file. There are none if it is no workflow or task file."""
+    readers = (reader for pattern, reader in READERS.items() if re.fullmatch(pattern, path))
+    return [each for reader in readers for each in reader(path, text)]
+
+
+def is_task_file(path: str) -> bool:
+    return any(re.fullmatch(pattern, path) for pattern in READERS)
