@@ -13,7 +13,9 @@ from narness.api import (
     Options,
     Project,
     Skip,
+    count,
 )
+from narness_coverage.amending import uncovered_before
 from narness_coverage.restyling import restyled_lines
 
 
@@ -46,24 +48,41 @@ class Thresholds:
         return "changed lines, from the affected tests"
 
     def run(self, check: LineMeter[Project], job: Job[Project]) -> Iterator[Finding]:
-        measurement = _measurement(check, job)
-        changed = {}
-        for path, written in _changed_sources(check, job).items():
+        sources = _changed_sources(check, job)
+        measurement = _measurement(check, job, sources)
+        changed, existing = {}, 0
+        for path, written in sources.items():
             lines = measurement.files.get(path) or Lines((), check.executable_lines(job, path))
-            changed[path] = Lines(written.intersection(lines.covered), written.intersection(lines.missed))
+            if missed := written.intersection(lines.missed):
+                missed -= set(check.exempt_lines(job, path))
+                old = missed & uncovered_before((job.change or {})[path], lines)
+                missed, existing = missed - old, existing + len(old)
+            changed[path] = Lines(written.intersection(lines.covered), missed)
         yield from _judge_changed(job, changed, measurement)
+        if existing:
+            job.notes.append(f"{count(existing, 'changed line')} had no test before either")
         if job.form == "full":
             yield from _judge_total(job, measurement)
 
 
-def _measurement(meter: LineMeter[Project], job: Job[Project]) -> Measurement:
+def _measurement(
+    meter: LineMeter[Project], job: Job[Project], sources: Mapping[str, Collection[int]]
+) -> Measurement:
+    """Raise Skip if no test ran, since that says nothing of which lines have one."""
     try:
         has_run = meter.run_tests(job)
-    except Skip:
-        if not (job.options.total or (job.options.changed and _changed_sources(meter, job))):
-            raise
-        has_run = False  # a threshold is set, and having no tests does not meet it
+    except Skip as skip:
+        changed = [path for path, written in sources.items() if written]
+        if job.options.total and not changed and any(map(job.project.needs_tests, job.project.sources)):
+            changed = [_manifest(job)]
+        if job.options.changed or job.options.total or job.project.has_tests():
+            job.pass_over(changed, f"coverage is measured only when a test runs, and none did: {skip}")
+        raise
     return meter.measure(job) if has_run else Measurement({}, 0)
+
+
+def _manifest(job: Job[Project]) -> str:
+    return next(iter(job.project.nearest(job.project.manifests)), job.project.root)
 
 
 def _changed_sources(meter: LineMeter[Project], job: Job[Project]) -> dict[str, frozenset[int]]:
@@ -114,7 +133,7 @@ def _judge_total(job: Job[Project], measurement: Measurement) -> Iterator[Findin
     if needed is not None and measurement.total < needed:
         worst = max(measurement.files, key=lambda path: len(measurement.files[path].missed), default=None)
         yield Finding(
-            next(iter(job.project.nearest(job.project.manifests)), job.project.root),
+            _manifest(job),
             1,
             "total-coverage",
             why=f"the tests cover {_shown(measurement.total)} of the project, and {needed:g}% is needed",

@@ -1,12 +1,21 @@
 """What a coverage tool tells the coverage checkpoint."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from narness.model.check import EngineCheck, P
 from narness.model.job import Job
 from narness.model.suite import Meter, selection
-from narness.system.errors import Error
+from narness.system.errors import Error, Skip
+
+# A statement that says that it is never meant to run, as most languages write it.
+NEVER_RUN = re.compile(
+    r"\s*((default|else)\s*:\s*)?"
+    r"((raise|throw|panic)\b.*(unreachable|not[ _]?(implemented|reached)|unimplemented)"
+    r"|(return )?assert_?(never|unreachable)\()",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -44,9 +53,24 @@ class LineMeter(EngineCheck[P], Meter[P]):
         """Whether a file's lines need tests."""
         return job.project.needs_tests(path)
 
+    def exempt_lines(self, job: Job[P], path: str) -> Collection[int]:
+        """The lines that owe no test, because they are not meant to run."""
+        return {n for n, line in enumerate(job.tree.text(path).split("\n"), 1) if NEVER_RUN.match(line)}
+
     def run_tests(self, job: Job[P]) -> bool:
-        """Run those that the form calls for, and say whether there were any."""
-        cases = job.suite() if selection(job) else ()
+        """Run those that the form calls for. False if the project has tests and none can reach the change.
+
+        Raise Skip if no test ran for any other reason.
+        """
+        project = job.project
+        if not selection(job):
+            tests = list(filter(project.is_test, project.sources))
+            if not (tests and project.affected_tests(tests, None)):
+                raise Skip("no tests")
+            return False
+        cases = job.suite()
         if broken := [case.id for case in cases if case.outcome == "broken"]:
             raise Error(f"{broken[0]} cannot be loaded, so the suite did not run whole")
-        return bool(cases)
+        if all(case.outcome == "skipped" for case in cases):
+            raise Skip(f"no test ran: {len(cases):,} skipped" if cases else "no tests")
+        return True

@@ -37,9 +37,9 @@ def test_changed_lines_warn_until_there_is_a_threshold(repo):
     ]
 
     repo.commit({"narness.toml": "[checkpoints.coverage]\nchanged = 80\n"})
-    repo.write({"src/shop/price.py": GROWN.replace("95", "96")})
+    repo.write({"src/shop/price.py": GROWN.replace("95,", "95,\n                len(str(gross)),")})
     checked = repo.check("--fast", "--only", "coverage")
-    assert spans(checked) == [("src/shop/price.py", "no test runs line 6", "error")]
+    assert spans(checked) == [("src/shop/price.py", "no test runs line 7", "error")]
 
 
 def test_the_projects_own_settings_hold(repo):
@@ -71,15 +71,102 @@ def test_xdist_workers_are_measured_under_pytest_covs_options(repo):
     ]
 
 
-def test_having_no_tests_does_not_meet_a_threshold(repo):
-    repo.commit({"narness.toml": "[checkpoints.coverage]\nchanged = 80\n"})
-    checked = repo.write({"price.py": "# Prices.\nRATE = 1\n"}).check("--only", "coverage")
-    assert spans(checked) == [("price.py", "no test runs line 2", "error")]
+THRESHOLD = {"narness.toml": "[checkpoints.coverage]\nchanged = 80\n"}
+SKIPPED = "import pytest\nimport price\n\n\n@pytest.mark.skip\ndef test_rate():\n    assert price.RATE\n"
+
+
+@pytest.mark.parametrize(("tests", "form"), [({}, ["--fast"]), ({}, []), ({"test_price.py": SKIPPED}, [])])
+def test_when_no_test_ran_the_change_is_unchecked_and_not_uncovered(repo, tests, form):
+    repo.commit({**THRESHOLD, **tests})
+    checked = repo.write({"price.py": "# Prices.\nRATE = 1\n"}).check(*form, "--only", "coverage")
+    assert (checked.code, checked.findings, checked.result("coverage")["status"]) == (0, [], "skipped")
+    assert [(each["path"], each["checkpoint"]) for each in checked.report["unchecked"]] == [
+        ("price.py", "coverage")
+    ]
+
+
+def test_an_amended_line_that_had_no_test_is_existing_and_new_code_beside_it_is_not(repo):
+    before = """
+        def net(gross):
+            return gross - 1
+
+
+        def main():
+            print("Helo")
+            total = net(3)
+            print(total)
+            print("The total is above, and there is no more to say of it", total)
+    """
+    repo.commit({**SHOP, **THRESHOLD, "src/shop/price.py": before})
+    reflowed = """(
+                "The total is above, and there is no more to say",
+                total,
+            )"""
+    mended = before.replace("Helo", "Hello").replace("print(total)", "log.info('%d', 7)")
+    mended = mended.replace('("The total is above, and there is no more to say of it", total)', reflowed)
+    checked = repo.write({"src/shop/price.py": mended}).check("--only", "coverage")
+    assert (checked.code, checked.findings) == (0, [])
+    assert "had no test before" in checked.result("coverage")["reason"]
+
+    branch = "if gross > 100:\n                return gross - 10\n            return (gross - 1)"
+    grown = mended.replace("return gross - 1", branch).replace(
+        '"Hello")', '"Hello")\n            print("Hi")'
+    )
+    checked = repo.write({"src/shop/price.py": grown}).check("--only", "coverage")
+    assert [(each["line"], each["severity"]) for each in checked.findings] == [(3, "error"), (9, "error")]
+
+
+def test_code_that_is_not_meant_to_run_owes_no_test(repo):
+    stubs = """
+        import abc
+        import typing
+        from typing import TYPE_CHECKING, Protocol, overload
+
+        if TYPE_CHECKING:
+            from decimal import Decimal
+
+
+        class Rate(abc.ABC):
+            @abc.abstractmethod
+            def of(self):
+                return None
+
+            def later(self):
+                raise NotImplementedError(
+                    "subclasses may",
+                )
+
+            def real(self):
+                return 1
+
+
+        class Priced(Protocol):
+            def price(self):
+                pass
+
+
+        @overload
+        def net(gross: int):
+            pass
+
+
+        def net(gross):
+            if gross is None:
+                typing.assert_never(gross)
+            return gross - 1
+
+
+        if __name__ == "__main__":
+            print(net(3))
+    """
+    repo.commit(SHOP)
+    checked = repo.write({"src/shop/price.py": stubs}).check("--only", "coverage")
+    assert spans(checked) == [("src/shop/price.py", "no test runs line 20", "warning")]
 
 
 def test_a_line_that_was_only_restyled_is_not_a_changed_line(repo):
     before = "A = 'a'\nB = 1\nC = f(1, 2)\nD = 2\nE = 1 + 2\nF = 3\nG = g()\n"
     after = 'A = "a"\nB = 1\nC = f(\n    1,\n    2,\n)\nD = 2\nE = 1 - 2\nF = 3\nG = g()  # noqa: F821\n'
-    repo.commit({"narness.toml": "[checkpoints.coverage]\nchanged = 80\n", "price.py": before})
+    repo.commit({**SHOP, **THRESHOLD, "price.py": before})
     checked = repo.write({"price.py": after}).check("--only", "coverage")
-    assert spans(checked) == [("price.py", "no test runs line 8", "error")]
+    assert checked.result("coverage")["reason"].startswith("1 changed line had no test before")

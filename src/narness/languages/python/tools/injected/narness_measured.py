@@ -5,10 +5,12 @@ It runs in the project's interpreter, which may be as old as 3.8 and has no narn
 
 from __future__ import annotations
 
+import ast
 import io
 import json
 import os
 import tokenize
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,13 @@ from coverage.results import should_fail_under
 
 REQUEST = json.loads(Path(os.environ["NARNESS_COVERAGE"]).read_text())
 NOT_CODE = (tokenize.ENCODING, tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT)
+STUB_DECORATORS = {
+    "abstractmethod",
+    "abstractproperty",
+    "abstractclassmethod",
+    "abstractstaticmethod",
+    "overload",
+}
 
 
 def main() -> None:
@@ -61,8 +70,59 @@ def changed_file(meter: Any, file: str) -> tuple[list[int], list[int]]:
             [line for first in firsts for line in spans.get(first, [first])]
             for firsts in (set(statements) - set(missing), missing)
         )
-        return covered, missed
+        exempt = {
+            line
+            for node in ast.walk(ast.parse(Path(file).read_bytes()))
+            for statement in never_run(node)
+            for line in range(first_line(statement), (statement.end_lineno or statement.lineno) + 1)
+        }
+        return covered, [line for line in missed if line not in exempt]
     return [], list(range(1, len(Path(file).read_bytes().splitlines()) + 1))  # what does not parse never ran
+
+
+def never_run(node: ast.AST) -> Iterator[ast.stmt]:
+    """The statements at a node that no test is meant to reach."""
+    if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+        if not STUB_DECORATORS.isdisjoint(map(name_of, node.decorator_list)):
+            yield from node.body
+    elif isinstance(node, ast.ClassDef) and "Protocol" in map(name_of, node.bases):
+        methods = (each for each in node.body if isinstance(each, (ast.FunctionDef, ast.AsyncFunctionDef)))
+        yield from (each for method in methods for each in method.body if isinstance(each, ast.Pass))
+    elif isinstance(node, ast.If):
+        if name_of(node.test) == "TYPE_CHECKING" or is_main_guard(node.test):
+            yield from node.body
+    elif isinstance(node, ast.stmt) and is_placeholder(node):
+        yield node
+
+
+def is_main_guard(test: ast.expr) -> bool:
+    if not (isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq)):
+        return False
+    sides = (test.left, *test.comparators)
+    return {name_of(each) or getattr(each, "value", None) for each in sides} == {"__name__", "__main__"}
+
+
+def is_placeholder(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Raise):
+        return name_of(node.exc) == "NotImplementedError"
+    if isinstance(node, ast.Assert):
+        return isinstance(node.test, ast.Constant) and not node.test.value
+    if isinstance(node, (ast.Expr, ast.Return)):
+        return name_of(node.value) == "assert_never" or getattr(node.value, "value", None) is Ellipsis
+    return False
+
+
+def name_of(node: ast.AST | None) -> str:
+    """The last name in `a.b`, `a.b()` or `a.b[c]`."""
+    if isinstance(node, ast.Call):
+        return name_of(node.func)
+    if isinstance(node, ast.Subscript):
+        return name_of(node.value)
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+
+
+def first_line(node: ast.stmt) -> int:
+    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
 
 def logical_lines(file: str) -> dict[int, set[int]]:
