@@ -67,6 +67,7 @@ _NAMES_BY_MODULE = {
     "toolkit.formatter": "FileFormatter",
     "toolkit.impact": "FileImpact add_dependent_packages is_plain_prose reached_by_tests",
     "toolkit.invocations": "invocations invocations_in is_task_file",
+    "toolkit.invocations.carrying": "carried_variables",
     "toolkit.invocations.script": "Invocation read_script",
     "toolkit.messages": "MESSAGE_LINES shortened",
     "toolkit.reported": "cases_of measurement_of",

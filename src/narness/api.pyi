@@ -161,6 +161,7 @@ from narness.toolkit.invocations import (
     invocations_in as invocations_in,
     is_task_file as is_task_file,
 )
+from narness.toolkit.invocations.carrying import carried_variables as carried_variables
 from narness.toolkit.invocations.script import Invocation as Invocation, read_script as read_script
 from narness.toolkit.messages import MESSAGE_LINES as MESSAGE_LINES, shortened as shortened
 from narness.toolkit.reported import cases_of as cases_of, measurement_of as measurement_of

@@ -56,11 +56,11 @@ def test_unused_code_waits_only_after_an_agents_edit(shop):
     assert shop.check("--fast").located == [(PRICE, 3, "unused-import")]
 
 
-def test_a_file_for_another_system_is_not_passed_as_compiled(shop):
+def test_a_file_for_another_system_is_compiled_for_it(shop):
     shop.write({"price/price_plan9.go": "package price\n\nvar x int = nothing\n"})
-    result = shop.check("--fast", "--only", "compile").result("compile")
-    assert result["status"] == "skipped"
-    assert "build constraints: price/price_plan9.go" in result["reason"]
+    checked = shop.check("--fast", "--only", "compile")
+    assert checked.located == [("price/price_plan9.go", 3, "undefined")]
+    assert "GOOS=plan9" in checked.findings[0]["why"]
 
     shop.write({"price/price_plan9.go": None, "price/doc.go": "package price\n"}).commit()
     edit(shop, PRICE, "package", "//go:build plan9\n\npackage")

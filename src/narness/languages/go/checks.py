@@ -7,6 +7,7 @@ from narness.api import Check, Error, Finding, Job, Selection, Skip
 from narness.languages.go.command import Go
 from narness.languages.go.impact import COMPILED
 from narness.languages.go.project import GoProject
+from narness.languages.go.usage import Usage
 
 
 class GoCheck(Check[GoProject]):
@@ -32,6 +33,13 @@ class GoBuild(GoCheck):
     def diagnose(self, go: Go) -> Iterable[Finding]:
         raise NotImplementedError
 
+    def diagnose_excluded(self, go: Go) -> Iterable[Finding]:
+        """The faults of the files that build constraints exclude, if it can tell."""
+        return ()
+
+    def usage(self, project: GoProject) -> Usage:
+        return project.usage_for("test")  # since it builds the tests too
+
     def reads(self, job: Job[GoProject]) -> list[str]:
         """With the C and the assembly that go builds into a package."""
         project = job.project
@@ -51,17 +59,20 @@ class GoBuild(GoCheck):
         return "\n".join(["these packages and their tests", *map(": ".join, selected.chosen)])
 
     def run(self, job: Job[GoProject]) -> Iterable[Finding]:
-        go = Go(job, self._selection(job))
+        go = Go(job, self._selection(job), usage=self.usage(job.project))
         if faults := go.module_faults():
             return self.on_broken_module(faults)
         # Even if only excluded files changed: their package may have needed them.
         found = list(self.diagnose(go)) if go.packages else []
+        if not any(each.fatal for each in found):
+            found += self.diagnose_excluded(go)
         left_out = go.left_out()
-        for path in left_out if self.checkpoint == "compile" else ():
+        is_stopped = any(each.fatal for each in found)
+        for path in left_out if self.checkpoint == "compile" and not is_stopped else ():
             job.pass_over([path], go.how_to_build(path))
         if not found and left_out and set(left_out) == set(job.touched):
-            raise Skip(f"{job.notes.pop()}; `tags` under [languages.go] sets build tags")
-        if not go.packages:
+            raise Skip(job.notes.pop())
+        if not (go.packages or go.built_elsewhere or found):
             raise Skip("no package in scope is built on this machine")
         return found
 

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from narness.api import Argument, Environment, Error, Finding, Job, Output, Selection, count, join
 from narness.languages.go import diagnostics
 from narness.languages.go.project import GoProject
+from narness.languages.go.usage import Usage
 
 RECORD_START = re.compile(r"^\{", re.M)
 LISTED = "Dir,ImportPath,Name,GoFiles,CgoFiles,InvalidGoFiles,TestGoFiles,XTestGoFiles"
@@ -31,10 +33,18 @@ class GoPackage:
 class Go:
     """The go command, aimed at some of a module's packages."""
 
-    def __init__(self, job: Job[GoProject], selected: Selection, tags: Sequence[str] = ()) -> None:
+    def __init__(
+        self, job: Job[GoProject], selected: Selection, tags: Sequence[str] = (), usage: Usage | None = None
+    ) -> None:
         self.job = job
         self.selected = selected
-        self.tags = [*job.project.settings.tags, *tags]
+        usage = usage or job.project.usage_for("test")
+        self.tags = list(dict.fromkeys([*usage.tags, *tags]))
+        self.variables = dict(usage.variables)
+        if "-race" in job.project.settings.test_args:  # which needs cgo
+            self.variables.pop("CGO_ENABLED", None)
+        self.built_elsewhere: set[str] = set()  # excluded files that were compiled for another target
+        self.obstacles: dict[str, str] = {}  # why others could not be
 
     @property
     def module_mode(self) -> str:
@@ -52,7 +62,7 @@ class Go:
         if not (program := self.job.project.find_tool("go")):
             raise Error(f"go is not in {self.job.project.searched()}")
         flags = [f"-mod={self.module_mode}", "-buildvcs=false", *self.tag_flags]
-        output = self.job.run(program, command, *flags, *args, env=env, ok=None)
+        output = self.job.run(program, command, *flags, *args, env={**self.variables, **(env or {})}, ok=None)
         if output.code and "GOTOOLCHAIN=local" in output.stderr:
             raise output.failure("is too old for this module, and narness downloads none: install a newer Go")
         return output
@@ -96,11 +106,16 @@ class Go:
         """The compiler's messages in a text."""
         return list(diagnostics.located(self.job, said))
 
-    def left_out(self) -> list[str]:
-        """The files in scope that build constraints exclude, which it also notes."""
+    @property
+    def excluded(self) -> list[str]:
+        """The files in scope that build constraints exclude."""
         project = self.job.project
-        paths = [path for path in self.job.sources if path not in self._built and not project.is_hidden(path)]
-        self.job.pass_over(path for path in self.job.sources if path not in self._built)
+        return [path for path in self.job.sources if path not in self._built and not project.is_hidden(path)]
+
+    def left_out(self) -> list[str]:
+        """The excluded files that were not compiled for another target either, which it also notes."""
+        paths = [path for path in self.excluded if path not in self.built_elsewhere]
+        self.job.pass_over(set(self.job.sources) - self._built - self.built_elsewhere)
         if paths:
             names = ", ".join([*paths[:3], *(["..."] if paths[3:] else [])])
             self.job.notes.append(f"{count(len(paths), 'file')} excluded by build constraints: {names}")
@@ -119,6 +134,12 @@ class Go:
 
     def how_to_build(self, path: str) -> str:
         """For a file that build constraints exclude."""
+        if path in self.obstacles:
+            return f"{self.obstacles[path]}; add a `[[commands]]` entry that builds it"
+        if "C" in self.job.project.imports(path) and not self.job.project.custom_tags(path):
+            return "it uses cgo, which is off here or on its platform; add a `[[commands]]` entry for it"
+        if "ignore" in self.job.project.required_tags(path):
+            return "`//go:build ignore` keeps it out of every build; add a `[[commands]]` entry for it"
         if tags := sorted(self.job.project.custom_tags(path) - set(self.tags)):
             return f"it needs the build tag {', '.join(tags)}; add that to `tags` under [languages.go]"
         return "it is built for another platform; add a `[[commands]]` entry for `go vet` with its GOOS"
@@ -127,8 +148,11 @@ class Go:
     def _built(self) -> set[str]:
         return {path for record in self.records(self._listing.stdout) for path in self._paths(record)}
 
-    def compile(self, *flags: str) -> list[Finding]:
-        """The faults of the packages and their tests. Nothing is linked, written to the tree or run."""
+    def compile(self, *flags: str, strict: bool = False) -> list[Finding]:
+        """The faults of the packages and their tests. Nothing is linked, written to the tree or run.
+
+        With `strict`, a dependency that does not build raises Error, and its importer is not blamed.
+        """
         options = ["-e", "-export", "-test", "-deps", "-json=Dir,ImportPath,Error", *flags]
         output = self.run("list", *options, *self.arguments)
         if output.code:
@@ -136,8 +160,12 @@ class Go:
         if not (records := list(self.records(output.stdout))):
             raise output.failure("reported on no package")
         failed = [record for record in records if "Error" in record]
+        # Not at first: other flags than the person's share no cache.
         if not flags and any("too many errors" in record["Error"]["Err"] for record in failed):
-            return self.compile("-gcflags=-e")  # not at first: other flags than the person's share no cache
+            return self.compile("-gcflags=-e", strict=strict)
+        for record in failed if strict else ():
+            if "Dir" in record and not Path(record["Dir"]).is_relative_to(self.job.tree.root):
+                raise Error(f"{record['ImportPath']} does not build there")
         found = [each for record in failed for each in self._explain(record)]
         return list({(each.path, each.line, each.column, each.rule): each for each in found}.values())
 

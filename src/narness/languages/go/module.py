@@ -29,7 +29,8 @@ GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.M)
 DIRECTIVE = re.compile(r"^[ \t]*(//(?:go:|export | (?:Unordered o|O)utput:(?:.*\n[ \t]*//)*).*)", re.M)
 NAMED_FUNCTION = re.compile(r"\s*func\s*(\([^()]*\))?\s*[\w$]+\s*[(\[]")
 STANDARD_TAG = re.compile(
-    r"ignore|tools|cgo|gc|gccgo|race|unix|go1\.\d+|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9"
+    r"ignore|tools|cgo|gc|gccgo|race|[am]san|goexperiment\.\w+|unix|"
+    r"go1\.\d+|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9"
     r"|solaris|wasip1|windows|zos|386|amd64|arm(64)?|loong64|mips\w*|ppc64(le)?|riscv64|s390x|wasm"
 )
 BUILD_VARIABLES = ("GO", "CGO_", "CC", "CXX", "PKG_CONFIG")
@@ -121,19 +122,22 @@ class GoModule(GoLayout):
         """What comes before the package clause."""
         return re.split(r"^package\s", self.tree.text(path), maxsplit=1, flags=re.M)[0]
 
+    def constraint(self, path: str) -> str:
+        """The expression in its `//go:build` line, if it has one."""
+        line = re.search(r"^//go:build (.*)", self.header(path), re.M)
+        return line[1] if line else ""
+
     def required_tags(self, path: str) -> set[str]:
         """Those that its `//go:build` line names without a `!`."""
-        line = re.search(r"^//go:build (.*)", self.header(path), re.M)
-        return set(re.findall(r"(?<![!\w.])[\w.]+", re.sub(r"!\(.*?\)", "", line[1]))) if line else set()
+        return set(re.findall(r"(?<![!\w.])[\w.]+", re.sub(r"!\(.*?\)", "", self.constraint(path))))
 
-    def custom_tags(self, path: str) -> set[str]:
-        """Those of its required tags that name no platform, and that somebody would set."""
-        return {tag for tag in self.required_tags(path) if not STANDARD_TAG.fullmatch(tag)}
+    def custom_tags(self, path: str, *, negated: bool = False) -> set[str]:
+        """Those of its required tags that somebody would set, and with `negated` the others too."""
+        tags = re.findall(r"[\w.]+", self.constraint(path)) if negated else self.required_tags(path)
+        return {tag for tag in tags if not STANDARD_TAG.fullmatch(tag)}
 
     def imports(self, path: str) -> list[str]:
-        """Read without a parser, since every file of the module is read after each edit."""
-        code = COMMENT.sub("", self.tree.text(path))
-        return QUOTED.findall(DECLARATION.split(code, maxsplit=1)[0])
+        return imports_in(self.tree.text(path))
 
     def imported_packages(self, path: str) -> list[str]:
         return list(filter(None, map(self.package_named, self.imports(path))))
@@ -187,6 +191,11 @@ class GoModule(GoLayout):
         workspaces = [self.tree.text(join(folder, WORKSPACE)) for folder in folders_above(self.path("_"))]
         variables = sorted(item for item in os.environ.items() if item[0].startswith(BUILD_VARIABLES))
         return digest(list(map(stamp, files)), workspaces, variables)  # git often ignores go.work
+
+
+def imports_in(text: str) -> list[str]:
+    """Read without a parser, since every file of the module is read after each edit."""
+    return QUOTED.findall(DECLARATION.split(COMMENT.sub("", text), maxsplit=1)[0])
 
 
 def _usual_folders() -> tuple[Path, Path]:

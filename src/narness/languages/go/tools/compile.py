@@ -1,10 +1,12 @@
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 
 from narness.api import Finding
 from narness.languages.go.checks import GoBuild
 from narness.languages.go.command import Go
 from narness.languages.go.project import GoProject
+from narness.languages.go.tools.excluded import compile_elsewhere
 
 
 class GoCompile(GoBuild):
@@ -17,6 +19,9 @@ class GoCompile(GoBuild):
 
     def on_broken_module(self, faults: list[Finding]) -> list[Finding]:
         return faults
+
+    def diagnose_excluded(self, go: Go) -> Iterable[Finding]:
+        return compile_elsewhere(go)
 
     def diagnose(self, go: Go) -> list[Finding]:
         faults = go.compile()

@@ -72,7 +72,8 @@ def _not_built(go: Go, package: GoPackage, said: str) -> list[TestCase]:
 def _rerun(go: Go, *args: str) -> str:
     project = go.job.project
     folder = [] if project.root == "." else ["-C", project.root]
-    return shlex.join(["go", "test", *folder, *go.tag_flags, *args, *project.settings.test_args])
+    variables = "".join(f"{name}={shlex.quote(value)} " for name, value in go.variables.items())
+    return variables + shlex.join(["go", "test", *folder, *go.tag_flags, *args, *project.settings.test_args])
 
 
 def _abridged(said: str) -> str:

@@ -4,18 +4,24 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
 from narness.api import Error, Finding, Job, Output, Skip
 from narness.languages.go.checks import GoBuild
 from narness.languages.go.command import Go
+from narness.languages.go.golangci import FORMATTERS, SETTINGS, Settings
 from narness.languages.go.project import GoProject
+from narness.languages.go.usage import Usage
 
-SETTINGS = tuple(f".golangci.{suffix}" for suffix in ("yml", "yaml", "toml", "json"))
 SAYS_VERSION_2 = re.compile(r"""\bversion"?\s*[:=]\s*["']?2""")
 INSTALL = "go install github.com/golangci/golangci-lint{}/cmd/golangci-lint@latest"
 UNUSED_CODE = frozenset({"deadcode", "ineffassign", "SA4006", "unparam", "unused", "wastedassign"})
+# What these analyzers of `go vet` report is often correct code, and `go test` does not run them.
+OFTEN_MEANT = frozenset(
+    {"composites", "copylocks", "lostcancel", "stdmethods", "structtag", "unreachable", "unsafeptr"}
+)
 STATICCHECK_CODE = re.compile(r"(?:SA|S|ST|QF)\d{4}(?=: )")
 # Whatever the settings say: every issue is reported, and nothing is rewritten. The gate tells new from old.
 ALWAYS = (
@@ -66,9 +72,14 @@ class GolangciLint(GoLinter):
     def locate(self, project: GoProject) -> Path | None:
         return project.find_tool(self.tool)
 
+    def usage(self, project: GoProject) -> Usage:
+        """The tags of the tests would have it read files that the project does not lint."""
+        own = project.usages.get("golangci-lint", Usage())
+        return Usage((*(project.settings.tags or own.tags), *Settings(project).tags), own.variables)
+
     def version(self, job: Job[GoProject]) -> str:
         if (output := job.run(job.tool, "linters", ok=None)).code:  # it reads the settings
-            raise self._trouble(job, output)
+            raise trouble(job, output)
         return job.run(job.tool, "--version").stdout.partition(" built ")[0]  # Go's own version follows
 
     def lint(self, go: Go) -> Iterator[Finding]:
@@ -76,9 +87,11 @@ class GolangciLint(GoLinter):
         # Its cache knows files by content, and would answer with the paths of another tree.
         cache = job.scratch / hashlib.sha256(bytes(job.project.folder)).hexdigest()[:16]
         options = [*_options(go, report), *go.arguments]
-        output = job.run(job.tool, "run", *options, env={"GOLANGCI_LINT_CACHE": str(cache)}, ok=None)
+        output = job.run(
+            job.tool, "run", *options, env={**go.variables, "GOLANGCI_LINT_CACHE": str(cache)}, ok=None
+        )
         if output.code:
-            self.give_up(go, self._trouble(job, output))
+            self.give_up(go, trouble(job, output))
         for issue in json.loads(job.read_report(report, output))["Issues"] or ():
             if issue["FromLinter"] == "typecheck":
                 self.give_up(go, Error(f"{self.tool} cannot load the code: {issue['Text']}"))
@@ -91,24 +104,12 @@ class GolangciLint(GoLinter):
         paths = (own, *(posixpath.normpath(posixpath.join(start, reported)) for start in starts))
         return next((path for path in paths if project.owns(path) and project.tree.exists(path)), own)
 
-    def _trouble(self, job: Job[GoProject], failed: Output) -> Error:
-        """Each major version refuses the other's settings, often in words that do not say so."""
-        settings, is_version_2 = self.named(job.project), JSON_PATH in _help(job)
-        if not settings or is_version_2 == bool(SAYS_VERSION_2.search(job.tree.text(settings))):
-            return failed.failure()
-        if is_version_2:
-            return Error(
-                f"{settings} is for golangci-lint 1, but {job.tool} is version 2:"
-                f" run `golangci-lint migrate`, or put version 1 first on PATH (`{INSTALL.format('')}`)"
-            )
-        return Error(
-            f"{settings} is for golangci-lint 2, but {job.tool} is version 1:"
-            f" put version 2 first on PATH (`{INSTALL.format('/v2')}`)"
-        )
-
 
 class GoVet(GoLinter):
     tool = "go-vet"
+
+    def usage(self, project: GoProject) -> Usage:
+        return project.usage_for("vet")
 
     def lint(self, go: Go) -> Iterator[Finding]:
         output = go.run("vet", "-json", *go.arguments)
@@ -118,16 +119,38 @@ class GoVet(GoLinter):
             file, line, column = re.findall(r"(.*?):(\d+)(?::(\d+))?$", said["posn"])[0]
             remedy = _suggested(said.get("suggested_fixes"), "message") or "rewrite it"
             fix = f"{remedy}; `go tool vet help {analyzer}` explains the rule"  # a remedy may be one word
-            yield Finding(go.job.path(file), int(line), analyzer, said["message"], fix, int(column or 1))
+            found = Finding(go.job.path(file), int(line), analyzer, said["message"], fix, int(column or 1))
+            is_doubtful = analyzer in OFTEN_MEANT and not self._is_chosen(go.job)
+            yield replace(found, severity="warning") if is_doubtful else found
+
+    def _is_chosen(self, job: Job[GoProject]) -> bool:
+        runs_it = not job.project.usages.keys().isdisjoint(("vet", "golangci-lint"))
+        return runs_it or bool(job.options.enabled or job.options.tools.get("go"))
 
 
-def _help(job: Job[GoProject]) -> str:
+def trouble(job: Job[GoProject], failed: Output | None) -> Error:
+    """Each major version refuses the other's settings, often in words that do not say so."""
+    settings, is_version_2 = next(iter(job.project.nearest(SETTINGS)), None), JSON_PATH in run_help(job)
+    if failed and (not settings or is_version_2 == bool(SAYS_VERSION_2.search(job.tree.text(settings)))):
+        return failed.failure()
+    if is_version_2:
+        return Error(
+            f"{settings} is for golangci-lint 1, but {job.tool} is version 2:"
+            f" run `golangci-lint migrate`, or put version 1 first on PATH (`{INSTALL.format('')}`)"
+        )
+    return Error(
+        f"{settings} is for golangci-lint 2, but {job.tool} is version 1:"
+        f" put version 2 first on PATH (`{INSTALL.format('/v2')}`)"
+    )
+
+
+def run_help(job: Job[GoProject]) -> str:
     """Version 2 renamed the output flags. Its help tells, where a build from source has no version."""
     return job.run(job.tool, "run", "--help").stdout
 
 
 def _options(go: Go, report: Path) -> list[str]:
-    known = _help(go.job)
+    known = run_help(go.job)
     return [
         *(f"{flag}=" for flag in re.findall(r"--output\.[\w-]+\.path", known)),  # settings may name files
         f"{JSON_PATH}={report}" if JSON_PATH in known else f"--out-format=json:{report}",
@@ -145,6 +168,7 @@ def _from_issue(path: str, issue: dict[str, Any]) -> Finding:
         "errcheck": "handle the error or return it; assign it to `_` only if it cannot matter",
         "ineffassign": "use the value before it is overwritten, or delete the assignment",
         "unused": "use it, or delete it",
+        **dict.fromkeys(FORMATTERS, "run `narness check --only format --fix`"),
     }
     page = (
         f"https://staticcheck.dev/docs/checks#{code[0]}"

@@ -6,8 +6,8 @@ from narness.languages.go.checks import GoCheck
 from narness.languages.go.command import Go, GoPackage
 from narness.languages.go.project import GoProject
 from narness.languages.go.tools import events
+from narness.languages.go.usage import TIERS
 
-TIERS = ("e2e", "integration")
 TEST = re.compile(r"^func\s+Test(?!Main\b)\w*\s*\(", re.M)
 
 
