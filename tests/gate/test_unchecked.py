@@ -62,7 +62,7 @@ def test_go_for_another_platform_and_tests_behind_a_tag(repo):
     tagged = (
         '//go:build e2e\n\npackage shop\n\nimport "testing"\n\nfunc TestRate(t *testing.T) { t.Fatal() }\n'
     )
-    repo.write({"shop_plan9.go": 'package shop\n\nvar n int = "one"\n', "shop_test.go": tagged})
+    repo.write({"shop_plan9.go": 'package shop\n\nimport "C"\n', "shop_test.go": tagged})
     assert {"shop_plan9.go", "shop_test.go"} == {
         path for path, _ in gaps(repo.check("--only", "compile,test"))
     }
@@ -70,16 +70,16 @@ def test_go_for_another_platform_and_tests_behind_a_tag(repo):
 
 @pytest.mark.needs("cargo")
 @pytest.mark.parametrize("is_inline", [False, True])
-def test_rust_behind_a_feature(repo, is_inline):
+def test_rust_for_another_platform(repo, is_inline):
     item = "pub fn rate() -> u32 {\n    1\n}\n"
-    path, gate = "src/lib.rs" if is_inline else "src/extra.rs", '#[cfg(feature = "extra")]\n'
+    path, gate = "src/lib.rs" if is_inline else "src/extra.rs", '#[cfg(target_os = "redox")]\n'
     files = (
         {"src/lib.rs": gate + item} if is_inline else {"src/lib.rs": f"{gate}pub mod extra;\n", path: item}
     )
     repo.commit({"Cargo.toml": CARGO, ".gitignore": "/target\nCargo.lock\n", **files})
     checked = repo.write({path: files[path].replace(" 1\n", ' "one"\n')}).check("--only", "compile")
     assert gaps(checked) == [(path, "compile")]
-    assert "features" in checked.report["unchecked"][0]["reason"]
+    assert "--target" in checked.report["unchecked"][0]["reason"]
 
 
 @needs_node

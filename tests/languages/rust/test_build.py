@@ -7,6 +7,7 @@ pytestmark = [pytest.mark.needs("cargo", "cargo-clippy"), pytest.mark.slow]
 
 PRICE = "crates/price/src/lib.rs"
 OLD_FAULT = "pub fn old(v: &[u8]) -> bool {\n    v.len() == 0\n}\n"
+DENYING = {"Makefile": "lint:\n\tcargo clippy --all-targets -- -D warnings\n"}
 NEW_FAULT = "pub fn new() -> u8 {\n    return 1;\n}\n"
 
 
@@ -34,9 +35,10 @@ def test_a_broken_manifest_and_a_deleted_module_are_located(crate):
 
 
 def test_only_new_warnings_fail_and_no_lock_file_is_left_behind(crate):
-    crate.commit({"src/lib.rs": OLD_FAULT})
+    crate.commit({"src/lib.rs": OLD_FAULT, **DENYING})
     crate.write({"src/lib.rs": NEW_FAULT + OLD_FAULT})
     checked = crate.check("--only", "compile,lint")
+    assert checked.code == 1
     assert checked.located == [("src/lib.rs", 2, "clippy::needless_return")]
     assert checked.result("lint")["existing"] == 1
     assert crate.git("status", "--porcelain") == "M src/lib.rs"
@@ -90,7 +92,7 @@ def test_a_new_file_does_not_make_its_packages_old_warnings_new(workspace):
 
 
 def test_unused_code_waits_after_an_agents_edit(crate):
-    crate.commit({"src/lib.rs": ""})
+    crate.commit({"src/lib.rs": "", **DENYING})
     crate.write({"src/lib.rs": "use std::fmt;\nfn idle() {}\n" + NEW_FAULT})
     event = {
         "hook_event_name": "PostToolUse",
@@ -113,19 +115,19 @@ def test_a_failing_build_script_is_a_finding(crate):
     assert "no protoc" in finding["why"]
 
 
-def test_code_for_a_feature_that_is_off_is_said_to_be_unchecked(crate):
+def test_code_for_a_feature_that_is_off_is_compiled_with_it(crate):
     features = '[features]\ndefault = ["std"]\nstd = []\ntax = []\n'
     root = '#[cfg(all(feature = "std", feature = "tax"))]\nmod tax;\n'
     crate.commit({"Cargo.toml": crate.read("Cargo.toml") + features, "src/lib.rs": root, "src/tax.rs": ""})
     crate.write({"src/tax.rs": "pub const RATE: u8 = missing();\n"})
-    assert "not checked (tax)" in crate.check("--only", "compile").result("compile")["reason"]
+    assert crate.check("--only", "compile").located == [("src/tax.rs", 1, "E0425")]
 
 
-def test_a_target_that_needs_a_feature_is_said_to_be_unchecked(crate):
+def test_a_target_that_needs_a_feature_is_compiled_with_it(crate):
     target = '[features]\ntax = []\n[[test]]\nname = "rates"\nrequired-features = ["tax"]\n'
     crate.commit({"Cargo.toml": crate.read("Cargo.toml") + target, "src/lib.rs": "", "tests/rates.rs": ""})
     crate.write({"tests/rates.rs": "const RATE: u8 = missing();\n"})
-    assert "not checked (tax)" in crate.check("--only", "compile").result("compile")["reason"]
+    assert crate.check("--only", "compile").located == [("tests/rates.rs", 1, "E0425")]
 
 
 @pytest.mark.parametrize("args", [["--features", "tax"], ["-Flabel/tax"], ["--exclude", "label"]])

@@ -1,5 +1,7 @@
 """The checkpoints that read Rust without building it."""
 
+import re
+
 import pytest
 
 UGLY = "pub async fn  ugly( ) {}\n"
@@ -90,6 +92,26 @@ def test_invariants_match_syntax_outside_test_code(crate):
         ("src/lib.rs", n, rule) for n, rule in enumerate(marked, 1) if rule.startswith(("no-", "undoc"))
     ]
     assert sorted(crate.check("--all", "--only", "invariants").located) == expected
+
+
+@pytest.mark.slow
+def test_a_panic_that_states_its_reason_only_warns(crate):
+    source = """
+        pub fn f(m: Mutex<u8>, x: Option<u8>) {
+            m.lock().expect("poisoned"); // warning
+            m.lock().unwrap(); // warning
+            println!("{}", m.lock().unwrap()); // warning
+            println!("{}", x.expect("it was set above")); // warning
+            std::panic!("the table is corrupt"); // warning
+            x.expect(""); // error
+            x.unwrap(); // error
+            panic!(); // error
+            todo!("later"); // error
+        }
+    """
+    crate.commit({"src/lib.rs": source})
+    found = sorted(crate.check("--all", "--only", "invariants").findings, key=lambda each: each["line"])
+    assert [each["severity"] for each in found] == re.findall(r"// (\w+)", source)
 
 
 def test_invariants_leave_to_clippy_what_it_enforces(crate):

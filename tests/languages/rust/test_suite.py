@@ -91,6 +91,11 @@ def test_coverage_shares_the_run_and_reports_uncovered_changed_lines(crate, tmp_
             if gross > 100 {
                 return gross - 10;
             }
+            if gross == 7 {
+                unreachable!(
+                    "seven is refused before this"
+                );
+            }
             gross
         }
 

@@ -45,9 +45,16 @@ class Build:
 class Cargo:
     """Cargo, aimed at some of a project's packages."""
 
-    def __init__(self, job: Job[RustProject], selected: Selection, env: Environment | None = None) -> None:
+    def __init__(
+        self,
+        job: Job[RustProject],
+        selected: Selection,
+        env: Environment | None = None,
+        purpose: str = "test",
+    ) -> None:
         self.job = job
-        self.env = env or {}
+        self.env = {**job.project.usages.of(purpose).variables, **(env or {})}
+        self.arguments = job.project.cargo_args(purpose)
         self.lock = job.project.folder / "Cargo.lock"
         names = dict(selected.chosen)
         members = job.project.packages.values()
@@ -56,7 +63,7 @@ class Cargo:
     def flags(self) -> list[str]:
         project = self.job.project
         locked = self.lock.exists() and project.tracks_lock
-        return [*self._scope(), *(["--locked"] if locked else []), *project.settings.cargo_args]
+        return [*self._scope(), *(["--locked"] if locked else []), *self.arguments]
 
     def run(self, *args: Argument, merge: bool = False) -> Output:
         """The caller judges the exit code."""

@@ -22,6 +22,8 @@ class CargoBuild(Check[RustProject]):
     language = "rust"
     default = True
     settings: tuple[str, ...] = (MANIFEST,)
+    purpose = "test"
+    """The project's own command whose features it takes."""
     dependents = False
     """The fast form also builds the packages that depend on the changed ones."""
 
@@ -50,7 +52,7 @@ class CargoBuild(Check[RustProject]):
         return "\n".join(["every target of these packages", *map(": ".join, selected.chosen)])
 
     def run(self, job: Job[RustProject]) -> Iterator[Finding]:
-        for diagnostic in self.diagnose(Cargo(job, self._selection(job))):
+        for diagnostic in self.diagnose(Cargo(job, self._selection(job), purpose=self.purpose)):
             if not (job.mid_edit and diagnostic.finding.rule in UNUSED_CODE):
                 yield diagnostic.finding
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from narness.api import first_line, last_line
@@ -27,11 +27,15 @@ def is_unmet(attribute: str, options: Collection[str]) -> bool:
     return name == "cfg" and bool(parts) and evaluate(parts[0], known.get) is False
 
 
-def left_out(root: SgNode, options: Collection[str]) -> Iterator[tuple[str, range]]:
-    """Each condition in a file that does not hold, with the lines that it governs."""
+def features_in(attributes: Iterable[str]) -> set[str]:
+    return set(re.findall(r'\bfeature="([^"]*)"', " ".join(attributes)))
+
+
+def governed_lines(root: SgNode) -> Iterator[tuple[str, range]]:
+    """Each `cfg` attribute in a file, with the lines that it governs."""
     for item in root.find_all(kind="attribute_item"):
         attribute = "".join(item.text().split())[2:-1]
-        if is_unmet(attribute, options):
+        if attribute.startswith("cfg("):
             governed = (
                 each for each in item.next_all() if not each.kind().endswith(("attribute_item", "comment"))
             )

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from narness.api import Selection, add_dependent_packages, is_plain_prose
 from narness.languages.rust.packages import MANIFEST
-from narness.languages.rust.workspace import RustWorkspace
+from narness.languages.rust.usage import FEATURES
+
+if TYPE_CHECKING:
+    from narness.languages.rust.project import RustProject
 
 WORKSPACE_FILES = ("Cargo.lock", "rust-toolchain", "rust-toolchain.toml", "clippy.toml", ".clippy.toml")
 LEAF_FOLDERS = ("tests/", "benches/", "examples/")  # no other package can depend on these
-FEATURES = re.compile(r"^(?:--features|-F)[=\n]?(.+)", re.M)  # among arguments, one to a line
 
 
-def of_build(project: RustWorkspace, paths: Collection[str], *, dependents: bool) -> Selection:
+def of_build(project: RustProject, paths: Collection[str], *, dependents: bool) -> Selection:
     if reason := _widening(project, paths):
         return Selection(everything=reason)
     chosen: dict[str, str] = {}
@@ -38,11 +40,11 @@ def of_build(project: RustWorkspace, paths: Collection[str], *, dependents: bool
 
     add_dependent_packages(chosen, exporting, users)
     if chosen and (argument := _workspace_argument(project, chosen)):
-        return Selection(everything=f"`{argument}` in cargo-args concerns other packages")
+        return Selection(everything=f"`{argument}` among cargo's arguments concerns other packages")
     return Selection(chosen=tuple((project.packages[folder].name, why) for folder, why in chosen.items()))
 
 
-def of_tests(project: RustWorkspace, paths: Collection[str]) -> Selection:
+def of_tests(project: RustProject, paths: Collection[str]) -> Selection:
     built = of_build(project, paths, dependents=True)
     data = (path for path in paths if not (_is_code(path) or is_plain_prose(project, path)))
     if not built.everything and (unplaced := next(data, None)):
@@ -50,7 +52,7 @@ def of_tests(project: RustWorkspace, paths: Collection[str]) -> Selection:
     return built
 
 
-def _widening(project: RustWorkspace, paths: Collection[str]) -> str | None:
+def _widening(project: RustProject, paths: Collection[str]) -> str | None:
     for path in paths:
         name = posixpath.basename(path)
         if name in WORKSPACE_FILES or ".cargo" in path.split("/") or path == project.path(MANIFEST):
@@ -60,18 +62,18 @@ def _widening(project: RustWorkspace, paths: Collection[str]) -> str | None:
     return None
 
 
-def _workspace_argument(project: RustWorkspace, folders: Collection[str]) -> str | None:
+def _workspace_argument(project: RustProject, folders: Collection[str]) -> str | None:
     """One that cargo may refuse for these packages alone: an exclusion, or a feature that they lack."""
     if project.settings.excludes_packages:
         return "--exclude"
-    lists = FEATURES.findall("\n".join(project.settings.cargo_args))
+    lists = FEATURES.findall("\n".join([*project.cargo_args(), *project.cargo_args("clippy")]))
     for name in " ".join(lists).replace(",", " ").split():
         if not any(project.packages[folder].has_feature(name) for folder in folders):
             return name
     return None
 
 
-def _compiled(project: RustWorkspace, paths: Collection[str]) -> dict[str, str]:
+def _compiled(project: RustProject, paths: Collection[str]) -> dict[str, str]:
     """The code among the paths, and the code that names one of the rest, as `include_str!` does."""
     found = {path: f"holds {path}" for path in paths if _is_code(path)}
     if others := {posixpath.basename(path): path for path in paths if path not in found}:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from narness.api import Finding, first_line, last_line
@@ -32,6 +33,7 @@ WORDS = {
 ANY_WORD = "|".join(WORDS)
 # What `expect` is given. A parser's own `expect(Token::Comma)` takes something else.
 MESSAGE = re.compile(r'\(\s*(r?#*"|&|\w+!|([a-z_]+|[A-Z_]+)\s*\))')
+LOCKING = re.compile(r"\.\s*(lock|read|write)\(\)\s*\.$")
 ENFORCING = re.compile(r"(?:warn|deny|forbid)\(([^()]*)\)")
 BLOCKS = ("block", "declaration_list", "match_block", "source_file")
 
@@ -45,7 +47,21 @@ def breaches(project: RustWorkspace, path: str) -> Iterator[Finding]:
         if not enforced.isdisjoint((lint, "restriction")) or project.in_test_code(word):
             continue
         if BREAKS[rule](word):
-            yield Finding(path, first_line(word), rule, why, fix, column=word.range().start.column + 1)
+            column, is_meant = word.range().start.column + 1, _is_deliberate(word)
+            found = Finding(path, first_line(word), rule, why, fix, column)
+            yield replace(found, severity="warning", minor=True) if is_meant else found
+
+
+def _is_deliberate(word: SgNode) -> bool:
+    """Whether a panic states its reason, or only passes on that of a thread which held a lock."""
+    name, parent = word.text(), word.parent()
+    if name in ("todo", "unsafe") or not parent:
+        return False
+    if name == "unwrap":
+        return bool(LOCKING.search("".join(each.text() for each in reversed(word.prev_all()))))
+    following = (each for node in (word, parent) for each in node.next_all())
+    given = next((each for each in following if each.kind() in ("arguments", "token_tree")), None)
+    return bool(given and re.search(r"\w", given.text()))
 
 
 def _words(root: SgNode) -> list[SgNode]:

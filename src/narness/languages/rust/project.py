@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from narness.api import (
     Change,
@@ -10,10 +11,19 @@ from narness.api import (
     Selection,
 )
 from narness.languages.rust import impact, invariants
+from narness.languages.rust.usage import Usages
 from narness.languages.rust.workspace import RustWorkspace
 
 
 class RustProject(RustWorkspace):
+    @cached_property
+    def usages(self) -> Usages:
+        return Usages(self)
+
+    def cargo_args(self, purpose: str = "test") -> tuple[str, ...]:
+        """Those of narness's configuration, or else the features that the project's own command turns on."""
+        return self.settings.cargo_args or self.usages.of(purpose).features
+
     def breaches(self, path: str) -> Iterable[Finding]:
         return invariants.breaches(self, path)
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from narness.api import (
     Environment,
+    first_line,
     join,
+    last_line,
     run_program,
 )
-from narness.languages.rust import RustLayout, conditions, modules, packages, toolchain
+from narness.languages.rust import RustLayout, modules, packages, toolchain
 from narness.languages.rust.packages import Package
 
 if TYPE_CHECKING:
@@ -71,15 +73,15 @@ class RustWorkspace(RustLayout):
         nodes = [self.parse(path), *(item for _, item in self.declarations(path))]
         return [attribute for node in nodes for attribute in modules.attributes_around(node)]
 
-    def conditions_unmet(self, path: str, options: Collection[str]) -> list[tuple[str, range]]:
-        """The `cfg` attributes that keep lines of a file out of a build with these options."""
-        whole = range(1, self.tree.text(path).count("\n") + 2)
-        inherited = [(each, whole) for each in self.attributes(path) if conditions.is_unmet(each, options)]
-        return inherited or list(conditions.left_out(self.parse(path), options))
-
     def in_test_code(self, node: SgNode) -> bool:
         """Whether a node is under `#[cfg(test)]` or in a test function, within its file."""
         return modules.marks_test(modules.attributes_around(node))
+
+    def test_lines(self, path: str) -> set[int]:
+        """The lines of a file's inline tests."""
+        items = self.parse(path).find_all(any=[{"kind": "mod_item"}, {"kind": "function_item"}])
+        tests = filter(self.in_test_code, items)
+        return {line for item in tests for line in range(first_line(item), last_line(item) + 1)}
 
     def folders_of(self, path: str) -> list[str]:
         """From the repository's root, as `fuzz` can be a workspace. Those in `src` are just modules."""

@@ -8,6 +8,7 @@ from typing import Literal
 from narness.api import Job, TestCase
 from narness.languages.rust.cargo import Artifact
 from narness.languages.rust.project import RustProject
+from narness.languages.rust.usage import FEATURES
 
 Outcome = Literal["passed", "failed", "skipped"]
 
@@ -40,7 +41,14 @@ def rerun(job: Job[RustProject], *args: str) -> str:
     project = job.project
     manifest = [] if project.root == "." else ["--manifest-path", project.path("Cargo.toml")]
     command = ["nextest", "run"] if job.name.endswith("nextest") and "--doc" not in args else ["test"]
-    return shlex.join(["cargo", *command, *manifest, *project.settings.cargo_args, *args])
+    variables = "".join(
+        f"{name}={shlex.quote(value)} " for name, value in project.usages.of("test").variables.items()
+    )
+    # Beside `-p`, cargo refuses a feature that the package lacks.
+    arguments = project.cargo_args()
+    if args[:1] == ("-p",) and len(project.packages) > 1 and FEATURES.search("\n".join(arguments)):
+        args = ("--workspace", *args[2:])
+    return variables + shlex.join(["cargo", *command, *manifest, *arguments, *args])
 
 
 def message(said: str) -> str:

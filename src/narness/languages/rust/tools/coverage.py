@@ -25,8 +25,10 @@ from narness.api import (
 )
 from narness.languages.rust.cargo import Cargo
 from narness.languages.rust.project import RustProject
+from narness.languages.rust.tools.unbuilt import Unbuilt
 
 LINE_HITS = re.compile(r"^DA:(\d+),(\d+)", re.M)
+NEVER_RUN = r"^(\w+::)*(unreachable|unimplemented)\s*!"
 
 
 class LlvmCov(LineMeter[RustProject]):
@@ -66,9 +68,9 @@ class LlvmCov(LineMeter[RustProject]):
         options = ["-format=lcov", "-skip-functions", f"-instr-profile={profile}"]
         report = job.run(tools["LLVM_COV"], "export", *options, *(f"-object={each}" for each in programs))
         files = dict(_read_lcov(job, report.stdout))
-        covered = sum(len(lines.covered) for lines in files.values())
-        counted = covered + sum(len(lines.missed) for lines in files.values())
-        return Measurement(files, 100 * covered / counted if counted else 100)
+        # No test here can reach what `cfg` keeps out of the build.
+        waiting = Unbuilt(job, build.artifacts).lines if job.change else {}
+        return Measurement.of({**dict.fromkeys(waiting, Lines((), ())), **files})
 
     def executable_lines(self, job: Job[RustProject], path: str) -> set[int]:
         blocks = job.project.parse(path).find_all(
@@ -76,7 +78,11 @@ class LlvmCov(LineMeter[RustProject]):
         )
         statements = [each for block in blocks for each in block.children() if each.is_named()]
         lines = {first_line(each) for each in statements if "comment" not in each.kind()}
-        return lines - _test_lines(job.project, path)
+        return lines - job.project.test_lines(path)
+
+    def exempt_lines(self, job: Job[RustProject], path: str) -> set[int]:
+        calls = job.project.parse(path).find_all(kind="macro_invocation", regex=NEVER_RUN)
+        return {line for each in calls for line in range(first_line(each), last_line(each) + 1)}
 
 
 @lru_cache(maxsize=16)
@@ -117,19 +123,12 @@ def _read_lcov(job: Job[RustProject], report: str) -> Iterator[tuple[str, Lines]
             and project.owns(path)
             and project.needs_tests(path)
         ):
-            tests = _test_lines(project, path)
+            tests = project.test_lines(path)  # they always run, and would flatter the figures
             hits = {
                 int(line): int(count) for line, count in LINE_HITS.findall(record) if int(line) not in tests
             }
             covered = {line for line, count in hits.items() if count}
             yield path, Lines(covered, hits.keys() - covered)
-
-
-def _test_lines(project: RustProject, path: str) -> set[int]:
-    """Inline tests always run, and would flatter the figures."""
-    items = project.parse(path).find_all(any=[{"kind": "mod_item"}, {"kind": "function_item"}])
-    tests = filter(project.in_test_code, items)
-    return {line for item in tests for line in range(first_line(item), last_line(item) + 1)}
 
 
 CHECKS = [LlvmCov()]

@@ -8,6 +8,7 @@ from narness.languages.rust.cargo import Artifact, Cargo
 from narness.languages.rust.project import RustProject
 from narness.languages.rust.tools import libtest
 from narness.languages.rust.tools.cases import rerun, target_flags, test_case
+from narness.languages.rust.tools.unbuilt import BY_FEATURE, Unbuilt
 
 NEXTEST_SETTINGS = ".config/nextest.toml"
 CAPTURING = {"RUST_TEST_NOCAPTURE": None}  # or nothing would tell which test printed what
@@ -33,6 +34,9 @@ class CargoTest(Runner[RustProject]):
             return [
                 TestCase(path, path, "", "broken", at.line, at.why, command) for path, at in first.items()
             ]
+        for path, condition in Unbuilt(job, build.artifacts).waiting() if job.change else ():
+            if "feature" in condition:
+                job.pass_over([path], f"the tests ran without the code under `#[{condition}]`; {BY_FEATURE}")
         names = {package.name for package in cargo.packages}
         targets = [
             each for each in build.artifacts if each.package in names and job.tier in (None, _tier(each))
