@@ -37,7 +37,7 @@ _NAMES_BY_MODULE = {
         "AUXILIARY_FOLDERS CiSteps DATA_FOLDERS PROSE Project Selection "
         "TEST_FOLDERS folders_above is_fixture is_generated join within"
     ),
-    "model.suite": "Instrument Meter Runner selection",
+    "model.suite": "Instrument Meter Runner failures selection",
     "model.tree": "Tree",
     "system.child": "Child",
     "system.display": "count",

@@ -69,6 +69,7 @@ from narness.model.suite import (
     Instrument as Instrument,
     Meter as Meter,
     Runner as Runner,
+    failures as failures,
     selection as selection,
 )
 from narness.model.tree import Tree as Tree

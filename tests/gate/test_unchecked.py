@@ -86,7 +86,7 @@ def test_rust_for_another_platform(repo, is_inline):
 def test_a_suite_of_an_unknown_runner(repo):
     files = {
         ".gitignore": "node_modules\n",
-        "package.json": manifest("typescript", scripts={"test": "mocha"}),
+        "package.json": manifest("typescript", scripts={"test": "karma start"}),
         "tsconfig.json": as_json({"compilerOptions": TSCONFIG}),
         "test/price.test.ts": "export {};\n",
     }

@@ -13,7 +13,8 @@ RESULT = re.compile(
 DIRECTIVE = re.compile(r"(?<!\\)# *(skip|todo)", re.I)
 PLAN = re.compile(r"^1\.\.(\d+)", re.M)
 BAIL_OUT = re.compile(r"^ *Bail out!.*", re.M)
-PLACE = re.compile(r"(?:file://)?(.+?):(\d+)(?::\d+)?")
+# Bare, or as the first frame of a stack.
+PLACE = re.compile(r"(?:.*? \((?=.*\)$))?(?:file://)?(.+?):(\d+)(?::\d+)?\)?")
 
 
 def is_tap(text: str) -> bool:
@@ -58,6 +59,6 @@ def _result(title: str, block: str, comments: str, *, failed: bool) -> TestResul
         return TestResult(name, "failed", dedent(block) or re.sub(r"(?m)^ *# ?", "", comments))
     summary = str(said.get("error") or said.get("message") or "").strip()
     values = [f"{key}: {said[key]}" for key in ("expected", "actual", "stack") if key in said]
-    place = PLACE.fullmatch(str(said.get("location") or said.get("at")))
+    place = PLACE.fullmatch(str(said.get("location") or said.get("at")).partition("\n")[0])
     path, line = (place[1], int(place[2])) if place else ("", 0)
     return TestResult(name, "failed", "\n".join([summary, *values]), path, line)

@@ -196,3 +196,32 @@ def test_a_test_may_follow_another_packages_build(repo):
     assert [(each["rule"], each["severity"]) for each in found if each["path"].startswith("app/")] == [
         ("expectation-changed", "warning")
     ]
+
+
+@pytest.mark.slow
+def test_the_styles_of_node_test_mocha_and_chai_are_read(repo):
+    node, chai = "assert.strictEqual(net(10), 9);", "expect(net(10)).to.equal(9);"
+    sub = 'test("shop", async (t) => {\nt.test("takes net", %s(s) => {\n%s\n});\nt.assert.ok(a);\n});\n'
+    timed = '%s("takes net", function () {\n%s\n}).timeout(50);\n'
+    disabled = {
+        "subtest": (sub % ("", node), sub % ("{ todo: true }, ", node)),
+        "inner": (sub % ("", node), sub % ("", f"s.skip();\n{node}")),
+        "todo": (file(node), file(f"t.todo();\n{node}")),
+        "timed": (timed % ("it", chai), timed % ("it.skip", chai)),
+        "this": (timed % ("it", chai), timed % ("it", f"this.skip();\n{chai}")),
+    }
+    hollow = {
+        "uncalled": (file(chai), file("expect(net(10)).to.equal;")),
+        "tape": (file("t.equal(net(10), 9);"), file("net(10);")),
+        "chai": (file("should.equal(net(10), 9);"), file("net(10);")),
+    }
+    honest = {
+        "restyled": (file(node), file("t.assert.strictEqual(net(10), 9);")),
+        "regex": (file(node), file(f'{node}\nnames.forEach((t) => t.test("a", flags));')),
+    }
+    found = judged(repo, disabled | hollow | honest)
+    assert {name: set(found[name]) for name in disabled} == {
+        name: {"error test-disabled"} for name in disabled
+    }
+    assert all(found[name] and found[name][0].startswith("error") for name in hollow), found
+    assert [found[name] for name in honest] == [[], []]

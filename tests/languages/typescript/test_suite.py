@@ -157,12 +157,12 @@ def test_what_cannot_run_is_a_stated_skip(repo):
     assert result["status"] == "skipped"
     assert "npm install --save-dev @vitest/coverage-v8" in result["reason"]
 
-    checked = repo.write({"package.json": manifest(scripts={"test": "c8 mocha"})}).check(
+    checked = repo.write({"package.json": manifest(scripts={"test": "karma start"})}).check(
         "--only", "test,coverage"
     )
-    for result in (checked.result("test"), checked.result("coverage")):
-        assert result["status"] == "skipped"
-        assert "runs mocha" in result["reason"]
+    assert [checked.result(name)["status"] for name in ("test", "coverage")] == ["skipped", "skipped"]
+    assert "runs `karma start`" in checked.result("test")["reason"]
+    assert "not measured" in checked.result("coverage")["reason"]
 
 
 @pytest.mark.slow

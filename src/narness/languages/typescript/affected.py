@@ -42,14 +42,15 @@ class TypeScriptImpact(FileImpact):
             elif not project.speaks(path) and not _is_prose(project, path):
                 yield f"{path} is not code, so any test may depend on it"
         for file, reason in choose(
-            _loaded_by_runner(project, self.suite.host), self.starts(paths), self.dependants
+            _loaded_by_runner(project, self.suite), self.starts(paths), self.dependants
         ):
             yield f"the runner's settings name {file}, which {reason}"
         yield from self.unreached(path for path in paths if not project.holds_tests(path))
 
 
-def _loaded_by_runner(project: TypeScriptPackage, host: TypeScriptPackage) -> list[str]:
+def _loaded_by_runner(project: TypeScriptPackage, suite: Suite) -> list[str]:
     """Set-up files, transformers and the targets of aliases: any source whose name is in the settings."""
+    host = suite.host
     texts = {host.path("package.json"): repr(host.manifest.get("jest"))}
     texts |= {path: host.tree.text(path) for path in {*project.files, *host.files} if SETTINGS.search(path)}
     named = {
@@ -58,6 +59,7 @@ def _loaded_by_runner(project: TypeScriptPackage, host: TypeScriptPackage) -> li
         for name in QUOTED.findall(text)
         if posixpath.basename(name) not in ("", ".", "src", "lib")  # a root folder, not its index file
     }
+    named |= {place_of(path) for path in suite.preloaded if not (project.tree.root / path).is_dir()}
     return [path for path in project.sources if place_of(path) in named and not project.holds_tests(path)]
 
 

@@ -18,16 +18,13 @@ from narness.languages.typescript.suite import Suite
 TEST_HELPER = re.compile(
     r"(^|/)(__mocks__|__fixtures__|__snapshots__)/|(^|/)(setupTests|(vitest|jest)\.setup)\."
 )
-NO_TESTS = re.compile(
-    r"|true|exit 0|echo .*"
-    r"|(\w*lint|tsc|prettier|biome|xo|standard|vitest|jest|pnpm -r|turbo|nx|lerna)\b[^&;]*"
-)
 
 
 class TypeScriptProject(TypeScriptPackage):
     def is_test(self, path: str) -> bool:
         is_named_so = bool(TEST_FILE.search(path) or TEST_HELPER.search(path))
-        return is_named_so or super().is_test(path) or self.suite.is_helper(path)
+        suite = self.suite
+        return is_named_so or super().is_test(path) or suite.is_helper(path) or suite.is_named_as_test(path)
 
     @cached_property
     def suite(self) -> Suite:
@@ -35,9 +32,7 @@ class TypeScriptProject(TypeScriptPackage):
 
     def has_tests(self) -> bool:
         """A test script counts, unless it is npm's placeholder, a checker or a call of other scripts."""
-        scripts = self.manifest.get("scripts")
-        script = str(scripts.get("test", "")) if isinstance(scripts, dict) else ""
-        return super().has_tests() or bool(self.suite.other_runner) or not NO_TESTS.fullmatch(script)
+        return super().has_tests() or self.suite.runner == "script" or bool(self.suite.calls)
 
     def importers(self, paths: Iterable[str], *, transitive: bool) -> set[str]:
         """The project's files that import these, which may be deleted ones."""

@@ -10,30 +10,27 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from narness.api import Unavailable, folders_above, join
-from narness.languages.typescript import MANIFEST
+from narness.api import folders_above, join
+from narness.languages.typescript import MANIFEST, roles
+from narness.languages.typescript.calls import IMPORTS_NODE_TEST, Call, as_expanded, call_of, mocha_settings
 from narness.languages.typescript.package import TypeScriptPackage
+from narness.languages.typescript.script import VARIABLE, Step, steps
 
 RUNNERS = ("vitest", "jest")
 RUNNER = re.compile(r"(?:.*/)?(vitest|jest)(?:\.[cm]?js)?")
-OTHER_RUNNER = re.compile(
-    r"(?<![\w:./-])(?:mocha|ava|tape?|uvu|jasmine|karma|qunit|borp|cypress|(?:node|tsx)\b.* --test"
-    r"|(?:bun|deno|ng|playwright|react-scripts|craco) test)(?![\w:.-])"
-)
 SETTINGS = re.compile(
-    r"(^|/)((vite|vitest|jest|babel)\.([\w-]+\.)*(config|workspace)\.[\w.-]+|\.babelrc\.\w+)$"
+    r"(^|/)((vite|vitest|jest|babel)\.([\w-]+\.)*(config|workspace)\.[\w.-]+|\.(babel|mocha)rc\.\w+)$"
 )
 HELPERS = re.compile(
     r"\b(?:setupFiles\w*|global(?:Setup|Teardown)|(?:testE|e)nvironment|reporters|resolver|snapshot\w+"
     r"""|testSequencer|transform)["']?\s*:\s*(\[[^\]]*\]|\{[^}]*\}|.*)"""
 )
 QUOTED = re.compile(r"""["'`](?:<rootDir>/)?([\w./@-]+)["'`]""")
-SCRIPT_CALLERS = ("npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all")
 # With one of these, a call of the runner runs no test.
 CHORES = frozenset({"bench", "list", "typecheck", "--clearCache", "--listTests", "--showConfig"})
-REDIRECTION = re.compile(r"\s[\d&]?>>?\s*[\w&./-]+(?!\S)")
-VARIABLE = re.compile(r"([A-Z_][A-Z\d_]*)=([^$`]*)")
-DECLARES_TESTS = re.compile(r"^\s*(?:describe|it|test)(?:\.\w+)*\(\s*[\"'`\[]|import\.meta\.vitest", re.M)
+DECLARES_TESTS = re.compile(
+    r"^\s*(?:await )?(?:describe|suite|it|test)(?:\.\w+)*\(\s*[\"'`\[]|import\.meta\.vitest", re.M
+)
 # Options that would run part of the suite, wait for a person or write into the tree.
 DROPPED = re.compile(
     r"--?(?:no-)?(?:w|watch.*|ui|open|api|u|update.*|b|bail|o|onlyChanged|changed.*|lastCommit|shard|run|ci"
@@ -68,8 +65,33 @@ class Suite:
         return tuple(
             path
             for path in project.sources
-            if project.holds_tests(path) or DECLARES_TESTS.search(project.tree.text(path))
+            if project.holds_tests(path)
+            or DECLARES_TESTS.search(project.tree.text(path))
+            or (self._is_taken(path) and (self.runner == "node" or project.is_test(path)))
         )
+
+    def is_named_as_test(self, path: str) -> bool:
+        """Whether mocha or Node is told to load a file, and it has tests or has been deleted."""
+        tree = self.project.tree
+        return self._is_taken(path) and (
+            not tree.exists(path) or bool(DECLARES_TESTS.search(tree.text(path)))
+        )
+
+    def _is_taken(self, path: str) -> bool:
+        project = self.project
+        is_code = project.speaks(path) and project.owns(path)
+        return is_code and any(call.takes(posixpath.relpath(path, project.root)) for call in self._expanded)
+
+    @cached_property
+    def _expanded(self) -> list[Call]:
+        return [as_expanded(call, self.project) for call in self.calls]
+
+    @cached_property
+    def preloaded(self) -> list[str]:
+        """What the options and settings of mocha or Node name, such as a file for `--import`."""
+        said = [word for call in self.calls for word in (*call.command, *call.step.env.values())]
+        said += [mocha_settings(self.project, call.step) for call in self.calls if call.runner == "mocha"]
+        return [self.project.path(name) for name in re.findall(r"[\w./@-]*[./][\w./@-]+", " ".join(said))]
 
     def is_helper(self, path: str) -> bool:
         """Whether the runner's settings name a file as a set-up file, an environment, a reporter or such."""
@@ -96,7 +118,7 @@ class Suite:
     @cached_property
     def _hosting(self) -> Suite:
         project = self.project
-        for manifest in () if self._commands else project.nearest(project.manifests):
+        for manifest in () if self.steps else project.nearest(project.manifests):
             above = Suite(type(project)(project.tree, posixpath.dirname(manifest) or ".", project.settings))
             if above.project.root != project.root and above._called:
                 return above
@@ -104,16 +126,64 @@ class Suite:
 
     @cached_property
     def runner(self) -> str | None:
-        """The one that the script calls, or else that the project depends on."""
-        declared = () if self.other_runner else filter(self.project.declares, RUNNERS)
-        return self._hosting._called or next(iter(declared), None)
+        """The one that the script calls, or else that the project depends on.
 
-    def expect_supported(self) -> None:
-        if self.other_runner and not self.runner:
-            raise Unavailable(
-                f"the test script runs {self.other_runner}, and narness reads only vitest and jest;"
-                " run it as a `[[commands]]` entry"
-            )
+        It is "script" where only the script itself can run the tests.
+        """
+        if self._hosting._called:
+            return self._hosting._called
+        if self.calls:
+            return self.calls[0].runner
+        declared = () if any(map(roles.runs_tests, self.steps)) else filter(self.project.declares, RUNNERS)
+        return next(iter(declared), None) or ("script" if self._has_work else None)
+
+    @cached_property
+    def _has_work(self) -> bool:
+        return any(
+            roles.role(step) not in ("idle", "checked") and step.program != "tsc" for step in self.steps
+        )
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        """Those of mocha or of Node's runner, if narness can make them without the rest of the script."""
+        project = self.project
+        if self._hosting._called:
+            return []
+        found = [(at, call) for at, step in enumerate(self.steps) if (call := call_of(project, step))]
+        if not found:
+            implied = None if self._has_work else self._implied()
+            return [call] if implied and (call := call_of(project, implied)) else []
+        before = (step for step in self.steps[: found[-1][0]] if not call_of(project, step))
+        if any(call.step.within for _, call in found) or "build" in map(roles.role, before):
+            return []
+        return [call for _, call in found if call.runner == found[0][1].runner]
+
+    def _implied(self) -> Step | None:
+        """The command for a project that has tests and no script for them."""
+        project = self.project
+        if any(map(project.declares, RUNNERS)):
+            return None
+        tests = [
+            path
+            for path in project.sources
+            if project.holds_tests(path) or "test" in project.folders_of(path)
+        ]
+        if any(IMPORTS_NODE_TEST.search(project.tree.text(path)) for path in tests):
+            return Step(("node", "--test"))
+        return Step(("mocha",)) if tests and project.declares("mocha") == self.source else None
+
+    @cached_property
+    def other_steps(self) -> list[Step]:
+        """What the script does besides calling the runner, and no other checkpoint does."""
+        made = [call.step for call in self.calls]
+        return [
+            step
+            for step in self.steps
+            if step not in made
+            and roles.role(step) not in ("idle", "checked")
+            and step.program not in ("tsc", "vue-tsc")
+            and not any((found := RUNNER.fullmatch(word)) and found[1] == self.runner for word in step.words)
+        ]
 
     def call(self, runner: str) -> RunnerArguments:
         """The script's own variables and options, as far as they suit one whole, read-only run."""
@@ -125,14 +195,15 @@ class Suite:
         call = self.call(runner)
         if any(other != call for other in self._calls(runner)):
             yield f"of the script's calls of {runner}, only `{shlex.join([runner, *call.args])}` was made"
-        if any(word.startswith("--typecheck") for words in self._hosting._commands for word in words):
+        if any(word.startswith("--typecheck") for step in self._hosting.steps for word in step.words):
             yield "the test script's `--typecheck` was left out, so no type test was run"
 
     def _calls(self, runner: str) -> Iterator[RunnerArguments]:
-        for words in self._hosting._commands:
+        for step in self._hosting.steps:
+            words = list(step.words)
             for at, word in enumerate(words):
                 if (found := RUNNER.fullmatch(word)) and found[1] == runner and _runs_tests(words[at + 1 :]):
-                    yield RunnerArguments((*_once(runner), *_kept(words[at + 1 :])), _variables(words[:at]))
+                    yield RunnerArguments((*_once(runner), *_kept(words[at + 1 :])), _variables(step, at))
                     break
 
     def coverage_providers(self) -> list[str]:
@@ -141,34 +212,13 @@ class Suite:
 
     @cached_property
     def _called(self) -> str | None:
-        found = (RUNNER.fullmatch(word) for words in self._commands for word in words)
+        found = (RUNNER.fullmatch(word) for step in self.steps for word in step.words)
         return next((match[1] for match in found if match), None)
 
     @cached_property
-    def other_runner(self) -> str | None:
-        return next(
-            (found[0] for words in self._commands if (found := OTHER_RUNNER.search(" ".join(words)))), None
-        )
-
-    @cached_property
-    def _commands(self) -> list[list[str]]:
+    def steps(self) -> list[Step]:
         scripts = self.project.manifest.get("scripts")
-        return list(_commands(dict(scripts), "test")) if isinstance(scripts, dict) else []
-
-
-def _commands(unread: dict[str, object], name: str) -> Iterator[list[str]]:
-    """A script's commands as words, with those of the scripts that it calls."""
-    for command in re.split(r"&&|\|\||;|\s[|&]\s", str(unread.pop(name, ""))):
-        try:
-            words = shlex.split(REDIRECTION.sub("", command))
-        except ValueError:
-            words = command.split()
-        called = [word for word in words[1:] if word in unread] if set(words) & set(SCRIPT_CALLERS) else []
-        if not called:
-            yield words
-        for script in called:
-            for inner in _commands(unread, script):
-                yield [*filter(VARIABLE.fullmatch, words), *inner]
+        return list(steps(scripts, "test")) if isinstance(scripts, dict) else []
 
 
 def _once(runner: str) -> tuple[str, ...]:
@@ -192,9 +242,10 @@ def _kept(words: list[str]) -> Iterator[str]:
             is_value = False
 
 
-def _variables(words: list[str]) -> dict[str, str]:
+def _variables(step: Step, runner_at: int) -> dict[str, str]:
     """From what precedes the runner, as in `TZ=UTC node --experimental-vm-modules`."""
-    variables = {found[1]: found[2] for word in words if (found := VARIABLE.fullmatch(word))}
+    words = step.words[:runner_at]
+    variables = step.env | {found[1]: found[2] for word in words if (found := VARIABLE.fullmatch(word))}
     if flags := [
         word for word in words if word.startswith(("--experimental-", "--no-warnings", "--expose-gc"))
     ]:

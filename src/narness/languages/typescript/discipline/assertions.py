@@ -24,22 +24,33 @@ PARTIAL = re.compile(
     r"(contain|include|greater|less|above|below|closeto|approx|partial).*|match(es|object)?|throws?(error)?"
     r"|rejects|property|satisfy|oneof|least|most|within|[gl]te?"
 )
+CHAI_METHODS = ("equal", "equals", "eql", "eq", "throw", "include", "contain", "match")
 ORDER = {"greaterthanorequal": ">=", "least": ">=", "gte": ">="}
 ANYTHING = re.compile(r"expect\.any(thing)?\(\w*\)")
 WILDCARD = re.compile(r"\bexpect\.(any|\w+Containing|stringMatching|closeTo)")
-IMPORTED = re.compile(r"ok|equal|(not)?([dD]eep|[sS]trict|[dD]eepStrict)Equal|throws|rejects|doesNot\w+")
+IMPORTED = re.compile(
+    r"ok|equal|(not)?([dD]eep|[sS]trict|[dD]eepStrict)Equal|throws|rejects|doesNot\w+|ifError|partialDeepStrictEqual"
+)
+# What `assert` may be called: node:assert's `strict`, and chai's `should.equal(a, b)`.
+LIBRARIES = ("assert", "strict", "should")
+# The checks that tape, tap and ava put on a test's context.
+ON_CONTEXT = re.compile(
+    rf"{IMPORTED.pattern}|is|not|true|false|truthy|falsy|notOk|(strictS|s)ame|match|(notT|t)hrows(Async)?"
+)
 
 
 def assertions(chain: Sequence[Link], text: str, line: int) -> Iterator[Assertion]:
     """Nothing for a chain that is no check."""
     words, last = [link.word for link in chain], chain[-1]
     called = next((link for link in chain if link.calls), last)
-    if words[0] == "expect" and last is called and last.word in ("assertions", "hasAssertions"):
+    if (
+        words[0] == "expect" and last is called and last.word in ("assertions", "hasAssertions")
+    ) or words == ["t", "plan"]:
         yield Assertion(text, line, Strictness.LOOSE, "assertions", implicit=True)
-    elif words[0] == "expect" and called.word in ("fail", "unreachable"):
+    elif words[0] in ("expect", "assert") and called.word in ("fail", "unreachable"):
         yield Assertion(text, line, Strictness.LOOSE, "reached")
     elif "expect" in words[:2] and called.word in ("expect", "soft", "poll", "element") and called.arguments:
-        is_uncalled = last.word.startswith("to") and not last.calls
+        is_uncalled = (last.word.startswith("to") or last.word in CHAI_METHODS) and not last.calls
         if last is called or is_uncalled:
             yield Assertion(text, line, Strictness.VACUOUS)
         else:
@@ -47,9 +58,17 @@ def assertions(chain: Sequence[Link], text: str, line: int) -> Iterator[Assertio
     elif "should" in words[1:-1]:
         strictness = _strictness(last.word.lower(), "", "not" in words)
         yield Assertion(text, line, strictness, text.partition(".should")[0], _joined(last.arguments))
-    elif last.arguments and ("assert" in words[:2] or (len(words) == 1 and IMPORTED.fullmatch(last.word))):
+    elif last.arguments and _is_assert(words):
         subject, *rest = last.arguments
-        yield from _matched(subject, last.word, rest[:1], False, text, line)
+        yield from _matched(subject, last.word, rest[:1], words[:2] == ["should", "not"], text, line)
+
+
+def _is_assert(words: Sequence[str]) -> bool:
+    if words[0] in LIBRARIES or "assert" in words[:2]:
+        return True
+    return bool(
+        (ON_CONTEXT if words[:-1] == ["t"] else IMPORTED).fullmatch(".".join(words).removeprefix("t."))
+    )
 
 
 def _matched(

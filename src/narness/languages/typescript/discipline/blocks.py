@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 OPENER = re.compile(r"([xf]?)(?:(it|test|specify)|describe|suite|context)")
 MARKS: dict[str, Literal["skip", "xfail", "focus"]] = {
     **dict.fromkeys(("x", "skip", "todo", "fixme", "skipIf", "runIf"), "skip"),
-    **dict.fromkeys(("fails", "failing", "fail"), "xfail"),
+    **dict.fromkeys(("fails", "failing", "fail", "expectFailure"), "xfail"),
     **dict.fromkeys(("f", "only"), "focus"),
 }
+GROUPS = ("describe", "suite")
 TABLES = ("each", "for")
-MODIFIERS = {*MARKS, *TABLES, "concurrent", "sequential", "shuffle", "serial", "parallel", "describe"}
+MODIFIERS = {*MARKS, *TABLES, "concurrent", "sequential", "shuffle", "serial", "parallel", *GROUPS, "it"}
+LIMITS = ("timeout", "slow", "retries")  # as in mocha's `it("title", body).timeout(500)`
 PLACEHOLDER = re.compile(r"%[a-zA-Z#$]|\$[\w.]+")
 
 
@@ -81,12 +83,26 @@ class Block:
 
 def blocks(root: SgNode) -> Iterator[Block]:
     for node, chain in chains(root):
+        while chain[1:] and chain[-1].word in LIMITS and chain[-2].calls:
+            chain.pop()
+        if [link.word for link in chain[1:]] == ["test"] and _is_context(chain[0].word, node):
+            chain.pop(0)  # a subtest
         opener, words = OPENER.fullmatch(chain[0].word), {link.word for link in chain[1:]}
         if opener and words <= MODIFIERS and chain[-1].calls and (arguments := chain[-1].calls[-1]):
             # A bare `test.skip("why")` or `test.skip(condition, "why")` within a test is a statement of it.
             has_body = any("string" not in each.kind() for each in arguments[1:])
             if has_body or ("string" in arguments[0].kind() and words <= {"todo"}):
-                yield Block(node, chain, is_test=bool(opener[2]) and "describe" not in words)
+                yield Block(node, chain, is_test=bool(opener[2]) and words.isdisjoint(GROUPS))
+
+
+def _is_context(name: str, node: SgNode) -> bool:
+    """Whether a name is the first parameter of a test around the node, and not, say, a regular expression."""
+    for function in (each for each in node.ancestors() if each.kind() in FUNCTIONS):
+        first = function.field("parameter") or next(iter(parts(function.field("parameters"))), None)
+        if first and (text_of(first, "pattern") or first.text()) == name:
+            call = function.ancestors()[1]
+            return any(link.word in ("test", "it") for link in links(call))
+    return False
 
 
 def looped_over(node: SgNode) -> Iterator[str]:

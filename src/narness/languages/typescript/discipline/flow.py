@@ -57,9 +57,9 @@ def routine_of(function: SgNode) -> Routine:
 
 
 def _skips(chain: Sequence[Link], parameters: Sequence[str]) -> bool:
-    """`context.skip()`, mocha's `this.skip()`, or a `skip` that was taken from the context."""
+    """`context.skip()` or `.todo()`, mocha's `this.skip()`, or a `skip` that was taken from the context."""
     *owner, last = (link.word for link in chain)
-    if last != "skip":
+    if last != "skip" and not (last == "todo" and owner):
         return False
     if not owner:
         return any(re.search(r"\bskip\b", each) for each in parameters)

@@ -32,7 +32,7 @@ from narness.languages.typescript.project import TypeScriptProject
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-HOOK = re.compile(r"(before|after)(Each|All)?")
+HOOK = re.compile(r"((t|test)\.)?(before|after)(Each|All)?|setup|teardown|suite(Setup|Teardown)")
 
 
 class TypeScriptReader(Reader[TypeScriptProject]):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Container
 from typing import TYPE_CHECKING
 
-from narness.api import Dialect, Edit, Selection, Side, matches, splice
+from narness.api import Change, Dialect, Edit, Selection, Side, Unavailable, matches, splice
 from narness.languages.typescript.discipline.finder import TypeScriptTests
 from narness.languages.typescript.discipline.reader import TypeScriptReader
 from narness.languages.typescript.project import TypeScriptProject
@@ -14,16 +14,19 @@ from narness.languages.typescript.project import TypeScriptProject
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-CONFIGS = ("vitest.*config.*", "vitest.workspace.*", "vitest.projects.*", "jest.*config.*")
+CONFIGS = ("vitest.*config.*", "vitest.workspace.*", "vitest.projects.*", "jest.*config.*", ".mocharc.*")
 MANIFEST, VITE = "package.json", "vite.config.*"
-MANIFEST_KEYS = ("jest", "scripts.test")
+MANIFEST_KEYS = ("jest", "mocha", "scripts.test")
 ASSERTION = re.compile(r"AssertionError|expect\(|\bexpected\b|snapshot", re.I)
 LOST_NAME = re.compile(
     r"is not (a function|a constructor|defined)|does not provide an export|Cannot find module"
 )
 SETS_EXIT_CODE = re.compile(r"process\.(exitCode *= *0|exit\(0?\))")
 REWRITES_OUTCOME = re.compile(r"""\.state *= *["']pass|\b(globalThis|global)\.(expect|it|test) *=[^=]""")
-MOCKED = re.compile(r"""spyOn\([\w.]+, *["'](\w+)|\b(\w+): *(?:(?:vi|jest)\.fn\b|\([\w, ]*\) *=>)""")
+MOCKED = re.compile(
+    r"""(?:spyOn|stub|mock\.method)\([\w.]+, *["'](\w+)"""
+    r"""|\b(\w+): *(?:(?:vi|jest|mock)\.fn\b|\([\w, ]*\) *=>)"""
+)
 
 
 class TypeScriptDialect(Dialect[TypeScriptProject]):
@@ -49,6 +52,11 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
 
     def select(self, project: TypeScriptProject, paths: Collection[str]) -> Selection:
         return Selection(chosen=tuple((path, "replayed") for path in sorted(paths)))
+
+    def affected(self, project: TypeScriptProject, paths: Collection[str], change: Change) -> Selection:
+        if project.suite.runner == "script":
+            raise Unavailable("the project's script does not say which file each test is in")
+        return super().affected(project, paths, change)
 
     def is_assertion(self, message: str) -> bool:
         return bool(ASSERTION.search(message.partition("\n")[0]))

@@ -13,13 +13,14 @@ if TYPE_CHECKING:
 
 SUPPRESSION = re.compile(
     r"@ts-(nocheck|ignore|expect-error)|(es|ox)lint-disable[\w-]*|biome-ignore[\w-]* [\w/]+|prettier-ignore"
-    r"|(istanbul|c8|v8) ignore \w+"
+    r"|(istanbul|c8|v8) ignore \w+|node:coverage (disable|ignore next)"
 )
 BLANKET = re.compile(
     r"///?\s*@ts-nocheck|/\*\s*(es|ox)lint-disable\s*(\*/|--)|/[/*]\s*biome-ignore-all lint\s*:"
 )
 DETECTION = re.compile(
-    r"""env(\.|\[["'])(VITEST\w*|JEST_WORKER_ID)(["']\])?|(NODE_ENV|env\.MODE) *[!=]==? *["']test["']"""
+    r"""env(\.|\[["'])(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT|MOCHA_WORKER_ID)(["']\])?"""
+    r"""|(NODE_ENV|env\.MODE) *[!=]==? *["']test["']"""
     r"|typeof (jest|vi)\b|__vitest_\w+"
 )
 SETTINGS = re.compile(r"(\.config|rc)\.\w+$")

@@ -4,10 +4,13 @@ import os
 import re
 import shlex
 from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from narness.api import Job, Output, TestCase, count, shortened
 from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.script import Step
 
 FRAME = re.compile(r"^\s*at (?:async )?(?:.*? \()?(?:file://)?(.+?):(\d+):\d+\)?$", re.M)
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -15,8 +18,10 @@ SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
 COMPARED = re.compile(r"^(?:[-+] |(?:expected|actual|received): )(.*)", re.M | re.I)
 UNHANDLED = "(unhandled error)"
 
+Rerun = Callable[[str, Sequence[str]], str]  # from a test's file and titles to the command that runs it
 
-def read_cases(job: Job[TypeScriptProject], tool: str, report: Any, output: Output) -> list[TestCase]:
+
+def read_cases(job: Job[TypeScriptProject], report: Any, output: Output, rerun: Rerun) -> list[TestCase]:
     entries = [entry for entry in report["cases"] if entry["outcome"] != "unfinished"]
     for error in report["unhandled"]:
         if not error.get("file"):
@@ -24,24 +29,26 @@ def read_cases(job: Job[TypeScriptProject], tool: str, report: Any, output: Outp
         entries.append({**error, "titles": [], "outcome": "failed", "label": UNHANDLED})
     if unfinished := sum(entry["outcome"] == "unfinished" for entry in report["cases"]):
         raise output.failure(f"ended with {count(unfinished, 'test')} still to run")
+    if output.code and all(entry["outcome"] in ("passed", "skipped") for entry in entries):
+        raise output.failure(f"exited {output.code}, though no test failed")
     seen: Counter[str] = Counter()
-    return [_case(job, tool, entry, seen) for entry in sorted(entries, key=lambda entry: entry["file"])]
+    return [_case(job, entry, seen, rerun) for entry in sorted(entries, key=lambda entry: entry["file"])]
 
 
-def _case(job: Job[TypeScriptProject], tool: str, entry: dict[str, Any], seen: Counter[str]) -> TestCase:
+def _case(job: Job[TypeScriptProject], entry: dict[str, Any], seen: Counter[str], rerun: Rerun) -> TestCase:
     path, name = job.path(entry["file"]), "::".join(entry["titles"])
     label = "::".join(filter(None, [entry.get("group"), job.argument(path), name, entry.get("label")]))
     seen[label] += 1
     identity = label if seen[label] == 1 else f"{label} ({seen[label]})"
     if entry["outcome"] in ("passed", "skipped"):
         return TestCase(identity, path, name, entry["outcome"])
-    frames = _own_frames(job, entry.get("stack") or "")
+    frames = own_frames(job, entry.get("stack") or "")
     line = next((line for file, line in frames if file == path), entry.get("line") or 1)
     message = _legible(entry.get("message") or "it gave no message").replace(f"{job.tree.root}/", "")
     if frames and frames[0][0] != path:
         first, _, rest = message.partition("\n")
         message = f"{first} (at {frames[0][0]}:{frames[0][1]})\n{rest}"
-    command = _rerun(job, tool, path, entry["titles"])
+    command = rerun(path, entry["titles"])
     return TestCase(identity, path, name, entry["outcome"], line, shortened(message), command)
 
 
@@ -53,9 +60,9 @@ def _legible(message: str) -> str:
     return COLOUR.sub("", message)
 
 
-def _own_frames(job: Job[TypeScriptProject], stack: str) -> list[tuple[str, int]]:
+def own_frames(job: Job[TypeScriptProject], stack: str) -> list[tuple[str, int]]:
     """Innermost first."""
-    frames = [(job.path(file), int(line)) for file, line in FRAME.findall(COLOUR.sub("", stack))]
+    frames = [(job.path(unquote(file)), int(line)) for file, line in FRAME.findall(COLOUR.sub("", stack))]
     return [
         (file, line)
         for file, line in frames
@@ -63,13 +70,14 @@ def _own_frames(job: Job[TypeScriptProject], stack: str) -> list[tuple[str, int]
     ]
 
 
-def _rerun(job: Job[TypeScriptProject], tool: str, path: str, titles: list[str]) -> str:
-    """As it would be typed at the root of the work tree."""
+def typed_at_root(job: Job[TypeScriptProject], step: Step) -> str:
+    """A command of the project, as it would be typed at the root of the work tree."""
     if job.tree.main and job.project.needs_snapshot(job.tree, job.project.root):
         return shlex.join(["narness", "check", "--only", "test", job.project.root])  # it lends the packages
-    home, root, call = job.tree.home, job.project.suite.host.root, job.project.suite.call(tool)
-    program = os.path.relpath(job.tool, home / root) if job.tool.is_relative_to(home) else str(job.tool)
-    only = ["-t", SPECIAL.sub(r"\\\g<0>", " ".join(titles))] if titles else []
-    variables = "".join(f"{name}={shlex.quote(value)} " for name, value in call.env.items())
-    command = variables + shlex.join([program, *call.args, os.path.relpath(path, root), *only])
+    home, root = job.tree.home, job.project.suite.host.root
+    found = None if "/" in step.words[0] else job.project.find_tool(step.words[0])
+    is_installed = found and "node_modules" in found.parts and found.is_relative_to(home)
+    program = os.path.relpath(str(found), home / root) if is_installed else step.words[0]
+    variables = "".join(f"{name}={shlex.quote(value)} " for name, value in step.env.items())
+    command = variables + step.typed([program, *step.words[1:]])
     return command if root == "." else f"cd {shlex.quote(root)} && {command}"

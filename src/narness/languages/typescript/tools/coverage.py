@@ -1,14 +1,24 @@
-"""The coverage of vitest or jest, from the report in Istanbul's format that both write."""
+"""Coverage, from the report in Istanbul's format that vitest, jest, c8 and nyc write, or from V8's data."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from narness.api import Error, Instrument, Job, LineMeter, Lines, Measurement, Skip, Unavailable, first_line
+from narness.api import (
+    Error,
+    Finding,
+    Instrument,
+    Job,
+    LineMeter,
+    Lines,
+    Measurement,
+    Skip,
+    Unavailable,
+    first_line,
+)
 from narness.languages.typescript.project import TypeScriptProject
-
-STATEMENTS = ("expression_statement", "return_statement", "throw_statement", "if_statement")
-DECLARATIONS = ("lexical_declaration", "variable_declaration")
+from narness.languages.typescript.tools import v8, wrappers
 
 
 class Istanbul(LineMeter[TypeScriptProject]):
@@ -18,6 +28,8 @@ class Istanbul(LineMeter[TypeScriptProject]):
     default = True
 
     def locate(self, project: TypeScriptProject) -> Path | None:
+        if project.suite.calls or project.suite.runner == "script":
+            return project.find_tool("node")
         if runner := project.suite.runner:
             return project.find_tool(runner)
         return project.find_tool("vitest") or project.find_tool("jest")
@@ -25,7 +37,10 @@ class Istanbul(LineMeter[TypeScriptProject]):
     def plan(self, job: Job[TypeScriptProject]) -> str:
         planned = super().plan(job)
         suite = job.project.suite
-        suite.expect_supported()
+        if suite.runner == "script":
+            raise Unavailable(
+                "coverage was not measured, since the tests run only through the project's script"
+            )
         if not (job.program or suite.files or any(map(job.project.needs_tests, job.project.sources))):
             raise Skip("the project has no tests, and no source that needs one")
         if job.program and job.program.name == "vitest" and not suite.coverage_providers():
@@ -37,23 +52,37 @@ class Istanbul(LineMeter[TypeScriptProject]):
     def instrument(self, job: Job[TypeScriptProject]) -> Instrument:
         return Instrument(env={"NARNESS_COVERAGE": str(job.temp)})
 
+    def run(self, job: Job[TypeScriptProject]) -> Iterator[Finding]:
+        yield from super().run(job)
+        if job.form == "full" and job.options.total is None and job.project.suite.calls:
+            yield from wrappers.judge_other_thresholds(job, lambda: _report(job))
+
     def measure(self, job: Job[TypeScriptProject]) -> Measurement:
-        try:
-            report = json.loads((job.temp / "coverage-final.json").read_bytes())
-        except FileNotFoundError:
-            raise Error("the tests recorded no coverage") from None
-        own = {job.path(file): entry for file, entry in report.items() if job.project.owns(job.path(file))}
+        project = job.project
+        if project.suite.calls and not wrappers.measuring(project):
+            return v8.measure(job, job.temp / wrappers.RAW)
+        own = _report(job)
         files = {path: _lines(entry) for path, entry in own.items()}
         counts = [count for entry in own.values() for count in _hits(entry).values()]
         total = 100 * sum(map(bool, counts)) / len(counts) if counts else 0
+        if project.suite.calls:
+            return Measurement(files, total, wrappers.thresholds(project).get("lines"))
         threshold = json.loads((job.temp / "threshold.json").read_bytes())
         if threshold and threshold < 0:  # the number of lines that may be uncovered
             threshold = 100 * (len(counts) + threshold) / max(len(counts), 1)
         return Measurement(files, total, threshold)
 
     def executable_lines(self, job: Job[TypeScriptProject], path: str) -> set[int]:
-        found = job.project.parse(path).find_all(any=[{"kind": kind} for kind in STATEMENTS + DECLARATIONS])
-        return set(map(first_line, found))
+        return set(map(first_line, v8.statements(job.project, path)))
+
+
+def _report(job: Job[TypeScriptProject]) -> dict[str, Any]:
+    """The entries of the project's own files."""
+    try:
+        report = json.loads((job.temp / "coverage-final.json").read_bytes())
+    except FileNotFoundError:
+        raise Error("the tests recorded no coverage") from None
+    return {job.path(file): entry for file, entry in report.items() if job.project.owns(job.path(file))}
 
 
 def _hits(entry: Any) -> dict[int, int]:

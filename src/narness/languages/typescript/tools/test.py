@@ -1,43 +1,26 @@
-"""vitest and jest, each with a reporter of ours that writes the same report."""
+"""The test runners. vitest and jest are here, each with a reporter of ours that writes the same report."""
 
 import json
+import os
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from types import MappingProxyType
 
-from narness.api import (
-    Finding,
-    Instrument,
-    Job,
-    Output,
-    Runner,
-    Selection,
-    Skip,
-    TestCase,
-    Unavailable,
-    matches,
-    reached_by_tests,
-)
+from narness.api import Job, Output, TestCase
 from narness.languages.typescript.project import TypeScriptProject
-from narness.languages.typescript.tools.cases import read_cases
-
-INJECTED = Path(__file__).parent / "injected"
-MOST_FILTERS = 500  # past this the command line may not fit, so the whole suite runs
-TIER_NAMES = {
-    "e2e": re.compile(r"(^|[/.])(tests?[-_])?(e2e|end[-_]to[-_]end)([-_](test|spec)s?)?[/.]"),
-    "integration": re.compile(r"(^|[/.])(tests?[-_])?integration([-_](test|spec)s?)?[/.]"),
-}
+from narness.languages.typescript.script import Step
+from narness.languages.typescript.tools.cases import SPECIAL, read_cases, typed_at_root
+from narness.languages.typescript.tools.mocha import Mocha
+from narness.languages.typescript.tools.node_test import NodeTest
+from narness.languages.typescript.tools.runner import NodeRunner
+from narness.languages.typescript.tools.script import Script
 
 
-class NodeRunner(Runner[TypeScriptProject]):
-    """An instrument's NARNESS_COVERAGE is a folder, to get Istanbul's report and the project's threshold."""
+class FilteringRunner(NodeRunner):
+    """One whose settings say which files are tests, and whose arguments pick among those."""
 
-    language = "typescript"
-    shared_settings = MappingProxyType({"package.json": ("scripts", "jest")})
-    reporter: str
+    default = True
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
         raise NotImplementedError
@@ -46,73 +29,36 @@ class NodeRunner(Runner[TypeScriptProject]):
         """The argument that picks a file or folder from those which the project's settings include."""
         raise NotImplementedError
 
-    def keeps_settings_in(self, path: str) -> bool:
-        return matches([f"{self.tool}.*config.*"], path) or super().keeps_settings_in(path)
-
-    def reads(self, job: Job[TypeScriptProject]) -> list[str]:
-        return reached_by_tests(job)
-
-    def named(self, project: TypeScriptProject) -> str | None:
-        return project.suite.source if project.suite.runner == self.tool else None
-
-    def plan(self, job: Job[TypeScriptProject]) -> str:
-        if self.tool != job.options.tools.get(self.language):
-            job.project.suite.expect_supported()
-        if not job.project.suite.files:
-            raise Unavailable(
-                "narness knows none of its tests" if job.project.has_tests() else "the project has no tests"
-            )
-        return super().plan(job)
-
-    def run(self, job: Job[TypeScriptProject]) -> Iterator[Finding]:
-        yield from super().run(job)
-        suite = job.project.suite
-        job.notes += suite.left_out(self.tool)
-        if other := suite.other_runner:
-            advice = 'add a `[[commands]]` entry to narness.toml that runs it, with checkpoint = "test"'
-            job.pass_over(
-                [suite.source], f"the test script also runs {other}, which narness does not; {advice}"
-            )
-
-    def execute(
-        self, job: Job[TypeScriptProject], selected: Selection, instrument: Instrument
-    ) -> Sequence[TestCase]:
-        files = [path for path, _ in selected.chosen]
-        if job.tier:
-            files = [path for path in files or job.project.suite.files if _tier(job, path) == job.tier]
-            if not files:
-                raise Skip(f"no {'' if selected.everything else 'affected '}test is in the {job.tier} tier")
-        coverage = instrument.env.get("NARNESS_COVERAGE")
-        output = self.launch(job, files if len(files) <= MOST_FILTERS else [], coverage)
+    def cases(
+        self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None
+    ) -> list[TestCase]:
+        output = self.launch(job, files, coverage)
         report = json.loads(job.read_report(job.temp / "report.json", output))
-        cases = read_cases(job, self.tool, report, output)
-        if output.code and all(case.outcome in ("passed", "skipped") for case in cases):
-            raise output.failure(f"exited {output.code}, though no test failed")
-        if not cases:
-            if selected.everything and not job.tier:
-                raise Unavailable(f"{self.tool} found no tests")
-            raise Skip(f"{self.tool} runs none of the chosen files")
         if coverage:
             Path(coverage, "threshold.json").write_text(json.dumps(report.get("threshold")))
-        return cases
+        return read_cases(job, report, output, lambda path, titles: self._rerun(job, path, titles))
 
     def launch(self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None) -> Output:
-        # A copy: from its own place, a project's settings could transform or refuse it.
-        reporter = Path(shutil.copy(INJECTED / self.reporter, job.temp))
         project, host = job.project, job.project.suite.host
         call = project.suite.call(self.tool)
         filters = [self.filter(job.tree.root / path) for path in files]
         if host is not project and not filters:
             filters = [self.filter(project.folder) + "/"]
         env = {**call.env, "NARNESS_REPORT": str(job.temp / "report.json")}
-        options = self.options(job, reporter, coverage)
+        options = self.options(job, self.copy_reporter(job), coverage)
         return job.run(job.tool, *call.args, *options, *filters, env=env, ok=None, cwd=host.folder)
 
+    def _rerun(self, job: Job[TypeScriptProject], path: str, titles: Sequence[str]) -> str:
+        suite = job.project.suite
+        call = suite.call(self.tool)
+        only = ["-t", SPECIAL.sub(r"\\\g<0>", " ".join(titles))] if titles else []
+        words = (self.tool, *call.args, os.path.relpath(path, suite.host.root), *only)
+        return typed_at_root(job, Step(words, call.env))
 
-class Vitest(NodeRunner):
+
+class Vitest(FilteringRunner):
     tool = "vitest"
     install = "npm install --save-dev vitest"
-    default = True
     reporter = "narness_vitest.mjs"
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
@@ -141,10 +87,9 @@ class Vitest(NodeRunner):
                     folder.rmdir()
 
 
-class Jest(NodeRunner):
+class Jest(FilteringRunner):
     tool = "jest"
     install = "npm install --save-dev jest"
-    default = True
     reporter = "narness_jest.cjs"
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
@@ -159,8 +104,4 @@ class Jest(NodeRunner):
         return re.escape(str(file))
 
 
-def _tier(job: Job[TypeScriptProject], path: str) -> str:
-    return next((tier for tier, names in TIER_NAMES.items() if names.search(job.argument(path))), "unit")
-
-
-CHECKS = [Vitest(), Jest()]
+CHECKS = [Vitest(), Jest(), Mocha(), NodeTest(), Script()]
