@@ -20,7 +20,7 @@ OWN_RULE = """python -c "exit('[1 ]' in open('price.py').read())" """
 def test_it_records_the_commands_ahead_then_scores_each_trial_and_restores_the_project(repo, tmp_path):
     repo.write({"pyproject.toml": "[tool.pytest.ini_options]\n", "price.py": PRICE, "test_price.py": TEST})
     repo.write({".gitignore": "__pycache__/\n"}).commit()
-    repo.write({"README.md": "Prices.\n"}).commit()
+    repo.write({".gitignore": "__pycache__/\n.env\n", ".env": "KEPT=1\n"}).commit()
     out = tmp_path / "out"
 
     def state():
@@ -42,7 +42,7 @@ def test_it_records_the_commands_ahead_then_scores_each_trial_and_restores_the_p
     assert (len(verdicts), verdicts["fault 1 lint"], done.returncode) == (6, "WRONG", 1)
     assert "+planted = [1 ]" in (out / "fault-1-lint.txt").read_text()
     assert (out / "commands.json").read_text() == record
-    assert state() == before
+    assert (state(), repo.read(".env")) == (before, "KEPT=1\n")
 
     repo.write({"notes.txt": "Unsaved work.\n"})
     assert "uncommitted changes" in benchmark("--prepare").stderr

@@ -1,5 +1,6 @@
 """A project's repository, and what its own commands say about it."""
 
+import glob
 import json
 import os
 import shlex
@@ -46,6 +47,19 @@ def environment(home: Path) -> dict[str, str]:
 
 def _key(command: Command, commit: str, files: Mapping[str, str]) -> str:
     return sha256(json.dumps([command.line, commit, files]).encode()).hexdigest()[:20]
+
+
+@contextmanager
+def _kept(folder: Path) -> Iterator[None]:
+    """Put the folder's content back afterwards."""
+    folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as saved:
+        shutil.copytree(folder, saved, symlinks=True, dirs_exist_ok=True)
+        try:
+            yield
+        finally:
+            shutil.rmtree(folder)
+            shutil.copytree(saved, folder, symlinks=True)
 
 
 class Project:
@@ -142,14 +156,14 @@ class Project:
         if self.git("status", "--porcelain", "--untracked-files=all"):
             raise SystemExit(f"{self.root} has uncommitted changes, which the trials would destroy")
         start = self.git("branch", "--show-current") or self.head
-        hooks = self.root / self.git("rev-parse", "--git-common-dir") / "hooks"
-        hooks.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory() as saved:
-            shutil.copytree(hooks, saved, symlinks=True, dirs_exist_ok=True)
+        common = self.root / self.git("rev-parse", "--git-common-dir")
+        with _kept(common / "hooks"), _kept(common / "info"):
+            # An older commit's .gitignore may lack a path, which cleaning would then delete.
+            ignored = self.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+            with (common / "info/exclude").open("a") as exclude:
+                exclude.writelines(f"\n/{glob.escape(path)}" for path in ignored.split("\0") if path)
             try:
                 yield
             finally:
                 self.check_out(self.head)
                 self.git("checkout", "--quiet", start)
-                shutil.rmtree(hooks)
-                shutil.copytree(saved, hooks, symlinks=True)
