@@ -7,6 +7,7 @@ from narness.agents import hosts
 from narness.cli import terminal
 from narness.cli.parser import Parser, names
 from narness.setup import plan, receipt
+from narness.setup.changes import Fetch
 from narness.setup.plan import Plan
 from narness.system import schema
 from narness.system.errors import Error
@@ -64,6 +65,10 @@ def _carry_out(planned: Plan, root: Path, args: Namespace) -> bool:
             receipt.record(root, change)  # first, since a rerun would not know of a change that it missed
         try:
             change.apply(root)
+        except Error as error:
+            if not isinstance(change, Fetch):
+                raise
+            terminal.warn([f"{change.requirements[0]} was not downloaded, so its checks only warn: {error}"])
         except OSError as error:
             raise Error(
                 f"cannot change {error.filename}: {error.strerror}; run this again to go on"

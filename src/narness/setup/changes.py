@@ -3,6 +3,7 @@
 import difflib
 import os
 import shlex
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,7 +66,30 @@ class Run:
         process.run([self.program, *self.args], root)
 
 
-Change = Write | Move | Run
+@dataclass(frozen=True)
+class Fetch:
+    """Install a tool in an environment of its own, outside the project."""
+
+    folder: Path
+    requirements: tuple[str, ...]
+    source: str  # the file that asks for it
+    receipt: Path
+
+    def show(self, root: Path) -> str:
+        return f"download {shlex.join(self.requirements)}, as {self.source} asks, into {self.folder}"
+
+    def apply(self, root: Path) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with files.locked(self.folder.with_suffix(".lock")):
+            if self.receipt.exists() and (self.folder / "bin/python").exists():
+                return
+            process.run([sys.executable, "-I", "-m", "venv", "--clear", self.folder], self.folder.parent)
+            pip = [str(self.folder / "bin/python"), "-I", "-m", "pip", "install", "--no-input", "--quiet"]
+            process.run([*pip, *self.requirements], root)  # one may be a path in the project
+            files.write(self.receipt, "\n".join(self.requirements).encode())
+
+
+Change = Write | Move | Run | Fetch
 Step = Change | str  # a string is something that the person must know
 
 

@@ -64,6 +64,7 @@ def install(
     plan.take(stamp.keep(root / launcher.PATH, launcher.script(origin), root))
     if not chosen:
         plan.take([f"No agent is set up. To add one: narness init --agent {'|'.join(hosts.NAMES)}"])
+    plan.take(found.fetches)
     if not repository:
         plan.take(["This is no git repository, so it gets no git hooks and no workflow."])
         return plan
@@ -78,7 +79,7 @@ def install(
                 else git_hooks.uninstall(repository, name)
             )
     if ci:
-        plan.take(workflow.install(repository, found.tools, origin))
+        plan.take(workflow.install(repository, found.tools, origin, hook_tools=found.has_hook_tools))
     plan.take(_ignored(repository, [launcher.PATH, *(host.settings for host in chosen)]))
     return plan
 

@@ -16,7 +16,8 @@ from narness.gate.registry import registry
 from narness.gate.request import Request, Scope
 from narness.model.config import Config
 from narness.model.tree import Tree
-from narness.setup import launcher
+from narness.setup import launcher, pinned_tools
+from narness.setup.changes import Fetch
 from narness.setup.git_hooks import content
 from narness.setup.registration import DIALECTS
 from narness.system import configuration
@@ -41,6 +42,8 @@ class Survey:
     tools: dict[str, list[str]]  # by language
     first_configuration: str
     code: list[overview.Row]
+    fetches: list[Fetch]  # of the pinned tools that are missing
+    has_hook_tools: bool  # some tool is installed only by a pre-commit hook
 
 
 def take(root: Path) -> Survey:
@@ -60,7 +63,11 @@ def take(root: Path) -> Survey:
             if result.checkpoint in INTERCHANGEABLE:
                 is_own = isinstance(entry, Step) and entry.choice.why != "the default"
                 chosen[result.checkpoint, str(result.language)].add(result.tool if is_own else None)
-        return Survey(settings, tools, _configuration(chosen), overview.rows(planned))
+        steps = [entry for entry in planned.plan if isinstance(entry, Step)]
+        fetches, has_hook_tools = pinned_tools.fetches(steps), pinned_tools.any_from_hooks(steps)
+        return Survey(
+            settings, tools, _configuration(chosen), overview.rows(planned), fetches, has_hook_tools
+        )
 
 
 def _configuration(chosen: dict[tuple[str, str], set[str | None]]) -> str:

@@ -55,7 +55,10 @@ jobs:
 """
 
 
-def install(repository: Repository, languages: Collection[str], source: Source | None) -> Iterator[Step]:
+def install(
+    repository: Repository, languages: Collection[str], source: Source | None, *, hook_tools: bool
+) -> Iterator[Step]:
+    """`hook_tools` says that only a pre-commit hook installs some tool."""
     root = repository.root
     if not (root / FILE).exists():
         others = sorted((root / FILE).parent.glob("*.y*ml"))
@@ -68,7 +71,7 @@ def install(repository: Repository, languages: Collection[str], source: Source |
         branches=", ".join(_main_branches(repository)),
         source=source.requirement if source else SOURCE_VARIABLE,
         fill_in=FILL_IN,
-        preparation=_preparation(repository, languages),
+        preparation=_preparation(repository, languages, hook_tools=hook_tools),
     )
     if steps := list(stamp.keep(root / FILE, text, root)):
         yield from steps
@@ -84,12 +87,14 @@ def _main_branches(repository: Repository) -> list[str]:
     return list(dict.fromkeys(["main", "master", *re.findall(r"^\w[\w./-]*$", name)]))
 
 
-def _preparation(repository: Repository, languages: Collection[str]) -> str:
+def _preparation(repository: Repository, languages: Collection[str], *, hook_tools: bool) -> str:
     listed = repository.git("ls-files", "-zco", "--exclude-standard").stdout.split("\0")[:-1]
     tree = Tree(repository.root, repository.root, lambda: listed)
     steps = [each.ci_steps(tree) for name, each in registry().languages.items() if name in languages]
     setup = "".join(each.actions for each in steps)
     commands = [command for each in steps for command in each.commands]
+    if hook_tools:
+        commands.append("pipx run pre-commit install-hooks")
     if not commands:
         return setup
     lines = "".join(f"          {command}\n" for command in commands)

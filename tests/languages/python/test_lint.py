@@ -95,7 +95,7 @@ def test_taste_binds_only_a_project_that_chose_ruff(repo):
     assert severities() == {"PLR1722": "error", "F821": "error"}
 
 
-def test_a_test_may_compare_a_value_with_itself(repo):
+def test_comparing_a_value_with_itself_only_warns(repo):
     repo.write(dict.fromkeys(["a.py", "test_a.py"], "def f(x):\n    assert x <= x\n"))
     found = {each["path"]: each["severity"] for each in repo.check("--only", "lint").findings}
-    assert found == {"a.py": "error", "test_a.py": "warning"}
+    assert found == {"a.py": "warning", "test_a.py": "warning"}

@@ -43,6 +43,7 @@ class PythonLayout(Project):
         ".hypothesis",
         ".tox",
         ".nox",
+        ".pixi",
         ".eggs",
         "*.egg-info",
     )

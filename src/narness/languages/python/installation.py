@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from narness.api import Error, Supervisor, run_program
+from narness.languages.python import environments
 
 NAMES = ("python3", "python")
 # What pre-commit, prek, pipx and `uv tool` leave in an environment that they made for one program.
@@ -28,6 +29,7 @@ PROBE_SECONDS = 30
 class Installation:
     interpreter: Path  # not resolved: an environment's is a link to its base
     folder: Path  # where to start it, since a version manager's shim goes by that
+    companions: tuple[Path, ...] = ()  # the project's other environments, such as Hatch's for linting
 
     @property
     def prefix(self) -> Path:
@@ -36,6 +38,10 @@ class Installation:
     @property
     def is_virtual(self) -> bool:
         return (self.prefix / "pyvenv.cfg").is_file()
+
+    @property
+    def is_conda(self) -> bool:
+        return (self.prefix / "conda-meta").is_dir()
 
     @cached_property
     def search_path(self) -> list[Path]:
@@ -89,15 +95,35 @@ def find(folders: Sequence[Path], configured: str | None) -> Installation | None
     start = next(filter(Path.is_dir, folders))
     if configured:
         return Installation(_behind_shim(_configured(configured, folders, start), start), start)
-    local = [folder / name / "bin" for folder in folders for name in (".venv", "venv")]
-    active = [
-        Path(os.environ[name], "bin") for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)
-    ]
-    on_path = path_folders()
-    if any(map(_is_narness_alone, active)):
-        active = []  # a hook runner overwrote the variable, but the person's environment still leads PATH
-    found = find_program(NAMES[::-1], [*local, *active], start) or find_program(NAMES, on_path, start)
+    active = [Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
+    if any(_is_narness_alone(prefix / "bin") for prefix in active):
+        # A hook runner overwrote the variable, but the person's environment still leads PATH.
+        active, chosen = (
+            [],
+            [each.parent for each in path_folders()[:1] if (each.parent / "pyvenv.cfg").exists()],
+        )
+    else:
+        in_base = os.environ.get("CONDA_DEFAULT_ENV") == "base"  # as it is in most shells of conda's users
+        chosen = [prefix for prefix in active if not (in_base and (prefix / "conda-meta").is_dir())]
+    for folder in folders:
+        managed = environments.managed(folder, is_any_active=bool(chosen))
+        own = [folder / ".venv", folder / "venv", *_by_preference(managed, chosen)]
+        if found := find_program(NAMES[::-1], (prefix / "bin" for prefix in own), start):
+            return Installation(found, start, tuple(each for each in managed if each != found.parent.parent))
+    scripts = [prefix / "bin" for prefix in active]
+    found = find_program(NAMES[::-1], scripts, start) or find_program(NAMES, path_folders(), start)
     return Installation(_behind_shim(found, start), start) if found else None
+
+
+def _by_preference(managed: list[Path], active: Sequence[Path]) -> list[Path]:
+    """The active one, or else the first that can run the tests."""
+    if len(managed) < 2:
+        return managed
+    real = [prefix.resolve() for prefix in active]
+    return sorted(
+        managed,
+        key=lambda each: (each.resolve() not in real, not any(each.glob("lib/*/site-packages/pytest"))),
+    )
 
 
 def path_folders() -> list[Path]:

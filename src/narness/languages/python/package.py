@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import posixpath
-import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -27,19 +26,21 @@ from narness.languages.python import (
     PythonLayout,
     dependencies,
     installation,
+    managers,
     pre_commit,
     syntax,
     tasks,
     tool_settings,
 )
+from narness.languages.python.copies import Copy, Download
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
 from narness.languages.python.relocation import Relocation
+from narness.languages.python.toolbox import Toolbox
 from narness.languages.python.workspace import Workspace
 
 MIGRATIONS = frozenset({"migrations", "alembic"})
-BUNDLED = ("ruff", "ty")
 TASK_FILES = ("setup.py", "noxfile.py", "toxfile.py", "tasks.py", "fabfile.py", "manage.py", "hatch_build.py")
 
 
@@ -202,14 +203,30 @@ class PythonPackage(PythonLayout):
 
     def tool_folders(self) -> Sequence[Path]:
         own = [self.interpreter.parent] if self.interpreter else []
-        return [*own, *installation.path_folders()]
+        return [*own, *(prefix / "bin" for prefix in self.companions), *installation.path_folders()]
+
+    @property
+    def companions(self) -> Sequence[Path]:
+        """The other environments that its package manager keeps for it."""
+        return self._installation.companions if self._installation else ()
 
     def find_tool(self, name: str) -> Path | None:
-        found = installation.find_program([name], self.tool_folders(), self.folder)
-        if found or name not in BUNDLED:
-            return found
-        beside_narness = [Path(sys.executable).parent, Path(sys.argv[0]).absolute().parent]
-        return installation.find_program([name], beside_narness, self.folder)
+        return self.copy_of(name).program
+
+    def copy_of(self, tool: str) -> Copy:
+        """The tool in the version that the project asks for, or else what is wrong."""
+        return self._toolbox.copy_of(tool)
+
+    def download_for(self, tool: str) -> Download | None:
+        """What `narness init` can fetch, if the project lacks the version that it asks for."""
+        return self._toolbox.download_for(tool)
+
+    def install_command(self, packages: Sequence[str]) -> str:
+        return managers.add_command(self, self._installation.prefix if self._installation else None, packages)
+
+    @cached_property
+    def _toolbox(self) -> Toolbox:
+        return Toolbox(self, self._installation)
 
     def searched(self) -> str:
         return f"{self.interpreter.parent} and PATH" if self.interpreter else "PATH"
@@ -228,6 +245,8 @@ class PythonPackage(PythonLayout):
         variables: dict[str, str | None] = {"PYTHONDONTWRITEBYTECODE": "1"}
         if python := self._installation:
             variables["VIRTUAL_ENV"] = str(python.prefix) if python.is_virtual else None
+            if python.is_conda:
+                variables["CONDA_PREFIX"] = str(python.prefix)
             variables["PATH"] = os.pathsep.join(map(str, dict.fromkeys(self.tool_folders())))
         return {**variables, **(self._relocation.variables() if self._relocation else {})}
 

@@ -1,9 +1,15 @@
-"""Which tools a project has pre-commit run."""
+"""Which tools a project has pre-commit run, and where pre-commit or prek has installed them."""
 
-from collections.abc import Sequence
-from typing import Any
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from narness.api import Tree
+from narness.languages.python.user_folders import given, text, xdg
 
 FILE = ".pre-commit-config.yaml"
 # Arguments that change how a tool reports or repairs, but not what it objects to.
@@ -21,22 +27,99 @@ NEUTRAL = frozenset(
         "--unsafe-fixes",
     }
 )
+VERSION = r"v?(\d+\.\d[\w.]*)"
+
+
+class Hook(NamedTuple):
+    id: str
+    repo: str
+    rev: str
+    version: str | None  # what `rev` stands for, if that can be told
+    dependencies: tuple[str, ...]
+    args: tuple[str, ...] | None  # None leaves those of the hook's repository
+    is_installed_apart: bool  # False where it runs the program on PATH
+    is_plain: bool  # it has no settings of its own
+    files: tuple[str, ...]  # regexes that a file must match
+    exclude: tuple[str, ...]
+
+    def takes(self, path: str) -> bool:
+        is_wanted = all(re.search(pattern, path) for pattern in self.files)
+        return is_wanted and not any(re.search(pattern, path) for pattern in self.exclude)
+
+
+def hooks(tree: Tree, ids: Sequence[str]) -> list[Hook]:
+    content = tree.text(FILE)
+    return [hook for hook in _read(content) if hook.id in ids] if any(each in content for each in ids) else []
 
 
 def runs(tree: Tree, ids: Sequence[str]) -> bool:
     """Whether one of these hooks runs with no settings of its own, which narness would not apply."""
-    text = tree.text(FILE)
-    if not any(each in text for each in ids):
-        return False
+    return any(hook.is_plain for hook in hooks(tree, ids))
+
+
+def environments(hook: Hook) -> Iterator[Path]:
+    """Those that pre-commit or prek has finished installing for a hook."""
+    yield from _of_pre_commit(hook)
+    for receipt in sorted(
+        (given("PREK_HOME") or xdg("cache") / "prek").glob("hooks/python-*/.prek-hook.json")
+    ):
+        with suppress(ValueError, LookupError, TypeError):
+            made = json.loads(text(receipt))
+            # Older versions list the repository among the dependencies.
+            origin = ["{url}@{rev}".format(**made["repo"])] if made.get("repo") else []
+            wanted = [] if hook.repo == "local" else [f"{hook.repo}@{hook.rev}"]
+            if {*made["dependencies"], *origin} == {*hook.dependencies, *wanted}:
+                yield receipt.parent
+
+
+def _of_pre_commit(hook: Hook) -> list[Path]:
+    database = (given("PRE_COMMIT_HOME") or xdg("cache") / "pre-commit").absolute() / "db.db"
+    if not database.is_file():
+        return []
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=1)) as connection:
+            rows = connection.execute("SELECT repo, ref, path FROM repos").fetchall()
+    except sqlite3.Error:
+        return []
+    orders = (hook.dependencies, sorted(hook.dependencies))  # older versions sort them
+    names = [f"{hook.repo}:{','.join(each)}" if each else hook.repo for each in orders]
+    clones = [Path(path) for name, rev, path in rows if name in names and hook.rev in (rev, "")]
+    return [state.parent for clone in clones for state in sorted(clone.glob("py_env-*/.install_state_v*"))]
+
+
+@lru_cache(maxsize=8)
+def _read(content: str) -> list[Hook]:
     import yaml
 
     try:
-        hooks = [hook for repo in yaml.safe_load(text)["repos"] for hook in repo["hooks"]]
-        return any(hook["id"] in ids and _is_plain(hook) for hook in hooks)
-    except (yaml.YAMLError, LookupError, TypeError, ValueError):  # pre-commit says what is wrong with it
-        return False
+        top = yaml.load(content, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader)
+        return [_hook(content, top, repo, hook) for repo in top["repos"] for hook in repo["hooks"]]
+    except (yaml.YAMLError, re.error, LookupError, TypeError, ValueError, AttributeError):
+        return []  # pre-commit says what is wrong with it
 
 
-def _is_plain(hook: dict[str, Any]) -> bool:
+def _hook(content: str, top: dict[str, Any], repo: dict[str, Any], hook: dict[str, Any]) -> Hook:
+    rev = str(repo.get("rev", ""))
+    # `pre-commit autoupdate --freeze` puts a commit there, and the tag in a comment.
+    frozen = rev and re.search(rf"""{re.escape(rev)}["']? *# *(?:frozen: *)?{VERSION}""", content)
+    version = re.fullmatch(VERSION, rev) or frozen
+    args = tuple(map(str, hook["args"])) if "args" in hook else None
     options = [word for word in str(hook.get("entry", "")).split() if word.startswith("-")]
-    return "files" not in hook and NEUTRAL.issuperset([*options, *hook.get("args", ())])
+    files, exclude = (
+        tuple(re.compile(each[key]).pattern for each in (top, hook) if each.get(key))
+        for key in ("files", "exclude")
+    )
+    return Hook(
+        hook["id"],
+        str(repo["repo"]),
+        rev,
+        version[1] if version else None,
+        tuple(map(str, hook.get("additional_dependencies", ()))),
+        args,
+        hook.get("language", "python") == "python",
+        "files" not in hook and NEUTRAL.issuperset([*options, *(args or ())]),
+        files,
+        exclude,
+    )

@@ -53,7 +53,7 @@ PYTHON = Ecosystem("python", "PyPI", locks.read, _upgrade, order=_order)
 
 class PipAudit(Auditor):
     tool = "pip-audit"
-    install = "pip install pip-audit"
+    packages = ("pip-audit",)
 
     def inputs(self, job: Job[Project]) -> object:
         return _url(job)

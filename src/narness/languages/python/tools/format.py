@@ -1,13 +1,12 @@
 """ruff format and black. Both print unified diffs, in every version."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from types import MappingProxyType
 
-from narness.api import SYNTAX, FileFormatter, Finding, Job, Output, Skip, count
+from narness.api import SYNTAX, FileFormatter, Finding, Output, Skip, count
 from narness.languages.python.project import PythonProject
-
-PythonJob = Job[PythonProject]
+from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
 
 # A file's header, then its first hunk up to the first line that differs.
 DIFF = re.compile(
@@ -20,8 +19,7 @@ NOT_UTF8 = re.compile(r"^error: Failed to read (.+): stream did not contain vali
 ALL_EXCLUDED = "No Python files"  # how both tools begin to say so
 
 
-class PythonFormatter(FileFormatter[PythonProject]):
-    language = "python"
+class PythonFormatter(PinnedCheck, FileFormatter[PythonProject]):
     syntax_errors: tuple[re.Pattern[str], ...]
     """The ways in which the tool's versions say that a file does not parse."""
 
@@ -39,6 +37,13 @@ class PythonFormatter(FileFormatter[PythonProject]):
         if not (files := self.files(job)):
             raise Skip("no python file in scope")
         return count(len(files), "file")
+
+    def findings(self, job: PythonJob) -> Iterator[Finding]:
+        return FileFormatter.run(self, job)
+
+    def guesses(self, job: PythonJob) -> Iterable[Finding]:
+        """Another version has another style. With no findings, nothing is formatted either."""
+        return ()
 
     def differences(self, job: PythonJob) -> Iterator[tuple[str, int] | Finding]:
         outputs = list(job.run_on(self.files(job), job.tool, *self.options(job), "--diff", ok=None))
@@ -80,7 +85,6 @@ class PythonFormatter(FileFormatter[PythonProject]):
 
 class RuffFormat(PythonFormatter):
     tool = "ruff"
-    install = "pip install ruff"
     self_contained = True
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.ruff",)})
@@ -95,6 +99,8 @@ class RuffFormat(PythonFormatter):
     def named(self, project: PythonProject) -> str | None:
         if not (found := project.find_settings("ruff", self.settings)):
             return None
+        if (pin := project.copy_of("ruff").pin) and pin.requirement.startswith("ruff==0.0."):
+            return None  # it had no formatter yet
         black = Black()
         runs_black = project.has_hook(*black.hooks) or (black.hinted(project) and black.locate(project))
         uses_black = black.named(project) or runs_black
@@ -115,7 +121,6 @@ class RuffFormat(PythonFormatter):
 
 class Black(PythonFormatter):
     tool = "black"
-    install = "pip install black"
     settings = ("pyproject.toml",)
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.black",)})
     hooks = ("black", "black-jupyter")

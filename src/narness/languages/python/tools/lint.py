@@ -9,16 +9,18 @@ from pathlib import PurePosixPath
 from types import MappingProxyType
 from typing import Any
 
-from narness.api import SYNTAX, Check, Finding, Job, Skip, count
+from narness.api import SYNTAX, Finding, Skip, count
 from narness.languages.python.project import PythonProject
-from narness.languages.python.tools.lint_rules import TASTE, UNUSED, USUAL_IN_TESTS, known_fix
+from narness.languages.python.tools.lint_defaults import by_certainty
+from narness.languages.python.tools.lint_rules import UNUSED, known_fix
+from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
 
-PythonJob = Job[PythonProject]
+# In place of an option, whose name changed in ruff 0.1.
+AS_JSON = {"RUFF_OUTPUT_FORMAT": "json", "RUFF_FORMAT": "json"}
 
 
-class PythonLinter(Check[PythonProject]):
+class PythonLinter(PinnedCheck):
     checkpoint = "lint"
-    language = "python"
     per_file = True
 
     def files(self, job: PythonJob) -> Sequence[str]:
@@ -39,7 +41,7 @@ class PythonLinter(Check[PythonProject]):
             )
         return count(len(files), "file")
 
-    def run(self, job: PythonJob) -> Iterator[Finding]:
+    def findings(self, job: PythonJob) -> Iterator[Finding]:
         unparsable: set[str] = set()
         for finding in self.lint(job):
             # A parser's later errors echo its first. Syntax too new for the project's Python has no echo.
@@ -53,7 +55,6 @@ class PythonLinter(Check[PythonProject]):
 
 class Ruff(PythonLinter):
     tool = "ruff"
-    install = "pip install ruff"
     default = True
     self_contained = True
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
@@ -77,56 +78,60 @@ class Ruff(PythonLinter):
     def files(self, job: PythonJob) -> Sequence[str]:
         return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]
 
-    def lint(self, job: PythonJob) -> Iterator[Finding]:
-        options = ["--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", "--output-format=json"]
-        outputs = list(job.run_on(self.files(job), job.tool, "check", *options, ok=(0, 1)))
+    def guesses(self, job: PythonJob) -> Iterator[Finding]:
+        """Every version has Pyflakes' rules."""
+        return (each for each in self.findings(job) if re.fullmatch(rf"F\d+|{SYNTAX}", each.rule))
+
+    def lint(self, job: PythonJob) -> Iterable[Finding]:
+        return self._reported(job) if self.is_chosen(job) else by_certainty(job.project, self._reported(job))
+
+    def _reported(self, job: PythonJob) -> Iterator[Finding]:
+        options = ["--no-fix", "--no-fix-only", "--no-cache", "--force-exclude"]
+        outputs = list(job.run_on(self.files(job), job.tool, "check", *options, env=AS_JSON, ok=(0, 1)))
         if all("No Python files found" in output.stderr for output in outputs):
             raise Skip("ruff's settings exclude the files in scope")
-        chosen = bool(self.named(job.project) or self.hinted(job.project))
         for output in outputs:
             for reported in output.json():
                 path = job.path(reported["filename"])
                 if reported["code"] == "E902" and (text := job.project.transcoded(path)):
                     piped = ["--stdin-filename", job.argument(path), "-"]
-                    again = job.run(job.tool, "check", *options, *piped, stdin=text.encode(), ok=(0, 1))
-                    yield from (self._finding(job, each, chosen=chosen) for each in again.json())
+                    again = job.run(
+                        job.tool, "check", *options, *piped, env=AS_JSON, stdin=text.encode(), ok=(0, 1)
+                    )
+                    yield from (self._finding(job, each) for each in again.json())
                 else:
-                    yield self._finding(job, reported, chosen=chosen)
+                    yield self._finding(job, reported)
 
-    def _finding(self, job: PythonJob, reported: dict[str, Any], *, chosen: bool) -> Finding:
+    def _finding(self, job: PythonJob, reported: dict[str, Any]) -> Finding:
         rule = SYNTAX if reported["code"] in (None, "invalid-syntax", "E999") else reported["code"]
         why, start, cell = reported["message"], reported["location"], reported.get("cell")
         fix = self._fix(job, rule, reported)
         path = job.path(reported["filename"])
         if cell:
             return Finding(path, 1, rule, f"cell {cell}, line {start['row']}: {why}", fix, identity=why)
-        # ruff's defaults include matters of taste, which bind only a project that chose ruff.
-        is_taste = not chosen and (
-            TASTE.fullmatch(rule) or (rule in USUAL_IN_TESTS and job.project.is_test(path))
-        )
-        end = reported["end_location"]["row"]
-        return Finding(
-            path, start["row"], rule, why, fix, start["column"], end, "warning" if is_taste else "error"
-        )
+        return Finding(path, start["row"], rule, why, fix, start["column"], reported["end_location"]["row"])
 
     def _fix(self, job: PythonJob, rule: str, reported: dict[str, Any]) -> str:
         if rule == "I001":  # the right order is more than a reader can guess
-            program = "ruff" if shutil.which("ruff") else shlex.quote(str(job.tool))
+            program = "ruff" if shutil.which("ruff") == str(job.tool) else shlex.quote(str(job.tool))
             return f"sort the imports: run `{program} check --select I001 --fix` on the file"
         if suggestion := (reported.get("fix") or {}).get("message"):
             return f"{suggestion[0].lower()}{suggestion[1:]}"
         return (
-            known_fix(rule) or f"rewrite it as in the example at {reported['url'] or f'`ruff rule {rule}`'}"
+            known_fix(rule)
+            or f"rewrite it as in the example at {reported.get('url') or f'`ruff rule {rule}`'}"
         )
 
 
 class Flake8(PythonLinter):
     tool = "flake8"
-    install = "pip install flake8"
     settings = ("setup.cfg", "tox.ini", ".flake8")
     shared_settings = MappingProxyType({"setup.cfg": ("[flake8",), "tox.ini": ("[flake8",)})
     FORMAT = "%(path)s\t%(row)d\t%(col)d\t%(code)s\t%(text)s"
     LINE = re.compile(r"^(.+)\t(\d+)\t(\d+)\t([A-Z]+\d+)\t(.*)$", re.MULTILINE)
+
+    def stand_in(self) -> PinnedCheck:
+        return Ruff()
 
     def named(self, project: PythonProject) -> str | None:
         found = project.find_settings("flake8", self.settings)

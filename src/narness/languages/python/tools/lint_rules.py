@@ -1,18 +1,6 @@
 """What narness knows of the rules that ruff and flake8 share."""
 
-import re
-
 from narness.api import SYNTAX
-
-# Among ruff's defaults, the rules that ask for another way to write code that is correct.
-TASTE = re.compile(
-    r"(I|UP|SIM|C4|FURB|PIE|RET|FA|TC|PERF|FLY|TRY|N|D)\d+"
-    r"|B0(09|10|13)|PLC(0206|0208|0414|3002)|PLR(0402|171[16]|1722|173[036]|2044)|PLW(0120|0602|1510)"
-    r"|RUF0(07|10|15|19|22|23|41|46|51|58)"
-)
-
-# Mistakes elsewhere, but the way to test an operator, or that an expression raises.
-USUAL_IN_TESTS = frozenset({"B015", "B018", "PLR0124", "PLR0133"})
 
 # The agent's next edit may put the name to use.
 UNUSED = frozenset(

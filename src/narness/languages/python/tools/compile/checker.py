@@ -4,11 +4,13 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from weakref import WeakKeyDictionary
 
-from narness.api import SYNTAX, Check, Finding, Job, Skip, count
+from narness.api import SYNTAX, Finding, Job, Skip, count
+from narness.languages.python.pins import HOOKS
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.compile.environment import excuse_missing_packages
 from narness.languages.python.tools.compile.interface import interface_changed
 from narness.languages.python.tools.compile.rules import UNRESOLVED_IMPORT
+from narness.languages.python.tools.pinned import PinnedCheck
 
 PythonJob = Job[PythonProject]
 Targets = Sequence[str] | None  # None: the whole project
@@ -16,9 +18,8 @@ Targets = Sequence[str] | None  # None: the whole project
 _planned: WeakKeyDictionary[PythonJob, Targets] = WeakKeyDictionary()
 
 
-class TypeChecker(Check[PythonProject]):
+class TypeChecker(PinnedCheck):
     checkpoint = "compile"
-    language = "python"
 
     def diagnose(self, job: PythonJob, targets: Targets) -> Iterable[Finding]:
         """The tool's findings. Those outside the targets are dropped later."""
@@ -39,7 +40,12 @@ class TypeChecker(Check[PythonProject]):
         return found.path if found else None
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.declares(self.tool)
+        return project.declares(self.tool) or project.has_hook(*HOOKS[self.tool])
+
+    def stand_in(self) -> PinnedCheck | None:
+        from narness.languages.python.tools.compile.ty import Ty
+
+        return Ty()
 
     def plan(self, job: PythonJob) -> str:
         if not any(job.project.speaks(path) or self._is_setting(path) for path in job.touched):
@@ -56,7 +62,7 @@ class TypeChecker(Check[PythonProject]):
             f", of which {callers:,} for importing what changed" if callers else ""
         )
 
-    def run(self, job: PythonJob) -> Iterable[Finding]:
+    def findings(self, job: PythonJob) -> Iterable[Finding]:
         targets = self._targets(job)
         wanted = job.project.owns if targets is None else set(targets).__contains__
         findings = [finding for finding in self.diagnose(job, targets) if wanted(finding.path)]

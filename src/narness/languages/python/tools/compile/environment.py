@@ -27,7 +27,9 @@ def excuse_missing_packages(job: Job[PythonProject], findings: Sequence[Finding]
     for finding in findings:
         if finding in missing:
             if _on_new_line(job, finding):
-                fix = f"install the project's dependencies in its .venv, `{missing[finding]}` among them"
+                fix = (
+                    f"install the project's dependencies in its environment, `{missing[finding]}` among them"
+                )
                 yield replace(finding, severity="warning", fix=fix)
         elif missing and finding.rule in ECHOES_OF_MISSING_TYPES:
             if _on_new_line(job, finding):

@@ -13,7 +13,9 @@ from itertools import chain
 from types import MappingProxyType
 
 from narness.api import SYNTAX, Finding, Output
-from narness.languages.python.tools.compile import mypy_cache, mypy_output
+from narness.languages.python import pre_commit
+from narness.languages.python.project import PythonProject
+from narness.languages.python.tools.compile import mypy_cache, mypy_hook, mypy_output
 from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
 from narness.languages.python.tools.compile.mypy_daemon import Daemon, Question
 from narness.languages.python.tools.compile.mypy_output import BLOCKED, FoundTwice
@@ -25,19 +27,23 @@ DEMAND_ANNOTATIONS = frozenset({"no-untyped-def", "no-untyped-call", "untyped-de
 
 class Mypy(TypeChecker):
     tool = "mypy"
-    install = "pip install mypy"
     settings = SETTINGS
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.mypy",), "setup.cfg": ("[mypy",)})
     whole_project = True
 
     def covered(self, job: PythonJob, paths: Sequence[str]) -> Sequence[str]:
-        return list(filter(Sources(job.project).covers, paths))
+        hook = mypy_hook.of(job.project)
+        return [path for path in filter(Sources(job.project).covers, paths) if not hook or hook.takes(path)]
+
+    def hinted(self, project: PythonProject) -> str | None:
+        return super().hinted(project) or (pre_commit.FILE if mypy_hook.of(project) else None)
 
     def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
         sources = Sources(job.project)
         session = _Session(job, sources, targets)
         found = (finding for files in sources.runs(targets) for finding in session.check(files))
-        for finding in dict.fromkeys(found):
+        hook = mypy_hook.of(job.project)
+        for finding in dict.fromkeys(each for each in found if not hook or hook.takes(each.path)):
             # A project that lists no files may well run `mypy src`, and never have annotated its tests.
             unasked = (
                 finding.rule in DEMAND_ANNOTATIONS
@@ -129,11 +135,13 @@ class _Session:
 
     def _arguments(self, files: Sequence[str]) -> list[str]:
         job = self.job
+        python = mypy_hook.interpreter(job)
         return [
+            *mypy_hook.options(job.project),
             *mypy_output.OPTIONS,
             "--no-install-types",
             f"--config-file={job.tree.root / self.sources.config if self.sources.config else ''}",
-            *([f"--python-executable={job.project.interpreter}"] if job.project.interpreter else []),
+            *([f"--python-executable={python}"] if python else []),
             *map(self._argument, files),
         ]
 

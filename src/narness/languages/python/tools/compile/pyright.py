@@ -20,7 +20,6 @@ BASELINE = ".basedpyright/baseline.json"
 
 class Pyright(TypeChecker):
     tool = "pyright"
-    install = "pip install pyright"
     settings = ("pyrightconfig.json", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.pyright", "tool.basedpyright")})
 
@@ -62,7 +61,6 @@ class Basedpyright(Pyright):
     """A fork, which also reads pyright's settings."""
 
     tool = "basedpyright"
-    install = "pip install basedpyright"
 
     def settings_in(self, project: PythonProject) -> ToolSettings | None:
         return project.find_settings(self.tool, self.settings) or super().settings_in(project)

@@ -57,6 +57,7 @@ RULES_BY_FIX = {
         "attr-defined",
         "reportAttributeAccessIssue",
         "unresolved-attribute",
+        "missing-attribute",
         "missing-module-member",
     ),
     "narrow the value first, with `is not None` or isinstance()": (
@@ -76,6 +77,7 @@ RULES_BY_FIX = {
         "call-arg",
         "reportCallIssue",
         "missing-argument",
+        "parameter-already-assigned",
         "too-many-positional-arguments",
         "unknown-argument",
     ),

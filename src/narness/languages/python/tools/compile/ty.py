@@ -6,24 +6,26 @@ from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Finding, Skip, matches
+from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.compile import ty_server
+from narness.languages.python.tools.compile.certainty import NO_MEMBER, Certainty
 from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
+from narness.languages.python.tools.compile.definitions import Definitions
 from narness.languages.python.tools.compile.language_server import ERROR, WARNING
 from narness.languages.python.tools.compile.rules import fix_for
 
 NOTES = re.compile(r"\n\n(?:info|help|warning|error): ")  # which the command's report leaves out
-GUESS = re.compile(r"`Unknown \| |\| Unknown`")  # a type that ty pieced together from unannotated code
-NO_MEMBER = re.compile(r"Module `([\w.]+)` has no member")
 UNREADABLE = "io"
-SETS_GLOBALS = re.compile(r"globals\(\)(\[.*\] *=[^=]|\.update\()")
 
 
 class Ty(TypeChecker):
     tool = "ty"
-    install = "pip install ty"
     default = True
     settings = ("ty.toml", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.ty",)})
+
+    def hinted(self, project: PythonProject) -> str | None:
+        return super().hinted(project) or project.has_task("ty check")
 
     def reads(self, job: PythonJob) -> list[str]:
         found = job.project.find_settings(self.tool, self.settings)
@@ -37,12 +39,14 @@ class Ty(TypeChecker):
 
     def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
         found = _ask_server(job, targets) if targets else None
-        chosen = self.named(job.project) or self.hinted(job.project) or job.options.tools.get(self.language)
+        certainty = None if self.is_chosen(job) else Certainty(job.project)
         for finding in _run_command(job, targets) if found is None else found:
             if finding.rule == UNREADABLE:
                 yield from _unreadable(job, finding)
-            elif not any(map(job.project.transcoded, _lacking_member(job, finding))):  # ty takes it for empty
-                yield finding if chosen or _is_certain(job, finding) else replace(finding, severity="warning")
+            elif any(map(job.project.transcoded, _lacking_member(job, finding))):
+                continue  # ty takes it for empty
+            elif severity := certainty.weight(finding) if certainty else finding.severity:
+                yield replace(finding, severity=severity)
 
 
 def _unreadable(job: PythonJob, finding: Finding) -> Iterator[Finding]:
@@ -61,21 +65,10 @@ def _unreadable(job: PythonJob, finding: Finding) -> Iterator[Finding]:
         job.notes.append(f"{finding.path} is not UTF-8, so it and the use of it are not type-checked")
 
 
-def _is_certain(job: PythonJob, finding: Finding) -> bool:
-    """False where ty may be wrong about code that was not written for a type checker."""
-    if any(SETS_GLOBALS.search(job.tree.text(path)) for path in _lacking_member(job, finding)):
-        return False
-    return not GUESS.search(finding.why)
-
-
 def _lacking_member(job: PythonJob, finding: Finding) -> list[str]:
     """The files of the module that a finding says has no such member."""
-    if not (module := NO_MEMBER.match(finding.why)):
-        return []
-    place = module[1].replace(".", "/")
-    return [
-        path for path in job.project.sources if f"/{path}".endswith((f"/{place}.py", f"/{place}/__init__.py"))
-    ]
+    module = NO_MEMBER.match(finding.why)
+    return Definitions(job.project).files_of(module[1]) if module else []
 
 
 def _ask_server(job: PythonJob, targets: Sequence[str]) -> list[Finding] | None:

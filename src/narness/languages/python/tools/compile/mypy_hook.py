@@ -1,0 +1,34 @@
+"""mypy as a project runs it outside its main environment: in a pre-commit hook, or one of Hatch's."""
+
+import re
+from pathlib import Path
+
+from narness.languages.python.pre_commit import Hook
+from narness.languages.python.project import PythonProject
+from narness.languages.python.tools.compile.checker import PythonJob
+
+USUAL = ("--ignore-missing-imports",)  # what mypy's hook passes, unless the project gives `args`
+# The options that change what mypy objects to.
+SWITCH = re.compile(r"--(no-)?(strict|ignore-missing|allow|disallow|warn|check|implicit|extra-checks)[\w-]*")
+VALUED = re.compile(r"--(python-version|follow-imports|(en|dis)able-error-code)[= ](\S+)")
+
+
+def of(project: PythonProject) -> Hook | None:
+    """The hook, if it alone says which mypy the project uses."""
+    pin = project.copy_of("mypy").pin
+    return pin.hook if pin else None
+
+
+def options(project: PythonProject) -> list[str]:
+    if not (hook := of(project)):
+        return []
+    words = USUAL if hook.args is None else hook.args
+    valued = (f"--{match[1]}={match[3]}" for match in VALUED.finditer(" ".join(words)))
+    return [*filter(SWITCH.fullmatch, words), *valued]
+
+
+def interpreter(job: PythonJob) -> Path | None:
+    """The Python whose packages mypy sees. An environment that was made for mypy holds the stubs."""
+    project, beside = job.project, job.tool.with_name("python")
+    is_hooks = of(project) and job.tool.parent not in project.tool_folders()
+    return beside if is_hooks or job.tool.parent.parent in project.companions else project.interpreter

@@ -1,0 +1,70 @@
+"""A check whose tool must have the version that the project asks for."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from narness.api import Check, Error, Finding, Job, Skip, Unavailable
+from narness.languages.python.project import PythonProject
+
+PythonJob = Job[PythonProject]
+
+
+class PinnedCheck(Check[PythonProject]):
+    """Without that version it only warns, and names the files as unchecked."""
+
+    language = "python"
+
+    def findings(self, job: PythonJob) -> Iterable[Finding]:
+        """What the tool says."""
+        raise NotImplementedError
+
+    def guesses(self, job: PythonJob) -> Iterable[Finding]:
+        """What another version of the tool says, as far as the right one is likely to agree."""
+        return self.findings(job)
+
+    def stand_in(self) -> "PinnedCheck | None":
+        """The bundled tool that serves while no version of this one is installed."""
+        return None
+
+    def is_chosen(self, job: PythonJob) -> bool:
+        """False for a default, in a project that never asked for it."""
+        is_configured = job.options.tools.get(self.language) == self.tool
+        return bool(is_configured or not self.default or self.named(job.project) or self.hinted(job.project))
+
+    def locate(self, project: PythonProject) -> Path | None:
+        copy = project.copy_of(self.tool)
+        # A tool that only a hook installs is missing from every new clone, which must not be an error.
+        return copy.program or (Path(sys.executable) if copy.pin and copy.pin.hook else None)
+
+    def install_hint(self, project: PythonProject) -> str:
+        return project.copy_of(self.tool).remedy or project.install_command([self.tool])
+
+    def version(self, job: PythonJob) -> str:
+        if lack := self._lack(job):
+            raise Unavailable(lack)
+        return super().version(job)
+
+    def inputs(self, job: PythonJob) -> object:
+        return repr(job.project.copy_of(self.tool))
+
+    def run(self, job: PythonJob) -> Iterator[Finding]:
+        if not (lack := self._lack(job)):
+            yield from self.findings(job)
+            return
+        copy = job.project.copy_of(self.tool)
+        found: list[Finding] = []
+        try:
+            if copy.program:
+                found = [replace(each, severity="warning") for each in self.guesses(job)]
+            elif (other := self.stand_in()) and (program := other.locate(job.project)):
+                found = list(other.findings(replace(job, name=f"{job.name}-{other.tool}", program=program)))
+        except (Error, Skip):
+            pass  # it may well reject settings that were written for the right one
+        job.pass_over(self.reads(job), f"{lack}; run `{copy.remedy}`")
+        yield from found
+
+    def _lack(self, job: PythonJob) -> str:
+        lack = job.project.copy_of(self.tool).lack
+        return lack if lack and self.is_chosen(job) else ""
