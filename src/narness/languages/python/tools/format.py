@@ -97,17 +97,16 @@ class RuffFormat(PythonFormatter):
     )
 
     def named(self, project: PythonProject) -> str | None:
-        if not (found := project.find_settings("ruff", self.settings)):
+        if not (found := project.find_settings("ruff", self.settings)) or _predates_formatter(project):
             return None
-        if (pin := project.copy_of("ruff").pin) and pin.requirement.startswith("ruff==0.0."):
-            return None  # it had no formatter yet
         black = Black()
         runs_black = project.has_hook(*black.hooks) or (black.hinted(project) and black.locate(project))
         uses_black = black.named(project) or runs_black
         return None if uses_black and "format" not in found.table else found.path
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.has_hook("ruff-format") or project.has_task("ruff format")
+        found = project.has_hook("ruff-format") or project.has_task("ruff format")
+        return None if found and _predates_formatter(project) else found
 
     def files(self, job: PythonJob) -> Sequence[str]:
         return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]
@@ -147,6 +146,11 @@ class Black(PythonFormatter):
             settings[key] for key in ("exclude", "extend-exclude", "force-exclude") if settings.get(key)
         ]
         return [f"--force-exclude={'|'.join(map(_group, patterns))}"] if patterns else []
+
+
+def _predates_formatter(project: PythonProject) -> bool:
+    pin = project.copy_of("ruff").pin
+    return bool(pin and re.fullmatch(r"ruff==0\.(0\.\d+|1\.[01])", pin.requirement))
 
 
 def _group(pattern: object) -> str:

@@ -105,8 +105,10 @@ class Certainty:
             return False
         else:
             found = KINDS.get(types["found"], declared)
-        called = CALLED.search(finding.why.rpartition(" is incorrect")[0])
-        return found != declared and (not called or self._defined.is_plain_function(called[2], called[1]))
+        if found == declared or finding.rule != "invalid-argument-type":
+            return found != declared
+        called = CALLED.search(finding.why.rpartition(" is incorrect")[0])  # a model may convert the value
+        return bool(called and self._defined.is_plain_function(called[2], called[1]))
 
     def _is_ordinary(self, finding: Finding, written: str) -> bool:
         if written.startswith("Self@"):

@@ -62,6 +62,8 @@ class Definitions:
         """Whether its parameters are what its `def` says. A class stands for its constructor."""
         if owner is None and self._named("class", name):
             name, owner = "__init__", name
+        elif owner is None and name.startswith("__"):  # an older ty does not say whose it is
+            return False
         found = self._named("def", name)
         if owner:
             classes = self._named("class", owner)
