@@ -18,7 +18,8 @@ from narness.model.project import Project, Selection
 from narness.model.suite import Instrument, Meter, Runner, selection
 from narness.model.tree import Tree
 from narness.system import files
-from narness.system.errors import Skip, Unavailable
+from narness.system.display import count
+from narness.system.errors import Error, Skip, Unavailable
 from narness.system.process import Supervisor
 from narness.toolkit.commands import CommandSuite
 
@@ -137,7 +138,33 @@ class Suites:
                     instrument = meter.instrument(metered)
                 except Exception as error:  # the tests can still answer their own question
                     self._uninstrumented[metered] = error
-        return self._execute(runner, job, selected, instrument)
+        cases = self._execute(runner, job, selected, instrument)
+        return cases if instrument == Instrument() else self._unmeasured(runner, job, selected, cases)
+
+    def _unmeasured(
+        self, runner: Runner[Project], job: Job[Project], selected: Selection, measured: Sequence[TestCase]
+    ) -> Sequence[TestCase]:
+        """The outcomes without coverage, if tests that failed under it pass then. It slows them down."""
+        doubted = [case for case in measured if case.outcome == "failed" and not case.fails_unmeasured]
+        if not doubted:
+            return measured
+        few = job.project.affected_tests(sorted({case.path for case in doubted}), None)
+        # The few come first, since most failures are real. Passing among them may be a matter of order.
+        is_fewer = few.chosen and (selected.everything or len(few.chosen) < len(selected.chosen))
+        for attempt in (few, selected) if is_fewer else (selected,):
+            try:
+                cases = self._execute(runner, replace(job, notes=[], gaps={}), attempt, Instrument())
+            except (Error, Skip):
+                return measured
+            passed = {case.id for case in cases if case.outcome == "passed"}
+            if not (cleared := [case.id for case in doubted if case.id in passed]):
+                return measured
+        why = f"{cleared[0]} failed under coverage and passed without it, so the measurement is incomplete"
+        for meter, metered in self._enlisted[job.project]:
+            if isinstance(meter, Meter):
+                self._uninstrumented[metered] = Unavailable(why)
+        job.notes.append(f"{count(len(cleared), 'test')} passed only without coverage")
+        return cases
 
     def _execute(
         self,

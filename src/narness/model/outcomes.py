@@ -22,6 +22,7 @@ class TestCase:
     line: int = 1  # the line of `path` that failed
     message: str = ""  # with the expected and the actual value
     rerun: str = ""  # the command that runs it alone
+    fails_unmeasured: bool = False  # the runner saw it fail without the Instrument too, which saves a run
 
 
 @dataclass(frozen=True)

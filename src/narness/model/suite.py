@@ -76,6 +76,9 @@ class Runner(Check[P]):
             )
             raise Skip(f"no test ran: {len(cases):,} skipped")
         ran = sum(case.outcome in ("passed", "failed") for case in cases)
+        if not ran:  # which is no new finding if the base is as broken
+            broken = next(case for case in cases if case.outcome == "broken")
+            job.pass_over([broken.path], f"no test ran, since it cannot be loaded; see why: {broken.rerun}")
         job.notes.append(f"{count(ran, 'test')} run")
         yield from failures(cases)
 

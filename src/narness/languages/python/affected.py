@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator
@@ -56,7 +57,7 @@ class PythonImpact(FileImpact):
 
     def reasons_to_widen(self, paths: list[str]) -> Iterator[str]:
         project = self.project
-        if paths and any(word.startswith("--doctest") for word in project.pytest.words("addopts")):
+        if paths and any(word.startswith("--doctest") for word in project.suite.pytest.words("addopts")):
             yield "any file may hold doctests"
         for path in paths:
             if posixpath.basename(path) in ("conftest.py", "setup.py"):
@@ -65,9 +66,12 @@ class PythonImpact(FileImpact):
                 yield f"{path} is not Python, so any test may depend on it"
         code = [path for path in paths if path.endswith(".py")]
         plugins = self._plugins()
+        runner = "Django" if project.suite.unittest_commands else "pytest"
         for path in [*code, *self.dependants(code)]:
             if plugins and plugins & names_of(project, path):
-                yield f"pytest loads {path} for every test"
+                yield f"{runner} loads {path} for every test"
+            elif path in project.suite.scripts:
+                yield f"{path} starts every test"
             elif loader := self._loader_of(path):
                 yield f"{loader} loads {path} by name, so any test may run it"
         yield from self.unreached(path for path in code if not project.holds_tests(path))
@@ -103,11 +107,14 @@ class PythonImpact(FileImpact):
         return matches(PROSE, path) and not in_package and not self.project.is_test(path)
 
     def _plugins(self) -> set[str]:
-        """The modules that pytest's settings have it import."""
-        settings = self.project.pytest
+        """The modules that the runner's settings have it import."""
+        suite = self.project.suite
+        settings = suite.pytest
         entry_points = self.project.pyproject.get("project", {}).get("entry-points", {}).get("pytest11", {})
         named = [*settings.option("-p"), *settings.option("--ds"), *settings.words("DJANGO_SETTINGS_MODULE")]
         named += settings.words("django_settings_module")  # an INI file's keys arrive in lower case
+        named += filter(None, (each.option("--settings") for each in suite.unittest_commands))
+        named += {**os.environ, **suite.variables}.get("DJANGO_SETTINGS_MODULE", "").split()
         return {
             name.partition(":")[0] for name in [*named, *entry_points.values()] if not name.startswith("no:")
         }

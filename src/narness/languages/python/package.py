@@ -6,11 +6,10 @@ import os
 import posixpath
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from narness.api import (
     AUXILIARY_FOLDERS,
@@ -29,7 +28,6 @@ from narness.languages.python import (
     managers,
     pre_commit,
     syntax,
-    tasks,
     tool_settings,
 )
 from narness.languages.python.copies import Copy, Download
@@ -40,6 +38,10 @@ from narness.languages.python.relocation import Relocation
 from narness.languages.python.toolbox import Toolbox
 from narness.languages.python.workspace import Workspace
 
+if TYPE_CHECKING:
+    from narness.languages.python.suite import Suite
+
+TEST_SCRIPTS = ("test.py", "runtests.py", "run_tests.py")
 MIGRATIONS = frozenset({"migrations", "alembic"})
 TASK_FILES = ("setup.py", "noxfile.py", "toxfile.py", "tasks.py", "fabfile.py", "manage.py", "hatch_build.py")
 
@@ -102,6 +104,8 @@ class PythonPackage(PythonLayout):
 
     def has_task(self, command: str) -> str | None:
         """The file in which a task of the project runs this command."""
+        from narness.languages.python import tasks
+
         return tasks.running(self, command)
 
     @cached_property
@@ -112,21 +116,24 @@ class PythonPackage(PythonLayout):
     def pytest(self) -> PytestSettings:
         return PytestSettings.of(self)
 
+    @cached_property
+    def suite(self) -> Suite:
+        from narness.languages.python.suite import Suite
+
+        return Suite(self)
+
     # Its files
 
     def holds_tests(self, path: str) -> bool:
-        """Whether pytest would look for tests in a file, going by its name."""
-        patterns = self.pytest.words("python_files") or ["test_*.py", "*_test.py"]
-        name = posixpath.basename(path)
-        return path.endswith(".py") and any(
-            fnmatchcase(f"/{path}", f"*/{each}") if "/" in each else fnmatchcase(name, each)
-            for each in patterns
-        )
+        """Whether its runner would look for tests in a file, going by its name."""
+        may_hold = path.endswith(".py") and self.is_test(path)
+        return self.pytest.finds(path) or (may_hold and self.suite.holds_tests(path))
 
     def is_test(self, path: str) -> bool:
         name = posixpath.basename(path)
         by_name = name in ("conftest.py", "tests.py") or name.startswith("test_") or name.endswith("_test.py")
-        return super().is_test(path) or (by_name and self.speaks(path))
+        by_place = path in map(self.path, TEST_SCRIPTS)
+        return super().is_test(path) or by_place or (by_name and self.speaks(path))
 
     def needs_tests(self, path: str) -> bool:
         is_migration = not MIGRATIONS.isdisjoint(self.folders_of(path))

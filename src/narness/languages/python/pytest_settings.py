@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import Any
 
@@ -33,6 +35,15 @@ class PytestSettings:
             return list(map(str, value)) if isinstance(value, list) else shlex.split(str(value))
         except ValueError as error:
             raise Error(f"{self.path}: pytest's `{key}` cannot be read: {error}") from None
+
+    def finds(self, path: str) -> bool:
+        """Whether pytest would look for tests in a file, going by its name."""
+        patterns = self.words("python_files") or ["test_*.py", "*_test.py"]
+        name = posixpath.basename(path)
+        return path.endswith(".py") and any(
+            fnmatchcase(f"/{path}", f"*/{each}") if "/" in each else fnmatchcase(name, each)
+            for each in patterns
+        )
 
     def option(self, flag: str) -> list[str]:
         """Each value that `addopts` gives a flag."""

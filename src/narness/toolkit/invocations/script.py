@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
 from narness.model.project import join
 from narness.system import shell
@@ -17,6 +18,9 @@ EXPANSION = re.compile(r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)|\$\(pwd\)|`pwd`")
 @dataclass(frozen=True)
 class Invocation:
     """One command. A wrapper such as `uv run` is one, and what it runs is another."""
+
+    ROOT: ClassVar[str] = ROOT
+    UNKNOWN: ClassVar[str] = UNKNOWN
 
     source: str  # the file that holds it
     words: tuple[str, ...]  # one with a `$` in it could not be worked out

@@ -42,7 +42,9 @@ class PythonDialect(Dialect[PythonProject]):
             return "tests"
         side = super().side(project, edit, path)
         has_doctests = side == "source" and project.speaks(path) and ">>> " in edit.before
-        return "both" if has_doctests and "--doctest-modules" in project.pytest.words("addopts") else side
+        return (
+            "both" if has_doctests and "--doctest-modules" in project.suite.pytest.words("addopts") else side
+        )
 
     def splice(self, project: PythonProject, path: str, source: str, tests: str) -> str:
         if project.speaks(path):

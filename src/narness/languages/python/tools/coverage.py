@@ -1,4 +1,4 @@
-"""coverage.py, started inside pytest so that it also measures xdist's workers."""
+"""coverage.py, started inside the test runner so that it also measures xdist's workers."""
 
 import json
 import shutil
@@ -18,7 +18,7 @@ PLUGIN, REPORTER = "narness_measure", "narness_measured"
 class CoveragePy(LineMeter[PythonProject]):
     tool = "coverage"
     language = "python"
-    install = "uv add --dev coverage (or pip install coverage, in the project's environment)"
+    packages = ("coverage",)
     default = True
     shared_settings = MappingProxyType(
         {"pyproject.toml": ("tool.coverage",), "setup.cfg": ("[coverage:",), "tox.ini": ("[coverage:",)}
@@ -38,6 +38,9 @@ class CoveragePy(LineMeter[PythonProject]):
 
     def version(self, job: Job[PythonProject]) -> str:
         return job.run(job.tool, "-c", "import coverage; print(coverage.__version__)").stdout
+
+    def inputs(self, job: Job[PythonProject]) -> object:
+        return job.project.suite.summary()
 
     def plan(self, job: Job[PythonProject]) -> str:
         planned, project = super().plan(job), job.project
@@ -63,7 +66,7 @@ class CoveragePy(LineMeter[PythonProject]):
 
 
 def _settings_file(project: PythonProject) -> str | None:
-    if given := project.pytest.option("--cov-config"):
+    if given := project.suite.pytest.option("--cov-config"):
         return project.path(given[-1])
     for name in OWN_SETTINGS:
         if project.tree.exists(project.path(name)):
@@ -76,7 +79,7 @@ def _settings_file(project: PythonProject) -> str | None:
 
 def _prepare(job: Job[PythonProject]) -> dict[str, str]:
     """Put the injected code and its request in the job's folder, and return the variables that it needs."""
-    project, pytest = job.project, job.project.pytest
+    project, pytest = job.project, job.project.suite.pytest
     settings = _settings_file(project)
     has_own_scope = settings or pytest.option("--cov")
     changed = job.sources if job.change else ()

@@ -1,4 +1,4 @@
-"""A pytest plugin that starts coverage.py as it is imported, which is before any conftest file.
+"""A plugin that starts coverage.py as it is imported, which is before any of the project's code.
 
 It runs in the project's interpreter, which may be as old as 3.8 and has no narness.
 """
@@ -8,7 +8,6 @@ import os
 from pathlib import Path
 
 import coverage
-import pytest
 
 REQUEST = json.loads(Path(os.environ["NARNESS_COVERAGE"]).read_text())
 
@@ -26,7 +25,9 @@ meter.set_option(
 meter.start()
 
 
-@pytest.hookimpl(trylast=True)
-def pytest_sessionfinish() -> None:
+def finish() -> None:
     meter.stop()
     meter.save()
+
+
+pytest_sessionfinish = finish  # pytest calls the plugins that it loaded first last

@@ -1,4 +1,4 @@
-"""A pytest plugin that writes down what the tests read and list, so that a change there voids their result.
+"""A plugin that writes down what the tests read and list, so that a change there voids their result.
 
 It runs in the project's interpreter, which may be as old as 3.8 and has no narness.
 """
@@ -14,7 +14,7 @@ from contextlib import suppress
 from os import getcwd, stat  # a test may replace these in `os`
 from typing import Any
 
-FOLDER = os.path.dirname(os.environ["NARNESS_PYTEST"])
+FOLDER = os.path.dirname(os.environ["NARNESS_TESTS"])
 STARTED_NS = time.time_ns()
 LISTINGS = ("os.listdir", "os.scandir")
 EVENTS = frozenset({"open", "sqlite3.connect", *LISTINGS})
@@ -57,7 +57,7 @@ def stamp(file: str, mode: int) -> list[int] | None:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
-def pytest_sessionfinish() -> None:
+def finish() -> None:
     # A module with cached bytecode is imported without being opened.
     for module in list(sys.modules.values()):
         with suppress(Exception):
@@ -71,4 +71,5 @@ def pytest_sessionfinish() -> None:
         json.dump(read, report)
 
 
+pytest_sessionfinish = finish
 sys.addaudithook(note)

@@ -6,26 +6,17 @@ It runs in the project's interpreter, which may be as old as 3.8 and has no narn
 from __future__ import annotations
 
 import io
-import json
 import os
 import re
-import sys
-import traceback
 from collections.abc import Generator, Iterable
-from pathlib import Path
 from typing import Any
 
 import pytest
+from narness_cases import LEFT_OUT, REQUEST, describe, stale_copy, tier_of, write_report
 
 pytest_plugins = ["narness_reads"]
 
-REQUEST = json.loads(Path(os.environ["NARNESS_PYTEST"]).read_text())
-LEFT_OUT = frozenset(REQUEST["left_out"])
 OUTPUT_MB = 256
-TIER_FOLDERS = {
-    "e2e": re.compile(r"(tests?[-_])?(e2e|end[-_]to[-_]end)([-_]tests?)?"),
-    "integration": re.compile(r"(tests?[-_])?integration([-_]tests?)?"),
-}
 # Options that would run part of the suite, wait for a person, or write a report into the tree.
 TURNED_OFF = ("lf", "stepwise", "stepwise_skip", "testmon", "usepdb", "looponfail", "xmlpath", "htmlpath")
 
@@ -64,11 +55,12 @@ def pytest_pycollect_makemodule() -> Generator[None, Any, None]:
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    refuse_stale_copies()
+    if problem := stale_copy():
+        pytest.exit(problem)
     if only := set(REQUEST["only"]):
         items[:] = [item for item in items if item.nodeid in only]
     if REQUEST["tier"]:
-        items[:] = [item for item in items if tier_of(item) == REQUEST["tier"]]
+        items[:] = [item for item in items if tier_of(file_of(item), marks_of(item)) == REQUEST["tier"]]
     if REQUEST["failures_first"] and hasattr(config, "cache"):
         # Whole files move, since a test may rely on those before it in its file.
         failed = {nodeid.partition("::")[0] for nodeid in config.cache.get("cache/lastfailed", {})}
@@ -157,57 +149,9 @@ def limit_captured_output() -> None:
     kind.write = write
 
 
-def refuse_stale_copies() -> None:
-    """Tests of a copy that was installed before the change would pass it unseen."""
-    for name, source in REQUEST["sources"].items():
-        copy = getattr(sys.modules.get(name), "__file__", None) or ""
-        is_installed = "-packages/" in copy and copy.endswith(".py")
-        if is_installed and Path(copy).read_bytes().splitlines() != Path(source).read_bytes().splitlines():
-            pytest.exit(f"the tests import another version of {name}, from {copy}; run: pip install -e .")
-
-
-def write_report(cases: list[dict[str, Any]], stopped: str = "", unfinished: int = 0) -> None:
-    Path(REQUEST["report"]).write_text(
-        json.dumps({"cases": cases, "stopped": stopped, "unfinished": unfinished, "extensions": extensions()})
-    )
-
-
-def extensions() -> dict[str, str]:
-    """The compiled modules that were imported, each with its file."""
-    modules = {name: each for name, each in list(sys.modules.items()) if type(each) is type(sys)}
-    files = {name: str(vars(module).get("__file__")) for name, module in modules.items()}
-    return {name: file for name, file in files.items() if file.endswith(".so")}
-
-
-def describe(error: BaseException, file: str) -> dict[str, Any]:
-    """The error, the line of `file` that led to it, and the project's line that raised it."""
-    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    if isinstance(error, SyntaxError) and error.filename and error.lineno:
-        frames.append((error.filename, error.lineno))
-        message = f"{type(error).__name__}: {error.msg}"
-    else:
-        message = re.sub(
-            r"^AssertionError: (?=assert )", "", "".join(traceback.format_exception_only(type(error), error))
-        )
-    ours = [
-        (name, line)
-        for name, line in frames
-        if name.startswith(REQUEST["folder"]) and "-packages/" not in name
-    ]
-    if ours and ours[-1][0] != file:
-        first, _, rest = message.partition("\n")
-        message = f"{first} (at {ours[-1][0]}:{ours[-1][1]})\n{rest}"
-    lines = [line for name, line in frames if name == file]
-    return {"message": message, "line": lines[-1]} if lines else {"message": message}
-
-
 def file_of(node: Any) -> str:
     return str(getattr(node, "path", None) or node.fspath)  # pytest 6 has only the latter
 
 
-def tier_of(item: pytest.Item) -> str:
-    """The nearest marker decides, then the folder. Any other test is a unit test."""
-    marked = (marker.name for marker in item.iter_markers() if marker.name in ("unit", *TIER_FOLDERS))
-    folders = Path(os.path.relpath(file_of(item), REQUEST["folder"])).parts[:-1]
-    placed = (tier for tier, pattern in TIER_FOLDERS.items() if any(map(pattern.fullmatch, folders)))
-    return next(marked, None) or next(placed, "unit")
+def marks_of(item: pytest.Item) -> list[str]:
+    return [marker.name for marker in item.iter_markers()]

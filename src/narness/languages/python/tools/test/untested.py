@@ -1,4 +1,4 @@
-"""What a run of pytest says nothing about, though it passes."""
+"""What a run of the tests says nothing about, though it passes."""
 
 import os
 import posixpath
@@ -10,12 +10,13 @@ from narness.languages.python.project import PythonProject
 
 NATIVE = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".pyx", ".pxd", ".pxi", ".rs", ".f90", ".zig")
 DEFINES_A_TEST = re.compile(r"^\s*(async )?def test\w*\(", re.M)
-COLLECT = "name it in pytest's `python_files` or `testpaths`, or add a `[[commands]]` entry that runs it"
 
 
-def report(job: Job[PythonProject], cases: Sequence[TestCase], extensions: Mapping[str, str]) -> None:
+def report(
+    job: Job[PythonProject], cases: Sequence[TestCase], extensions: Mapping[str, str], why_uncollected: str
+) -> None:
     if not job.tier:
-        job.pass_over(_uncollected(job, cases), f"pytest ran none of its tests; {COLLECT}")
+        job.pass_over(_uncollected(job, cases), why_uncollected)
     for name, file in _own(job, extensions).items():
         built = stamp(file)[1:2]
         newer = (

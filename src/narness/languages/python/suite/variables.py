@@ -1,0 +1,48 @@
+"""The variables that a project's commands set for its tests."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from narness.api import Invocation
+
+SETTINGS = "DJANGO_SETTINGS_MODULE"
+# These are about the machine, the installer or the reports, which narness arranges itself.
+NOT_TAKEN = re.compile(
+    r"PATH|HOME|TMPDIR|VIRTUAL_ENV|PYTEST_ADDOPTS|(COVERAGE|PIP|UV|POETRY|TOX).*|.*COLORS?"
+)
+
+
+def agreed(own: Sequence[Invocation], everything: Sequence[Invocation], root: Path) -> dict[str, str]:
+    """Of each task file, and of the workflows together, the variables that all its runs of the tests share.
+
+    One that only some runs have picks a variant, such as another database. So may those of a job with
+    services, which this machine does not have.
+    """
+    by_source: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for each in [*own, *filter(_starts_a_task, everything)]:
+        if not each.has_services:
+            is_workflow = each.source.startswith(".git")
+            by_source["workflows" if is_workflow else each.source].append(_of(each, root))
+    # Django runs with no default, so any of several settings modules is better than none.
+    settings = [each.variables[SETTINGS] for each in own if SETTINGS in each.variables]
+    found = {SETTINGS: settings[0]} if settings else {}
+    for first, *others in reversed(by_source.values()):
+        found |= {name: value for name, value in first.items() if all(e.get(name) == value for e in others)}
+    return {name: value for name, value in found.items() if not NOT_TAKEN.fullmatch(name)}
+
+
+def _starts_a_task(step: Invocation) -> bool:
+    """Whether a step runs the tests through a task file, which then inherits its variables."""
+    names_tests = any(word.startswith("test") for word in step.words[1:])
+    return names_tests and step.program in ("make", "just", "task", "poe")
+
+
+def _of(invocation: Invocation, root: Path) -> dict[str, str]:
+    variables = invocation.variables_in(root)
+    if "PYTHONPATH" in variables:
+        folders = (root / invocation.folder / each for each in variables["PYTHONPATH"].split(":"))
+        variables["PYTHONPATH"] = os.pathsep.join(map(os.path.normpath, folders))
+    return variables

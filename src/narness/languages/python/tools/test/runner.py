@@ -1,0 +1,219 @@
+"""What running pytest and unittest have in common: a module of ours, in their process, writes the report."""
+
+import json
+import os
+import posixpath
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from narness.api import (
+    Error,
+    Instrument,
+    Job,
+    Output,
+    Runner,
+    Selection,
+    Skip,
+    TestCase,
+    Unavailable,
+    count,
+    is_task_file,
+    reached_by_tests,
+    shortened,
+)
+from narness.languages.python import tasks
+from narness.languages.python.project import PythonProject
+from narness.languages.python.suite.command import understood
+from narness.languages.python.tools.test import untested
+from narness.languages.python.tools.test.bytecode import private_bytecode
+
+INJECTED = Path(__file__).parent.parent / "injected"
+NO_TESTS = 5
+RERUN_SECONDS = 5  # failed tests that took longer are not run again
+ORDER = "It passed when run again alone: it depends on other tests or on chance."
+NOISE = re.compile(r"[ +]*(where <(function|built-in|bound method|class|module) |Use -v to get)")
+
+PythonJob = Job[PythonProject]
+Entry = dict[str, Any]  # one test in the report
+
+
+class PythonRunner(Runner[PythonProject]):
+    """An instrument's `args` go to the runner, and its PYTHONPATH is added to the project's."""
+
+    language = "python"
+    module: str  # of ours, which writes the report
+    how_to_collect: str  # advice for a test file that the runner passed over
+
+    def launches(self, job: PythonJob, instrument: Instrument) -> Iterator[tuple[str, Sequence[str]]]:
+        """For each process that it takes, the folder and the interpreter's arguments."""
+        raise NotImplementedError
+
+    def identify(self, job: PythonJob, entry: Entry) -> tuple[str, str]:
+        """A test's id and its name."""
+        raise NotImplementedError
+
+    def rerun(self, job: PythonJob, entry: Entry) -> str:
+        """The command that runs one test."""
+        raise NotImplementedError
+
+    def rerun_together(self, job: PythonJob, entry: Entry, files: Iterable[str]) -> str:
+        """The command that runs it among the tests of these files, or with none, in the whole suite."""
+        raise NotImplementedError
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return posixpath.basename(path) in tasks.FILES or is_task_file(path)
+
+    def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
+        """A task file counts as settings only for the commands in it that run the tests."""
+        if _test_commands(path, old) != _test_commands(path, new):
+            return old
+        return super().restore(path, old, new) if super().keeps_settings_in(path) else new
+
+    def reads(self, job: PythonJob) -> list[str]:
+        return reached_by_tests(job)
+
+    def inputs(self, job: PythonJob) -> object:
+        return job.project.suite.summary()
+
+    def searched(self, project: PythonProject) -> str:
+        return project.searched_for_modules()
+
+    def execute(self, job: PythonJob, selected: Selection, instrument: Instrument) -> Sequence[TestCase]:
+        entries, extensions = self._entries(job, selected, instrument)
+        if not entries:
+            raise self._no_tests(job, selected)
+        cases = [self._case(job, entry) for entry in entries]
+        untested.report(job, cases, extensions, f"{self.tool} ran none of its tests; {self.how_to_collect}")
+        for reads in job.temp.glob("reads-*.json"):
+            job.record_reads(json.loads(reads.read_bytes()))
+        is_shown = job.change is not None or not job.tree.is_snapshot  # not a run of the base, or a trial
+        alone = self._outcomes_alone(job, entries) if is_shown and job.moment != "edit" else {}
+        files = dict.fromkeys(case.path for case in cases if selected.chosen)
+        for index, (case, entry) in enumerate(zip(cases, entries, strict=True)):
+            if alone.get(entry["id"]) == "passed":
+                together = self.rerun_together(job, entry, files)
+                cases[index] = replace(case, message=f"{case.message}\n{ORDER}", rerun=together)
+            elif entry["id"] in alone:
+                cases[index] = replace(case, fails_unmeasured=True)
+        return cases
+
+    def _entries(
+        self, job: PythonJob, selected: Selection, instrument: Instrument, only: Sequence[str] = ()
+    ) -> tuple[list[Entry], dict[str, str]]:
+        """The tests that ran, and the compiled modules that they imported."""
+        file = job.temp / "report.json"
+        env = {
+            **job.project.suite.variables,
+            **instrument.env,
+            **private_bytecode(job),
+            "PYTHONPATH": self._search_path(job, instrument),
+            "NARNESS_TESTS": str(_write_request(job, selected, file, only)),
+        }
+        entries: dict[object, Entry] = {}
+        extensions: dict[str, str] = {}
+        for index, (folder, arguments) in enumerate(self.launches(job, instrument)):
+            file.unlink(missing_ok=True)
+            output = job.run(job.tool, *arguments, env=env, ok=None, cwd=job.tree.root / folder)
+            output = replace(output, program=self.tool)
+            report = json.loads(job.read_report(file, output))
+            self._expect_complete(report, output)
+            entries |= {(each["file"], each["id"]): {**each, "launch": index} for each in report["cases"]}
+            extensions |= report["extensions"]
+        return list(entries.values()), extensions
+
+    def _expect_complete(self, report: Any, output: Output) -> None:
+        if report["stopped"]:
+            raise Error(f"{self.tool} was cut short: {report['stopped']}")
+        if report["unfinished"]:
+            raise output.failure(f"ended with {count(report['unfinished'], 'test')} still to run")
+        is_green = all(each["outcome"] in ("passed", "skipped") for each in report["cases"])
+        if is_green and output.code not in (0, NO_TESTS):
+            raise output.failure(f"exited {output.code}, though no test failed")
+
+    def _outcomes_alone(self, job: PythonJob, entries: Sequence[Entry]) -> dict[str, str]:
+        """What the failed tests do without the others, since a command to run one alone could mislead."""
+        failed = [entry for entry in entries if entry["outcome"] == "failed"]
+        if len(failed) in (0, len(entries)) or sum(entry["seconds"] for entry in failed) > RERUN_SECONDS:
+            return {}
+        files = Selection(chosen=tuple({(job.path(entry["file"]), "failed") for entry in failed}))
+        with suppress(Error):
+            again, _ = self._entries(job, files, Instrument(), [entry["id"] for entry in failed])
+            return {entry["id"]: entry["outcome"] for entry in again}
+        return {}
+
+    def _search_path(self, job: PythonJob, instrument: Instrument) -> str:
+        # Copies: narness may be installed inside the work tree, from where a snapshot imports nothing.
+        for module in (self.module, "narness_cases", "narness_reads"):
+            shutil.copy(INJECTED / f"{module}.py", job.temp)
+        own = job.project.environment().get("PYTHONPATH", os.environ.get("PYTHONPATH"))
+        folders = [own, job.project.suite.variables.get("PYTHONPATH"), instrument.env.get("PYTHONPATH")]
+        return os.pathsep.join(filter(None, [*folders, str(job.temp)]))
+
+    def _case(self, job: PythonJob, entry: Entry) -> TestCase:
+        lines = entry["message"].replace(f"{job.tree.root}/", "").split("\n")
+        message = shortened("\n".join(line for line in lines if not NOISE.match(line)))
+        rerun = self.rerun(job, entry) if entry["outcome"] in ("failed", "broken") else ""
+        identity, name = self.identify(job, entry)
+        return TestCase(
+            identity, job.path(entry["file"]), name, entry["outcome"], entry["line"], message, rerun
+        )
+
+    def _no_tests(self, job: PythonJob, selected: Selection) -> Skip:
+        if job.tier:
+            return Skip(f"no {'' if selected.everything else 'affected '}test is in the {job.tier} tier")
+        if selected.everything:
+            return Unavailable(f"{self.tool} found no tests")
+        return Skip("the affected files hold no test")
+
+
+def as_typed(job: PythonJob, folder: str, arguments: Iterable[str]) -> str:
+    """A command of the project's interpreter in a folder, as it would be typed at the work tree's root."""
+    project, tree = job.project, job.tree
+    is_inside = job.tool.is_relative_to(tree.home)
+    python = os.path.relpath(job.tool, tree.home / folder) if is_inside else str(job.tool)
+    variables = {
+        name: v.replace(str(tree.root), str(tree.home)) for name, v in project.suite.variables.items()
+    }
+    if search_path := os.pathsep.join(
+        filter(None, [project.pythonpath_by_hand, variables.get("PYTHONPATH")])
+    ):
+        variables["PYTHONPATH"] = search_path
+    assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in variables.items())
+    command = assignments + shlex.join([python, *arguments])
+    return command if folder == "." else f"cd {shlex.quote(folder)} && {command}"
+
+
+def _test_commands(path: str, content: bytes | None) -> object:
+    commands = map(understood, tasks.commands_in(path, (content or b"").decode(errors="replace")))
+    return [(each, each.invocation and each.invocation.variables) for each in commands if each]
+
+
+def _write_request(job: PythonJob, selected: Selection, report: Path, only: Sequence[str]) -> Path:
+    """Files are left out, not named: naming one would override the project's `testpaths` and ignore lists."""
+    project = job.project
+    chosen = {path for path, _ in selected.chosen}
+    left_out = set(filter(project.holds_tests, project.sources)) - chosen if chosen else set()
+    request = {
+        "report": str(report),
+        "cache": str(job.scratch / "cache"),
+        "folder": str(project.folder),
+        "left_out": [str(job.tree.root / path) for path in left_out],
+        "only": only,
+        "sources": {_module_name(job, path): str(job.tree.root / path) for path in job.sources},
+        "tier": job.tier,
+        "failures_first": job.form == "fast",
+    }
+    file = job.temp / "request.json"
+    file.write_text(json.dumps(request))
+    return file
+
+
+def _module_name(job: PythonJob, path: str) -> str:
+    module = job.argument(path).removeprefix("src/").removesuffix(".py")
+    return module.removesuffix("/__init__").replace("/", ".")
