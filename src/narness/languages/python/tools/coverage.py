@@ -28,7 +28,9 @@ class CoveragePy(LineMeter[PythonProject]):
         return matches(OWN_SETTINGS, path) or super().keeps_settings_in(path)
 
     def named(self, project: PythonProject) -> str | None:
-        return _settings_file(project)
+        """Settings alone may be left over from a time when the project measured coverage."""
+        is_wanted = project.declares("coverage") or project.declares("pytest-cov")
+        return _settings_file(project) if is_wanted else None
 
     def locate(self, project: PythonProject) -> Path | None:
         return project.interpreter if project.has_module("coverage") else None
