@@ -8,15 +8,16 @@ from narness.languages.typescript.script import MANAGERS, OTHER_PACKAGES, Step
 Role = Literal["idle", "checked", "checker", "runner", "unfit", "build"]
 
 # It only prints, or hands over to packages that are projects of their own.
-IDLE = re.compile(r"(echo|true|exit|turbo|nx|lerna|codecov|coveralls|(c8|nyc) (report|check-coverage))( .*)?")
+IDLE = re.compile(r"(echo|true|exit|turbo|nx|lerna|(c8|nyc) (report|check-coverage))( .*)?")
 # Another checkpoint runs it.
 CHECKED = re.compile(r"(eslint|oxlint|prettier|biome|svelte-check)( .*)?|(vue-)?tsc .*--noEmit.*")
 CHECKER = re.compile(
     r"(xo|(semi|ts-)?standard|[\w-]*lint(-cli2?)?|jshint|tsd|tstyche|attw|knip|cspell|flow check)( .*)?"
 )
-# It needs a browser, waits for a person, installs something or rewrites what it should check.
+# It needs a browser, waits for a person, uses the network or rewrites what it should check.
 UNFIT = re.compile(
     r"(karma|cypress|playwright|ng|wdio|testem|wtr|web-test-runner|nodemon|docker(-compose)?|curl|wget"
+    r"|codecov|coveralls"
     r"|(p?npm|yarn|bun) (i|ci|install|add|audit|dlx|link|publish))( .*)?|.* --(watch\w*|fix|write)( .*)?"
 )
 RUNNER = re.compile(

@@ -28,6 +28,7 @@ HELPERS = re.compile(
 QUOTED = re.compile(r"""["'`](?:<rootDir>/)?([\w./@-]+)["'`]""")
 # With one of these, a call of the runner runs no test.
 CHORES = frozenset({"bench", "list", "typecheck", "--clearCache", "--listTests", "--showConfig"})
+TEST_WORD = re.compile(r"(^|[/._-])(test|spec)s?[/._-]")
 DECLARES_TESTS = re.compile(
     r"^\s*(?:await )?(?:describe|suite|it|test)(?:\.\w+)*\(\s*[\"'`\[]|import\.meta\.vitest", re.M
 )
@@ -71,11 +72,11 @@ class Suite:
         )
 
     def is_named_as_test(self, path: str) -> bool:
-        """Whether mocha or Node is told to load a file, and it has tests or has been deleted."""
+        """Whether mocha or Node is told to load a file, and it has tests or, if deleted, a test's name."""
         tree = self.project.tree
-        return self._is_taken(path) and (
-            not tree.exists(path) or bool(DECLARES_TESTS.search(tree.text(path)))
-        )
+        if not self._is_taken(path):
+            return False
+        return bool(DECLARES_TESTS.search(tree.text(path)) if tree.exists(path) else TEST_WORD.search(path))
 
     def _is_taken(self, path: str) -> bool:
         project = self.project

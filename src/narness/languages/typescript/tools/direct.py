@@ -1,18 +1,21 @@
 """What mocha and Node's runner share: narness makes and measures each of the script's calls."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from narness.api import Job, TestCase, count
+from narness.api import Job, TestCase, Unavailable, count
 from narness.languages.typescript.calls import Call, call_of
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.script import Step
 from narness.languages.typescript.tools import wrappers
 from narness.languages.typescript.tools.cases import read_cases, typed_at_root
 from narness.languages.typescript.tools.runner import NodeRunner
+
+NO_FILES = re.compile(r"No test files found.*|^Could not find '.*", re.M)
 
 
 class DirectRunner(NodeRunner):
@@ -51,6 +54,8 @@ class DirectRunner(NodeRunner):
         chosen.write_text(json.dumps([str(job.tree.root / path) for path in files]))
         env = {"NARNESS_REPORT": str(written), "NARNESS_CHOSEN": str(chosen)}
         output = wrappers.launch(job, call, words, env, coverage)
+        if not written.exists() and (none := NO_FILES.search(output.stderr)):
+            raise Unavailable(f"{self.tool} found no tests: {none[0]}")
         report = json.loads(job.read_report(written, output))
         for file, lost in report.get("cut", {}).items():
             reason = f"its process ended with {count(lost, 'test')} still to run; remove what ends it"
