@@ -88,8 +88,9 @@ def test_the_hook_runners_own_copy_is_used(repo, tmp_path, runner):
 )
 def test_another_version_than_the_dependencies_ask_for_only_warns(repo, files, remedy):
     lock = f'[[package]]\nname = "ruff"\nversion = "{OLD}"\n'
-    repo.commit({name: text.replace("LOCK", lock) for name, text in files.items()})
-    repo.write({"a.py": "import os\n"})
+    settings = {"member/pyproject.toml": "", "ruff.toml": ""}
+    repo.commit(settings | {name: text.replace("LOCK", lock) for name, text in files.items()})
+    repo.write({"member/a.py": "import os\n"})
     checked = repo.check("--only", "lint")
     assert statuses(checked) == [("ruff", "passed")]
     assert gaps(checked)["lint"].endswith(f"{remedy}`")

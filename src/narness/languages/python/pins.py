@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from narness.api import Project
+from narness.api import Project, folders_above
 from narness.languages.python import dependencies, pre_commit, tool_settings
 from narness.languages.python.pre_commit import Hook
 
@@ -55,7 +55,9 @@ class Pin(NamedTuple):
 
 def find(project: Project, tool: str, *, is_installed: bool) -> Pin | None:
     """The most binding one. `is_installed` says that the project's own environment has the tool."""
-    listed = dependencies.specifiers(project, tool)
+    # A workspace lists its tools at its top.
+    above = (Project(project.tree, folder) for folder in folders_above(project.path("_")))
+    listed = next(filter(None, (dependencies.specifiers(each, tool) for each in above)), [])
     declared = _declared(project, tool, listed)
     if declared and declared.is_exact:
         return declared
