@@ -59,6 +59,8 @@ def _result(title: str, block: str, comments: str, *, failed: bool) -> TestResul
         return TestResult(name, "failed", dedent(block) or re.sub(r"(?m)^ *# ?", "", comments))
     summary = str(said.get("error") or said.get("message") or "").strip()
     values = [f"{key}: {said[key]}" for key in ("expected", "actual", "stack") if key in said]
+    if isinstance(details := said.get("details"), dict):  # ava's
+        values += (f"{key}\n{value}" for key, value in details.items())
     place = PLACE.fullmatch(str(said.get("location") or said.get("at")).partition("\n")[0])
     path, line = (place[1], int(place[2])) if place else ("", 0)
     return TestResult(name, "failed", "\n".join([summary, *values]), path, line)

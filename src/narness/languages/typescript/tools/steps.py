@@ -116,8 +116,21 @@ def _placed(job: Job[TypeScriptProject], result: TestResult) -> TestResult:
     given = [(job.path(result.path), result.line)] if result.path else []
     places = [each for each in (*given, *own_frames(job, result.message)) if each[0] in project.files]
     in_tests = (each for each in places if project.is_test(each[0]))
-    path, line = next(in_tests, places[0] if places else (project.suite.source, 1))
+    path, line = next(in_tests, None) or next(iter(places), None) or _declared(project, result)
     return result._replace(path=str(job.tree.root / path), line=line)
+
+
+def _declared(project: TypeScriptProject, result: TestResult) -> tuple[str, int]:
+    """For a failure that the report does not place: the one line that has its title, or else the script."""
+    title = re.split("::| \u203a ", result.name)[-1]
+    quoted = re.compile(rf"""\(\s*(["'`]){re.escape(title)}\1\s*,""")
+    found = [
+        (path, text.count("\n", 0, each.start()) + 1)
+        for path in (project.suite.files if result.outcome == "failed" else ())
+        for text in [project.tree.text(path)]
+        for each in quoted.finditer(text)
+    ]
+    return found[0] if len(found) == 1 else (project.suite.source, 1)
 
 
 def _script_line(job: Job[TypeScriptProject]) -> int:
