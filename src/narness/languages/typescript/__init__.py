@@ -14,12 +14,13 @@ INSTALLS = {
     "package-lock.json": "npm ci",
 }
 TYPED = (".ts", ".tsx", ".mts", ".cts")
+COMPONENTS = (".vue", ".svelte")
 
 
 class TypeScriptLayout(Project):
     implementation = "narness.languages.typescript.project:TypeScriptProject"
     language = "typescript"
-    suffixes = (*TYPED, ".js", ".jsx", ".mjs", ".cjs")
+    suffixes = (*TYPED, ".js", ".jsx", ".mjs", ".cjs", *COMPONENTS)
     manifests = (MANIFEST,)
     lock_files = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock")
     inherited = (
@@ -28,13 +29,20 @@ class TypeScriptLayout(Project):
         "*.config.*",
         ".prettier*",
         ".eslint*",
+        ".oxlintrc*",
+        ".oxfmtrc*",
         ".babelrc*",
         "biome.json*",
         ".nvmrc",
     )
     by_products = (NODE_MODULES, ".nyc_output", ".turbo")
-    checker_settings = MappingProxyType({r"tsconfig.*\.json|biome\.jsonc?|\.eslintrc(\.json|\.ya?ml)?": ""})
-    check_commands = "vitest|jest|mocha|eslint|biome|tsc|(npm|pnpm|yarn|bun)( run)? (test|lint|check|verify)"
+    checker_settings = MappingProxyType(
+        {r"tsconfig.*\.json|(biome|\.oxlintrc)\.jsonc?|\.eslintrc(\.json|\.ya?ml)?": ""}
+    )
+    check_commands = (
+        "vitest|jest|mocha|eslint|oxlint|biome|tsc|vue-tsc|svelte-check"
+        "|(npm|pnpm|yarn|bun)( run)? (test|lint|check|verify)"
+    )
 
     @classmethod
     def ci_steps(cls, tree: Tree) -> CiSteps:

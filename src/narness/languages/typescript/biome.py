@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import unquote
 
 from narness.api import SYNTAX, Check, Finding, Job, Skip
+from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.project import TypeScriptProject
 
 ANNOTATION = re.compile(
@@ -58,4 +60,7 @@ def _finding(job: Job[TypeScriptProject], said: re.Match[str]) -> Finding:
     elif not rule.startswith("lint/"):
         fix = "correct or remove the comment or setting that the message names"
     path, why = job.path(unquote(said["path"])), unquote(said["why"])
-    return Finding(path, int(said["line"]), rule, why, fix, int(said["column"]), int(said["end"]))
+    finding = Finding(path, int(said["line"]), rule, why, fix, int(said["column"]), int(said["end"]))
+    # It may read only a component's script, and then warns of every name that just the markup uses.
+    is_doubtful = path.endswith(COMPONENTS) and said["level"] == "warning"
+    return replace(finding, severity="warning", minor=True) if is_doubtful else finding

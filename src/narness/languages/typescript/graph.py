@@ -10,7 +10,7 @@ from narness.api import Trail, walk
 from narness.languages.typescript import imports
 from narness.languages.typescript.package import TypeScriptPackage
 
-COMPONENTS = (".vue", ".svelte", ".astro", ".mdx")  # not checked, but a test may reach source through one
+PAGES = (".astro", ".mdx")  # not checked, but a test may reach source through one
 PACKAGE = re.compile(r"(@[^/]+/)?[^/]*")
 # Those that need no `node:` prefix.
 BUILT_IN = re.compile(
@@ -29,7 +29,7 @@ class ImportGraph:
         self._present = set(map(imports.place_of, project.files))
         self._importers: dict[str, list[str]] = defaultdict(list)
         for file in project.files:
-            if project.speaks(file) or file.endswith(COMPONENTS):
+            if project.speaks(file) or file.endswith(PAGES):
                 self._read(file)
 
     def importers(self, paths: Collection[str]) -> Trail:

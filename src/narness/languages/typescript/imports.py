@@ -10,6 +10,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from narness.api import join
@@ -25,6 +26,11 @@ MENTION = re.compile(r"""\b(?:\w+Actual|\w*[mM]ock\w*|resolve|URL)(?:<.*?>)?\(\s
 DYNAMIC = re.compile(
     r"""(?<![\w.])(?:import|require)\((?!\s*(?:/\*.*?\*/\s*)?(?:"[^"]*"|'[^']*'|`[^`$]*`)\s*[,)])"""
     r"|\bimport\.meta\.glob|\brequire\.context\b"
+)
+ALIAS = re.compile(
+    r"""["']([@~#$][\w/-]*)["']\s*(?::|,\s*replacement:)\s*(?:[\w. ]+\(\s*)*"""
+    r"""(?:(?:__|import\.meta\.)dirname,\s*)?"""
+    r"""["']([\w./-]+)["'](?!\s*(?:\+|,\s*["'][^"']*["']\s*[,)]))"""
 )
 SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 
@@ -55,10 +61,46 @@ class Resolver:
             target = join(folder, specifier)
             entries = self._entries() if target == self.project.root else ()
             return set(map(place_of, [target, *entries]))
+        return set(map(place_of, self.targets(file, specifier)))
+
+    def targets(self, file: str, specifier: str) -> list[str]:
+        """The paths that the project's settings give for a specifier that is not relative."""
+        return _substituted(specifier, self._aliases_for(file))
+
+    def aliased(self, file: str, specifier: str) -> list[str]:
+        """Those of `targets` that come from an alias with a prefix, which no package is likely to share."""
+        return _substituted(specifier, [each for each in self._aliases_for(file) if each[0] != "*"])
+
+    @cached_property
+    def has_own_root(self) -> bool:
+        """Whether the bundler's settings may move the folders that a path from `/` leads to."""
+        return any(re.search(r"\b(root|publicDir|external)\b", text) for text in self._bundler_settings)
+
+    def _aliases_for(self, file: str) -> list[tuple[str, str]]:
+        folder = posixpath.dirname(file)
         if folder not in self._aliases:
-            self._aliases[folder] = [*self._compiler_aliases(file), *self._package_aliases()]
-        targets = (_substitute(specifier, *alias) for alias in self._aliases[folder])
-        return {place_of(posixpath.normpath(target)) for target in targets if target}
+            self._aliases[folder] = [
+                *self._compiler_aliases(file),
+                *self._package_aliases(),
+                *self._bundler_aliases,
+            ]
+        return self._aliases[folder]
+
+    @cached_property
+    def _bundler_settings(self) -> list[str]:
+        project = self.project
+        return [project.tree.text(project.path(file.name)) for file in project.folder.glob("vite.config.*")]
+
+    @cached_property
+    def _bundler_aliases(self) -> list[tuple[str, str]]:
+        """Vite's, where they are written plainly, and SvelteKit's."""
+        project = self.project
+        named = [
+            pair for text in self._bundler_settings for pair in ALIAS.findall(text.partition("alias")[2])
+        ]
+        named += [("$lib", "src/lib")] if project.declares("@sveltejs/kit") else []
+        folders = ((name.rstrip("/"), project.path(to.lstrip("/"))) for name, to in named)
+        return [(f"{name}/*", f"{to}/*") for name, to in folders if (project.tree.root / to).is_dir()]
 
     def guesses(self, specifier: str) -> set[str]:
         """Where a bundler's alias, as in `@/price`, or a build, as in `../dist/price.js`, usually leads."""
@@ -67,7 +109,7 @@ class Resolver:
 
     def _compiler_aliases(self, file: str) -> Iterator[tuple[str, str]]:
         project = self.project
-        for config in project.tsconfigs([file]):
+        for config in project.tsconfigs([file]) or project.nearest(["jsconfig.json"])[:1]:
             lineage = [
                 (posixpath.dirname(each), _table(project.json(each).get("compilerOptions")))
                 for each in tsconfig.lineage(project.tree, config)
@@ -97,6 +139,11 @@ class Resolver:
         exports = manifest.get("exports")
         declared = [_table(exports).get(".", exports), manifest.get("main"), manifest.get("module")]
         return [self.project.path(to) for to in (*_strings(declared), "index", "src/index")]
+
+
+def _substituted(specifier: str, aliases: list[tuple[str, str]]) -> list[str]:
+    targets = (_substitute(specifier, *alias) for alias in aliases)
+    return [posixpath.normpath(target) for target in targets if target]
 
 
 def _substitute(specifier: str, pattern: str, target: str) -> str | None:

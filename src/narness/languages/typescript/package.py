@@ -8,30 +8,40 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from narness.api import (
     AUXILIARY_FOLDERS,
     DATA_FOLDERS,
     Environment,
+    decode,
+    parse_code,
+    read_bytes,
     stamp,
     within,
 )
 from narness.languages.typescript import (
+    COMPONENTS,
     MANIFEST,
     NODE_MODULES,
     TYPED,
     TypeScriptLayout,
+    components,
     installation,
     managers,
     manifests,
     tsconfig,
 )
 
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
 NO_SOURCE = DATA_FOLDERS | {NODE_MODULES}
 TEST_FILE = re.compile(r"(^|[./])(test|spec)(-d)?\.[cm]?[jt]sx?$")
 # Declarations, tools' settings, stories, benchmarks and bundles.
-UNTESTED = re.compile(r"(\.(d|config|conf|workspace|stories|bench|min)|(^|/)\.\w+)\.[cm]?[jt]sx?$")
+UNTESTED = re.compile(
+    r"(\.(d|config|conf|workspace|stories|bench|min)|(^|/)\.\w+)\.([cm]?[jt]sx?|vue|svelte)$"
+)
 # Comments that a compiler, a bundler or a test runner obeys.
 DIRECTIVE = re.compile(r"@(jsx\w*|(vitest|jest)-environment\S*)\s.*|^///\s*<reference.*")
 
@@ -108,12 +118,14 @@ class TypeScriptPackage(TypeScriptLayout):
     # Its files
 
     def is_typed(self, path: str) -> bool:
+        if path.endswith(COMPONENTS):
+            return components.grammar(self.tree.text(path)) != "javascript"
         return path.endswith(TYPED)
 
     def holds_tests(self, path: str) -> bool:
         """Whether vitest or jest would look for tests in a file, going by its name."""
         folders = self.folders_of(path)
-        if not self.speaks(path) or not NO_SOURCE.isdisjoint(folders):
+        if not self.speaks(path) or path.endswith(COMPONENTS) or not NO_SOURCE.isdisjoint(folders):
             return False
         return bool(TEST_FILE.search(path)) or ("__tests__" in folders and not UNTESTED.search(path))
 
@@ -125,6 +137,21 @@ class TypeScriptPackage(TypeScriptLayout):
 
     # Its syntax
 
+    def parse(self, path: str, text: str | None = None) -> SgNode:
+        """Of a component, the scripts."""
+        if not path.endswith(COMPONENTS):
+            return super().parse(path, text)
+        whole = self.tree.text(path) if text is None else text
+        return parse_code(components.code(whole), components.grammar(whole))
+
+    def comments(self, path: str, text: str | None = None) -> list[SgNode]:
+        found = super().comments(path, text)
+        if path.endswith(COMPONENTS):
+            found += parse_code(self.tree.text(path) if text is None else text, "html").find_all(
+                kind="comment"
+            )
+        return found
+
     def grammar(self, path: str) -> str:
         if path.endswith(".tsx"):
             return "tsx"
@@ -132,7 +159,7 @@ class TypeScriptPackage(TypeScriptLayout):
 
     def behaviour(self, path: str, text: str) -> object:
         """Semicolons and the kind of quotes are layout too. Where each statement starts is not."""
-        found: list[str] = []
+        found = components.markup(text).split() if path.endswith(COMPONENTS) else []
         pending = [self.parse(path, text)]
         while pending:
             node = pending.pop()
@@ -159,6 +186,13 @@ class TypeScriptPackage(TypeScriptLayout):
     def find_package(self, name: str) -> Path | None:
         """The folder of an installed package."""
         return next((folder / name for folder in self._installed if (folder / name).is_dir()), None)
+
+    def version_of(self, name: str) -> tuple[int, ...]:
+        """An installed package's major and minor version. Empty if it is not installed."""
+        package = self.find_package(name)
+        text = decode(read_bytes(package / MANIFEST)) if package else ""
+        found = re.search(r'"version":\s*"(\d+)\.(\d+)', text)
+        return tuple(map(int, found.groups())) if found else ()
 
     def tool_folders(self) -> Sequence[Path]:
         return [*(folder / ".bin" for folder in self._installed), *super().tool_folders()]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from narness.api import Error, Tree, join, within
+from narness.api import Error, Tree, join, matches, within
 from narness.languages.typescript import manifests
 
 NAME = "tsconfig.json"
@@ -69,3 +69,44 @@ def _reach(tree: Tree, start: str, neighbours: Callable[[str], Iterable[str]]) -
     for path in found:
         found += [each for each in dict.fromkeys(neighbours(path)) if each not in found and tree.exists(each)]
     return found
+
+
+def unwritten(tree: Tree, config: str) -> list[str]:
+    """The missing configs that one extends or refers to in a hidden folder, as frameworks generate."""
+    references = (each.get("path") for each in _listed(tree, config, "references") if isinstance(each, dict))
+    named = (str(each) for each in (*_listed(tree, config, "extends"), *references))
+    targets = (join(posixpath.dirname(config), each) for each in named if re.match(r"(\./)?\.\w[^/]*/", each))
+    return [path for path in targets if not (tree.exists(path) or tree.exists(f"{path}.json"))]
+
+
+def outputs(tree: Tree, config: str) -> list[str]:
+    """The folders that a build of a config writes to."""
+    return [
+        _resolved(config, path, options[key])
+        for path in lineage(tree, config)
+        for options in _listed(tree, path, "compilerOptions")
+        for key in ("outDir", "declarationDir")
+        if isinstance(options, dict) and key in options
+    ]
+
+
+def includes(tree: Tree, config: str, file: str) -> bool:
+    """Whether a config's `files`, or its `include` less its `exclude`, name a file."""
+
+    def patterns(key: str) -> list[str]:
+        path = next((each for each in lineage(tree, config) if _listed(tree, each, key)), config)
+        return [_resolved(config, path, each) for each in _listed(tree, path, key)]
+
+    def names(globs: list[str]) -> bool:
+        return any(within(file, each) or matches([f"/{each}"], file) for each in globs)
+
+    files = patterns("files")
+    wanted = patterns("include") or ([] if files else [posixpath.dirname(config) or "."])
+    return file in files or (names(wanted) and not names(patterns("exclude")))
+
+
+def _resolved(config: str, holder: str, value: object) -> str:
+    """A path that `holder` gives, as `config` inherits it."""
+    path = str(value)
+    folder = posixpath.dirname(config if path.startswith("${configDir}") else holder)
+    return join(folder, path.replace("${configDir}", "."))

@@ -1,4 +1,4 @@
-"""prettier and biome."""
+"""prettier, biome and oxfmt."""
 
 import codecs
 import posixpath
@@ -8,6 +8,7 @@ from itertools import zip_longest
 
 from narness.api import SYNTAX, Error, FileFormatter, Finding, Job, Skip, count, decode, matches
 from narness.languages.typescript.biome import Biome
+from narness.languages.typescript.checker_calls import calls_of
 from narness.languages.typescript.project import TypeScriptProject
 
 TypeScriptJob = Job[TypeScriptProject]
@@ -23,6 +24,14 @@ PRETTIER_IGNORE = ".prettierignore"
 REPLACEMENT = "\N{REPLACEMENT CHARACTER}".encode()
 COLOUR_RESET = b"\x1b[0m"
 PARSE_ERROR = re.compile(r"^\[error\] (.+?): SyntaxError: (.*) \((\d+):(\d+)\)$", re.MULTILINE)
+MARKUP_ERROR = re.compile(
+    r"^\[error\] (.+?\.svelte): \w+: (.*)\n(?:\[error\].*\n)*?\[error\] +(\d+): .*\n\[error\] *\^()",
+    re.MULTILINE,
+)
+NO_PARSER = re.compile(r'No parser could be inferred for file:? "?(.+?)(?:"\.)?$', re.MULTILINE)
+OXFMT_SETTINGS = (".oxfmtrc.json", ".oxfmtrc.jsonc", "oxfmt.config.ts", "oxfmt.config.mts")
+OXFMT_ERROR = re.compile(r"^ +[x\N{MULTIPLICATION SIGN}] (.*)\n.*?\[(.+):(\d+):(\d+)\]$", re.MULTILINE)
+MEND_SYNTAX = "mend the syntax here, or close the bracket or string that is open above it"
 
 
 class ListingFormatter(FileFormatter[TypeScriptProject]):
@@ -56,40 +65,33 @@ class Prettier(ListingFormatter):
         return project.declares("prettier")
 
     def reads(self, job: TypeScriptJob) -> list[str]:
-        return self._files(job)
+        return _unignored(job)
 
     def plan(self, job: TypeScriptJob) -> str:
         super().plan(job)
-        if not (files := self._files(job)):
+        if not (files := _unignored(job)):
             raise Skip(f"{PRETTIER_IGNORE} excludes the files in scope")
         return count(len(files), "file")
 
     def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
         unformatted: list[str] = []
-        for output in job.run_on(self._files(job), job.tool, "--list-different", "--no-color", ok=(0, 1, 2)):
-            unparsable = PARSE_ERROR.findall(output.stderr)
+        for output in job.run_on(_unignored(job), job.tool, "--list-different", "--no-color", ok=(0, 1, 2)):
+            unparsable = PARSE_ERROR.findall(output.stderr) + MARKUP_ERROR.findall(output.stderr)
+            unknown = NO_PARSER.findall(output.stderr)  # a component, where its plugin is not set up
+            job.pass_over(map(job.path, unknown))
             failures = re.findall(r"^\[error\] .+?: \w*Error: ", output.stderr, re.MULTILINE)
             listed = [path for line in output.stdout.split("\n") if (path := job.path(line)) in job.sources]
             if len(failures) > len(unparsable) or (
-                output.code and not (unparsable, listed)[output.code == 1]
+                output.code and not (unparsable or unknown, listed)[output.code == 1]
             ):
                 raise output.failure()
-            fix = "mend the syntax here, or close the bracket or string that is open above it"
             for path, why, line, column in unparsable:
-                yield Finding(job.path(path), int(line), SYNTAX, why, fix, max(int(column), 1))
+                yield Finding(job.path(path), int(line), SYNTAX, why, MEND_SYNTAX, max(int(column or 1), 1))
             unformatted += listed
         yield from self.with_lines(job, unformatted)
 
     def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
         return job.run(job.tool, f"--stdin-filepath={job.argument(path)}", stdin=content).raw
-
-    def _files(self, job: TypeScriptJob) -> list[str]:
-        """prettier reads only the ignore file of the folder that it runs in, which misses a workspace's."""
-        files = list(job.sources)
-        for ignore in job.project.nearest([PRETTIER_IGNORE]):
-            globs, folder = job.tree.text(ignore).split("\n"), posixpath.dirname(ignore)
-            files = [path for path in files if not matches(globs, path.removeprefix(f"{folder}/"))]
-        return files
 
 
 class BiomeFormat(Biome, ListingFormatter):
@@ -109,4 +111,52 @@ class BiomeFormat(Biome, ListingFormatter):
         return output.raw.replace(COLOUR_RESET, b"")
 
 
-CHECKS = [Prettier(), BiomeFormat()]
+class Oxfmt(ListingFormatter):
+    language = "typescript"
+    tool = "oxfmt"
+    packages = ("oxfmt",)
+    settings = (*OXFMT_SETTINGS, PRETTIER_IGNORE, ".editorconfig")
+
+    def named(self, project: TypeScriptProject) -> str | None:
+        scripts = (call.manifest for call in calls_of(project, self.tool))
+        return next(iter([*project.nearest(OXFMT_SETTINGS), *scripts]), None)
+
+    def hinted(self, project: TypeScriptProject) -> str | None:
+        return project.declares("oxfmt")
+
+    def reads(self, job: TypeScriptJob) -> list[str]:
+        """It leaves Svelte's components alone, without a word, unless its settings ask for them."""
+        has_svelte = any("svelte" in job.tree.text(path) for path in job.project.nearest(OXFMT_SETTINGS))
+        return [path for path in _unignored(job) if has_svelte or not path.endswith(".svelte")]
+
+    def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
+        unformatted: list[str] = []
+        is_read = False
+        for output in job.run_on(self.reads(job), job.tool, "--list-different", ok=(0, 1, 2)):
+            if "Expected at least one target file" in output.stderr:
+                continue
+            is_read, unparsable = True, OXFMT_ERROR.findall(output.stderr)
+            listed = [path for line in output.stdout.split("\n") if (path := job.path(line)) in job.sources]
+            if output.code and not (unparsable, listed)[output.code == 1]:
+                raise output.failure()
+            for why, path, line, column in unparsable:
+                yield Finding(job.path(path), int(line), SYNTAX, why, MEND_SYNTAX, int(column))
+            unformatted += listed
+        if not is_read:
+            raise Skip("oxfmt's settings exclude the files in scope")
+        yield from self.with_lines(job, unformatted)
+
+    def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
+        return job.run(job.tool, f"--stdin-filepath={job.argument(path)}", stdin=content).raw
+
+
+def _unignored(job: TypeScriptJob) -> list[str]:
+    """The tools read only the ignore file of the folder that they run in, which misses a workspace's."""
+    files = list(job.sources)
+    for ignore in job.project.nearest([PRETTIER_IGNORE]):
+        globs, folder = job.tree.text(ignore).split("\n"), posixpath.dirname(ignore)
+        files = [path for path in files if not matches(globs, path.removeprefix(f"{folder}/"))]
+    return files
+
+
+CHECKS = [Oxfmt(), Prettier(), BiomeFormat()]

@@ -1,4 +1,4 @@
-"""eslint and biome."""
+"""eslint, biome and oxlint."""
 
 import json
 import re
@@ -8,8 +8,10 @@ from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Check, Finding, Job, Skip
+from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.biome import Biome
 from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.tools.oxlint import Oxlint
 
 TypeScriptJob = Job[TypeScriptProject]
 
@@ -54,7 +56,9 @@ class ESLint(Check[TypeScriptProject]):
         report, linted = job.temp / "eslint.json", False  # a file, since plugins print to stdout
         options = ["--format=json-with-metadata", f"--output-file={report}"]
         options.append(f"--cache-location={job.temp / 'cache'}")  # or it deletes the project's .eslintcache
-        for output in job.run_on(job.sources, job.tool, *options, ok=(0, 1, 2)):
+        job.pass_over(path for path in job.sources if not _can_parse(job.project, path))
+        files = [path for path in job.sources if path not in job.gaps]
+        for output in job.run_on(files, job.tool, *options, ok=(0, 1, 2)):
             if output.code == 2 and UNPRUNED not in output.stderr:
                 raise output.failure()
             said = json.loads(job.read_report(report, output))
@@ -79,6 +83,17 @@ class BiomeLint(Biome):
 
     def run(self, job: TypeScriptJob) -> Iterator[Finding]:
         return (finding for finding in self.diagnose(job, "lint") if not _waits(job, finding))
+
+
+def _can_parse(project: TypeScriptProject, path: str) -> bool:
+    """With an .eslintrc, eslint takes any file that it is given for a script, unless a parser is set up."""
+    if not path.endswith(COMPONENTS) or any(
+        "eslint.config." in each for each in project.nearest(ESLINT_SETTINGS)
+    ):
+        return True
+    settings = [project.tree.text(each) for each in project.nearest(ESLINT_SETTINGS)]
+    settings += (str(project.json(each).get("eslintConfig")) for each in project.nearest(project.manifests))
+    return bool(re.search("vue|nuxt" if path.endswith(".vue") else "svelte", " ".join(settings)))
 
 
 def _waits(job: TypeScriptJob, finding: Finding) -> bool:
@@ -135,4 +150,5 @@ def _advice(rule: str, message: dict[str, Any], about: dict[str, Any]) -> str:
     return f"rewrite it as in the examples at {url}" if url else f"rewrite the line so that `{rule}` holds"
 
 
-CHECKS = [ESLint(), BiomeLint()]
+LINTERS = [ESLint(), BiomeLint()]
+CHECKS = [*LINTERS, Oxlint(LINTERS, UNUSED, beside=False), Oxlint(LINTERS, UNUSED, beside=True)]

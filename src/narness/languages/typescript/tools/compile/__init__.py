@@ -1,3 +1,5 @@
-from narness.languages.typescript.tools.compile.tsc import Tsc
+from narness.languages.typescript.tools.compile.missing import MissingFiles
+from narness.languages.typescript.tools.compile.svelte import SvelteCheck
+from narness.languages.typescript.tools.compile.tsc import Tsc, Tsgo, VueTsc
 
-CHECKS = [Tsc()]
+CHECKS = [VueTsc(), SvelteCheck(), Tsgo(), Tsc(), MissingFiles()]

@@ -1,25 +1,25 @@
-import os
+"""tsc, and the programs that stand in for it."""
+
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
-from urllib.parse import quote
 
-from narness.api import SYNTAX, Check, Finding, Job, Output, Skip, count, matches
+from narness.api import SYNTAX, Check, Finding, Skip, Unavailable, count, matches
+from narness.languages.typescript import tsconfig
+from narness.languages.typescript.checker_calls import calls_of
 from narness.languages.typescript.project import TypeScriptProject
-from narness.languages.typescript.tools.compile import codes
+from narness.languages.typescript.tools.compile.compiler import Compiled, TypeScriptJob, compile_config
 
-TypeScriptJob = Job[TypeScriptProject]
-
-FROM_SOURCES = Path(__file__).with_name("from_sources.cjs")
-DIAGNOSTIC = re.compile(
-    r"^(?:(?P<path>\S.*?)\((?P<line>\d+),(?P<column>\d+)\): )?error TS(?P<code>\d+): (?P<why>.*(?:\n .*)*)",
-    re.MULTILINE,
-)
 NAMED_FILES = 3
 ASKS_FOR_SETTING = re.compile(
     r"Cannot find module|Do you need to|'--\w+'|compiler option"
     r"|'(allowImporting|esModule|rootDir)|not listed within"
+)
+CHECKERS = {".vue": "vue-tsc", ".svelte": "svelte-check"}
+UNSEEN_COMPONENT = re.compile(r"""(?:Cannot find module '[^']*|Module '"\*)(\.(?:vue|svelte|astro))"?'""")
+GENERATORS = {".nuxt": "`nuxt prepare`", ".svelte-kit": "`svelte-kit sync`"}
+UNKNOWN_NAME = re.compile(
+    r"(?:Cannot find name|Property) '(\w+)'(?:\.| does not exist on type '(?:\{ \$|Create))"
 )
 
 
@@ -27,7 +27,7 @@ class Tsc(Check[TypeScriptProject]):
     checkpoint = "compile"
     language = "typescript"
     tool = "tsc"
-    packages = ("typescript",)
+    packages: tuple[str, ...] = ("typescript",)
     whole_project = True
     settings = ("tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "tsconfig.node.json")
 
@@ -38,36 +38,115 @@ class Tsc(Check[TypeScriptProject]):
         return finding.rule == SYNTAX or bool(ASKS_FOR_SETTING.search(finding.why))
 
     def named(self, project: TypeScriptProject) -> str | None:
-        return project.declares("typescript") if project.tsconfigs() else None
+        return project.declares("typescript") if _configs(project) else None
 
     def hinted(self, project: TypeScriptProject) -> str | None:
         return next(iter(project.tsconfigs()), None)
 
     def plan(self, job: TypeScriptJob) -> str:
-        if not (job.sources or _others_matter(job)):
-            raise Skip("no typescript file in scope")
-        if not (configs := job.project.tsconfigs(job.sources)):
+        expect_work(job)
+        if not (configs := _configs(job.project, job.sources)):
             raise Skip("the project has no tsconfig.json")
         if all(map(job.project.looks_elsewhere, configs)):
             raise Skip("its tsconfig.json inherits an `include` of other folders only; give it its own")
         return ", ".join(configs)
 
+    def compile(self, job: TypeScriptJob) -> Iterator[Compiled]:
+        if unwritten := _unwritten(job.project):
+            command = GENERATORS.get(unwritten[0].split("/")[-2], "the command that generates it")
+            reason = f"{unwritten[0]} is not generated yet, so no types were checked; run {command}"
+            job.pass_over(filter(job.project.is_typed, job.sources), reason)
+            raise Unavailable(reason)
+        return (compile_config(job, job.tool, config) for config in job.project.tsconfigs(job.sources))
+
     def run(self, job: TypeScriptJob) -> list[Finding]:
-        found: dict[Finding, None] = {}  # configs may share files
-        included: set[str] = set()
-        for config in job.project.tsconfigs(job.sources):
-            output = _compile(job, config)
-            found |= dict.fromkeys(_findings(job, config, output))
-            included.update(job.path(line) for line in output.stdout.split("\n") if line.startswith("/"))
+        project, results = job.project, list(self.compile(job))
+        said = dict.fromkeys(finding for each in results for finding in each.findings)  # configs share files
+        found = [_with_auto_imports(project, each) for each in said if not self._cannot_see(each)]
+        included = {path for each in results for path in each.included}
         left_out = [path for path in job.sources if path not in included]
         job.pass_over(left_out)
-        shipped = (path for path in left_out if job.project.is_typed(path) and job.project.needs_tests(path))
-        job.pass_over(shipped, "no tsconfig includes it; add it to one's `include`")
-        if len(left_out) == len(job.sources) and not (_others_matter(job) or any(e.fatal for e in found)):
+        typed = []
+        for path in filter(project.is_typed, left_out):
+            if (checker := CHECKERS.get(path[path.rfind(".") :], self.tool)) != self.tool:
+                advice = f"install {checker}: {project.install_command([checker])}"
+                job.pass_over([path], f"{self.tool} cannot check its types; {advice}")
+                continue
+            typed.append(path)
+            if project.needs_tests(path):
+                job.pass_over([path], "no tsconfig includes it; add it to one's `include`")
+        if len(left_out) == len(job.sources) and not (
+            _others_matter(job) or any(each.fatal for each in found)
+        ):
             raise Skip(f"no tsconfig includes {_some(left_out)}")
-        if typed := list(filter(job.project.is_typed, left_out)):
+        if typed:
             job.notes.append(f"not checked, as no tsconfig includes them: {_some(typed)}")
-        return list(found)
+        return found
+
+    def _cannot_see(self, finding: Finding) -> bool:
+        """Whether it only says that this tool reads no such component. `MissingFiles` finds a lost one."""
+        found = UNSEEN_COMPONENT.match(finding.why)
+        return bool(found and CHECKERS.get(found[1]) != self.tool)
+
+
+class Tsgo(Tsc):
+    """TypeScript 7 under the name of its previews."""
+
+    tool = "tsgo"
+    packages = ("@typescript/native-preview",)
+
+    def named(self, project: TypeScriptProject) -> str | None:
+        calls = calls_of(project, self.tool)
+        return calls[0].manifest if calls and _configs(project) else None
+
+    def hinted(self, project: TypeScriptProject) -> str | None:
+        return None
+
+
+class VueTsc(Tsc):
+    tool = "vue-tsc"
+    packages = ("vue-tsc",)
+
+    def named(self, project: TypeScriptProject) -> str | None:
+        manifest = asks_for(project, self.tool, ".vue")
+        return manifest if manifest and _configs(project) else None
+
+    def hinted(self, project: TypeScriptProject) -> str | None:
+        return None
+
+
+def asks_for(project: TypeScriptProject, checker: str, suffix: str) -> str | None:
+    """The manifest that lists a checker of components. A workspace's counts where there are components."""
+    manifest = project.declares(checker)
+    is_own = manifest == project.path(project.manifests[0])
+    return manifest if manifest and (is_own or any(p.endswith(suffix) for p in project.sources)) else None
+
+
+def expect_work(job: TypeScriptJob) -> None:
+    if not (job.sources or _others_matter(job)):
+        raise Skip("no typescript file in scope")
+
+
+def _configs(project: TypeScriptProject, sources: Iterable[str] = ()) -> list[str]:
+    return project.tsconfigs(list(sources)) or _unwritten(project)
+
+
+def _unwritten(project: TypeScriptProject) -> list[str]:
+    nearest = project.nearest([tsconfig.NAME])[:1]
+    return [path for config in nearest for path in tsconfig.unwritten(project.tree, config)]
+
+
+def _with_auto_imports(project: TypeScriptProject, finding: Finding) -> Finding:
+    """Nuxt declares what the project exports as globals, but only as of its last `nuxt prepare`."""
+    name = UNKNOWN_NAME.match(finding.why)
+    if not (name and project.tree.exists(project.path(".nuxt/imports.d.ts"))):
+        return finding
+    export = re.compile(rf"\bexport\s+(?:async\s+)?\w+\s+{name[1]}\b")
+    if not any(f"/{name[1]}." in path or export.search(project.tree.text(path)) for path in project.sources):
+        return finding
+    return replace(
+        finding, severity="warning", fix="run `nuxt prepare` if Nuxt imports it, or else import it"
+    )
 
 
 def _others_matter(job: TypeScriptJob) -> bool:
@@ -75,43 +154,6 @@ def _others_matter(job: TypeScriptJob) -> bool:
     project = job.project
     others = set(job.touched).difference(job.sources)
     return any(project.speaks(path) or matches(("*.json", *project.lock_files), path) for path in others)
-
-
-def _compile(job: TypeScriptJob, config: str) -> Output:
-    project, file = job.project, job.tree.root / config
-    build_info = job.scratch / f"{quote(config, safe='')}.tsbuildinfo"
-    package = project.find_package("typescript")
-    if package and (library := package / "lib/typescript.js").exists() and project.references(config):
-        return job.run("node", FROM_SOURCES, library, file, build_info, ok=(0, 1))
-    quiet = ["--noEmit", "--emitDeclarationOnly", "false", "--pretty", "false"]
-    incremental = ["--incremental", "--tsBuildInfoFile", str(build_info)]
-    return job.run(job.tool, "-p", file, *quiet, *incremental, "--listFiles", ok=(0, 1, 2))
-
-
-def _findings(job: TypeScriptJob, config: str, output: Output) -> Iterator[Finding]:
-    said = list(DIAGNOSTIC.finditer(output.stdout))
-    if output.code and not said:
-        raise output.failure()
-    reached_sources = any(job.project.speaks(each["path"] or "") for each in said)
-    unparsable: set[str] = set()
-    for each in said:
-        code, path = int(each["code"]), _path(job, each["path"]) if each["path"] else config
-        # A parser's later errors echo its first.
-        if path in unparsable or code in codes.NO_INPUTS or (job.mid_edit and code in codes.UNUSED):
-            continue
-        why, fix = " ".join(each["why"].split()), codes.fix_for(code, path)
-        line, column = int(each["line"] or 1), int(each["column"] or 1)
-        finding = Finding(path, line, f"TS{code}", why, fix, column, fatal=not reached_sources)
-        if code in codes.SYNTAX_ERRORS:
-            unparsable.add(path)
-            finding = replace(finding, rule=SYNTAX, fatal=True)
-        yield finding
-
-
-def _path(job: TypeScriptJob, reported: str) -> str:
-    """Seen from a snapshot, an installed package is far away in the work tree."""
-    path = job.path(os.path.normpath(job.project.folder / reported))
-    return path.removeprefix(f"{job.tree.home}/").removeprefix(f"{job.tree.main}/")
 
 
 def _some(paths: list[str]) -> str:
