@@ -76,7 +76,7 @@ def test_without_its_checker_a_component_is_named_and_blocks_nothing(repo):
 
     checked = repo.check("--only", "compile")
     assert (checked.code, checked.located) == (0, [])
-    reasons = {each["path"]: each["reason"] for each in checked.json["unchecked"]}
+    reasons = {each["path"]: each["reason"] for each in checked.report["unchecked"]}
     assert set(reasons) == {"src/App.vue", "src/Tag.vue"}
     assert "pnpm add --save-dev vue-tsc" in reasons["src/App.vue"]
 
@@ -96,11 +96,13 @@ def test_components_are_formatted_linted_and_held_to_invariants(repo):
             "narness.toml": rule + 'why = "It is noise"\nfix = "Remove it"\n',
         }
     )
-    script = TAG.replace("();\n", "();\nconsole.log( 1 );\n")
+    script = TAG.replace(' lang="ts"', "").replace(
+        "<{ price: number }>();", '(["price"]);\nconsole.log( 1 );'
+    )
     waived = '<!-- narness: allow vue/require-v-for-key -- it is static -->\n  <i v-for="n in 2">{{ n }}</i>'
     repo.write(
         {
-            "src/PriceTag.vue": script.replace("<b>", f'{waived}\n  <b v-for="n in 2">'),
+            "src/PriceTag.vue": script.replace("<b>", f'{waived}\n  <b v-for="n in 2" :id="n">'),
             "src/Other.svelte": "<p>prettier has no plugin for this</p>\n",
         }
     )
@@ -111,7 +113,7 @@ def test_components_are_formatted_linted_and_held_to_invariants(repo):
         ("src/PriceTag.vue", 3, "unformatted"),
         ("src/PriceTag.vue", 9, "vue/require-v-for-key"),
     ]
-    assert [each["path"] for each in checked.json["unchecked"]] == ["src/Other.svelte"]
+    assert [each["path"] for each in checked.report["unchecked"]] == ["src/Other.svelte"]
 
 
 def test_sveltekit_is_checked_with_fresh_types_and_nothing_is_written(repo):
@@ -140,7 +142,7 @@ def test_sveltekit_is_checked_with_fresh_types_and_nothing_is_written(repo):
         (5, "a11y_missing_attribute", "warning"),
         (6, "TS2551", "error"),
     ]
-    assert checked.json["unchecked"] == []
+    assert checked.report["unchecked"] == []
     assert untracked(repo) == ["node_modules/"]
 
 

@@ -39,6 +39,8 @@ class Use(NamedTuple):
     offset: int
     need: Need
     """What breaks without the file. If that is unknown, only its removal is sure to be a fault."""
+    is_url: bool = True
+    """It names the file in full, and may be relative without a leading dot."""
 
     @property
     def path(self) -> str:
@@ -83,8 +85,8 @@ def is_live(project: TypeScriptPackage, file: str, use: Use) -> bool:
 
 def _in_code(text: str, *, is_typed: bool) -> Iterator[Use]:
     for found in IN_CODE.finditer(text):
-        use = Use(found["name"], found.start("name"), "build")
-        if found["call"] == "URL":
+        use = Use(found["name"], found.start("name"), "build", is_url=found["call"] == "URL")
+        if use.is_url:
             is_worker = text[: found.start()].rstrip().removesuffix("new").rstrip().endswith("Worker(")
             if found["meta"]:  # it may also name a folder, or a file to write
                 yield use if is_worker or MEDIA.search(use.path) else use._replace(need="unknown")

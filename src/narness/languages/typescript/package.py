@@ -42,6 +42,7 @@ TEST_FILE = re.compile(r"(^|[./])(test|spec)(-d)?\.[cm]?[jt]sx?$")
 UNTESTED = re.compile(
     r"(\.(d|config|conf|workspace|stories|bench|min)|(^|/)\.\w+)\.([cm]?[jt]sx?|vue|svelte)$"
 )
+COMPONENT_IMPORT = re.compile(r"""\bimport\s+[A-Z]\w*\s+from\s*["'].*\.(vue|svelte)["']""")
 # Comments that a compiler, a bundler or a test runner obeys.
 DIRECTIVE = re.compile(r"@(jsx\w*|(vitest|jest)-environment\S*)\s.*|^///\s*<reference.*")
 
@@ -130,7 +131,15 @@ class TypeScriptPackage(TypeScriptLayout):
         return bool(TEST_FILE.search(path)) or ("__tests__" in folders and not UNTESTED.search(path))
 
     def needs_tests(self, path: str) -> bool:
+        """A component needs them only where the project has begun to test its components."""
+        if path.endswith(COMPONENTS) and not self._tests_components:
+            return False
         return not UNTESTED.search(path) and super().needs_tests(path)
+
+    @cached_property
+    def _tests_components(self) -> bool:
+        tests = filter(self.holds_tests, self.sources)
+        return any(COMPONENT_IMPORT.search(self.tree.text(path)) for path in tests)
 
     def stands_alone(self, path: str) -> bool:
         return bool(UNTESTED.search(path)) or super().stands_alone(path)

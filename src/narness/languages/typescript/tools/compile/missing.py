@@ -4,15 +4,17 @@ import glob
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import unquote
 
-from narness.api import DATA_FOLDERS, BuiltIn, Finding, Job, Skip, count, is_generated, join
+from narness.api import DATA_FOLDERS, BuiltIn, Edit, Finding, Job, Skip, count, is_generated, join
 from narness.languages.typescript import assets, imports
 from narness.languages.typescript.assets import Use
-from narness.languages.typescript.graph import PACKAGE
+from narness.languages.typescript.graph import BUILT_IN, PACKAGE
 from narness.languages.typescript.project import TypeScriptProject
 
 PUBLIC = (".", "public", "static")
+UNBUNDLED = re.compile(r"templates?\b|public$|static$")
 SETTINGS = re.compile(r"(package|[tj]sconfig[^/]*)\.json$|\.config\.\w+$")
 # What may follow the name in the file that is meant: a module's suffix, or React Native's variants.
 COMPLETIONS = (
@@ -69,26 +71,28 @@ class Search:
             if use.need == "unknown" and not self.gone:
                 continue
             sure, guessed = self._targets(file, use)
-            targets = [*sure, *guessed]
-            edit = next(filter(None, (self.gone.get(imports.place_of(each)) for each in targets)), None)
-            is_needed = edit or (sure and use.need != "unknown" and self._is_bundled(file))
-            if not is_needed or any(map(self._exists, targets)):
+            edit = self._removal(use, [*sure, *guessed])
+            if not (edit or (sure and use.need != "unknown")) or any(map(self._exists, [*sure, *guessed])):
                 continue
-            if not assets.is_live(self.project, file, use) or self._is_ignored(
-                [edit.old_path or ""] if edit else sure
-            ):
+            if not (edit or self._is_expected(file, use)) or not assets.is_live(self.project, file, use):
                 continue
-            why, fix = f"`{use.name}` names no file", "correct the path, or add the file"
-            if edit and not edit.deleted:
-                fix = f"name the file where it is now, {edit.path}"
-            elif edit:
-                fix = f"remove this use of it, or restore {edit.old_path}"
-            before = self.tree.text(file)[: use.offset]
-            line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
-            is_error = edit or use.need == "build"
-            yield Finding(
-                file, line, "missing-file", why, fix, column, severity="error" if is_error else "warning"
-            )
+            if not self._is_ignored([str(edit.old_path)] if edit else sure):
+                yield self._finding(file, use, edit)
+
+    def _finding(self, file: str, use: Use, edit: Edit | None) -> Finding:
+        fix = "correct the path, or add the file"
+        if edit:
+            restore = f"remove this use of it, or restore {edit.old_path}"
+            fix = restore if edit.deleted else f"name the file where it is now, {edit.path}"
+        before = self.tree.text(file)[: use.offset]
+        line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+        finding = Finding(file, line, "missing-file", f"`{use.name}` names no file", fix, column)
+        return finding if edit or use.need == "build" else replace(finding, severity="warning")
+
+    def _removal(self, use: Use, targets: list[str]) -> Edit | None:
+        """The edit that took away the file that it meant."""
+        edits = filter(None, (self.gone.get(imports.place_of(target)) for target in targets))
+        return next((edit for edit in edits if not use.is_url or edit.old_path in targets), None)
 
     def _targets(self, file: str, use: Use) -> tuple[list[str], list[str]]:
         """Where the settings say that it leads, and where else it may."""
@@ -101,31 +105,34 @@ class Search:
             is_plain = project.declares("vite") and not self.resolver.has_own_root
             return (served, []) if is_plain and use.need == "build" else ([], served)
         package = found[0] if (found := PACKAGE.match(name)) else name
-        if ":" in name or (
-            name.startswith("~") and name[1:2] != "/" and not self.resolver.aliased(file, name)
-        ):
-            return [], []  # a plugin's module, or an address
+        if ":" in name or (BUILT_IN.fullmatch(package) and not use.is_url):
+            return [], []  # a plugin's module, an address or Node's own
         if installed := project.find_package(package):
             folder = installed.resolve()
             if not folder.is_relative_to(self.tree.root):
                 return [], []
             return [], [join(str(folder.relative_to(self.tree.root)), name[len(package) + 1 :])]
-        is_markup = not project.speaks(file) or "import.meta.url" in self.tree.text(file)[use.offset :][:200]
-        guesses = [*self.resolver.targets(file, name), *([beside] if is_markup else [])]
-        if not name[0].isalnum() and not project.declares(package):
-            guesses += self.resolver.guesses(name)
+        if project.declares(package):
+            return [], []
+        guesses = [*self.resolver.targets(file, name), *([beside] if use.is_url else [])]
+        guesses += () if name[0].isalnum() else self.resolver.guesses(name)
         return self.resolver.aliased(file, name), guesses
 
-    def _is_bundled(self, file: str) -> bool:
-        """A test may mock a file that never was, and an example or a template may be built elsewhere."""
+    def _is_expected(self, file: str, use: Use) -> bool:
+        """Whether a file that never was must be there.
+
+        A test may mock it, an example may be built elsewhere, and the bundler may have an alias of its own.
+        """
         project = self.project
-        is_apart = project.is_test(file) or project.stands_alone(file) or is_generated(self.tree.text(file))
-        return not is_apart and not any(
-            re.match(r"templates?\b|public$|static$", f) for f in project.folders_of(file)
-        )
+        if project.is_test(file) or project.stands_alone(file) or is_generated(self.tree.text(file)):
+            return False
+        if any(map(UNBUNDLED.match, project.folders_of(file))):
+            return False
+        rest = "/" + use.path.partition("/")[2]
+        return use.path.startswith((".", "/")) or not any(path.endswith(rest) for path in project.files)
 
     def _exists(self, path: str) -> bool:
-        if self.tree.exists(path) or path.startswith("../"):
+        if self.tree.exists(path) or path.startswith("../") or self.tree.exists(join(path, "package.json")):
             return True
         stem, suffix = posixpath.splitext(glob.escape(path))
         names = [

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from narness.api import SYNTAX, Check, Finding, Skip, Unavailable, count, matches
-from narness.languages.typescript import tsconfig
+from narness.languages.typescript import COMPONENTS, tsconfig
 from narness.languages.typescript.checker_calls import calls_of
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.tools.compile.compiler import Compiled, TypeScriptJob, compile_config
@@ -73,7 +73,7 @@ class Tsc(Check[TypeScriptProject]):
                 job.pass_over([path], f"{self.tool} cannot check its types; {advice}")
                 continue
             typed.append(path)
-            if project.needs_tests(path):
+            if project.needs_tests(path) or (path.endswith(COMPONENTS) and not project.is_test(path)):
                 job.pass_over([path], "no tsconfig includes it; add it to one's `include`")
         if len(left_out) == len(job.sources) and not (
             _others_matter(job) or any(each.fatal for each in found)
