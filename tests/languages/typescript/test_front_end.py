@@ -142,7 +142,7 @@ def test_sveltekit_is_checked_with_fresh_types_and_nothing_is_written(repo):
         (5, "a11y_missing_attribute", "warning"),
         (6, "TS2551", "error"),
     ]
-    assert checked.report["unchecked"] == []
+    assert [each["path"] for each in checked.report["unchecked"]] == ["svelte.config.js"]  # in no tsconfig
     assert untracked(repo) == ["node_modules/"]
 
 
