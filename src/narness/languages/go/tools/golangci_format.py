@@ -15,7 +15,7 @@ from narness.languages.go.tools.gofmt import Gofmt, first_difference, formattabl
 from narness.languages.go.tools.lint import JSON_PATH, GolangciLint, run_help, trouble
 
 DIFFERING = re.compile(r"^diff .*\.orig (.*\.go)\n--- ", re.M)
-NO_FILES = 5  # the exit code when build constraints exclude every file
+NO_FILES = re.compile(r"build constraints exclude all|no go files to analyze")
 
 
 class GolangciFormat(Gofmt):
@@ -111,8 +111,10 @@ def _by_version_1(
             "GOFLAGS": "",
         }
         options = ["--fix", "--allow-parallel-runners", "--issues-exit-code=0", f"--config={config}"]
-        output = job.run(job.tool, "run", *options, *folders, cwd=module, env=variables, ok=(0, NO_FILES))
-        if "(typecheck)" in output.stdout:
+        output = job.run(job.tool, "run", *options, *folders, cwd=module, env=variables, ok=None)
+        if output.code and not NO_FILES.search(output.stderr):
+            raise output.failure()
+        if "(typecheck)" in output.stdout and not NO_FILES.search(output.stdout):
             raise Error(f"{name} could not read the code: {output.stdout[:500]}")
         for path, content in formatted.items():
             # Without the rest of the module, goimports cannot tell which imports are needed.
