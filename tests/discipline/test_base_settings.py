@@ -141,3 +141,13 @@ def test_switching_every_hook_off_is_told_at_that_edit(repo):
 )
 def test_the_hooks_may_not_be_removed(repo, command, is_denied):
     assert ("narness denied" in str(Agent(repo).shell(command))) == is_denied
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("supported", "code"), [("3.10", 0), ("3.9", 1)])
+def test_a_checkers_python_version_may_follow_the_projects(repo, supported, code):
+    settings = '[project]\nname = "shop"\nrequires-python = ">={}"\n[tool.ruff]\ntarget-version = "{}"\n'
+    settings += '[tool.ruff.lint]\nselect = ["FA"]\n'
+    repo.commit({"pyproject.toml": settings.format("3.9", "py39"), "shop.py": "price: int = 1\n"})
+    repo.write({"pyproject.toml": settings.format(supported, "py310"), "shop.py": "price: int | None = 1\n"})
+    assert repo.check("--only", "lint,test-discipline").code == code

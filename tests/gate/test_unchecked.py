@@ -121,3 +121,12 @@ def test_init_doctor_and_the_introduction_promise_only_what_runs(shop):
 def test_the_table_names_a_tool_that_the_project_asks_for_and_lacks(shop):
     shop.commit({"narness.toml": '[checkpoints.compile]\ntools = { python = "basedpyright" }\n'})
     assert "compile (basedpyright cannot run)" in shop.narness("doctor").stderr
+
+
+@pytest.mark.slow
+def test_a_checker_that_only_the_projects_tasks_run_is_named(repo):
+    tox = "[testenv:lint]\ncommands =\n  ruff check\n  python -m pydoclint shop\n"
+    repo.commit({"tox.ini": tox, "setup.py": "", "shop/__init__.py": ""})
+    repo.write({"shop/__init__.py": "PRICE = 1\n"})
+    (gap,) = repo.check("--only", "lint").report["unchecked"]
+    assert gap["path"] == "tox.ini" and "pydoclint" in gap["reason"]

@@ -45,7 +45,7 @@ def test_install_pass_repeat_and_uninstall(repo, tmp_path):
     said = init(repo, *ALL, cwd="docs").stdout
     assert "approve" in said and "NARNESS_SOURCE" in said
     written = tomllib.loads(repo.read("narness.toml"))
-    assert written["version"] == 1 and written["checkpoints"]["coverage"] == {"changed": 80}
+    assert written["version"] == 1 and "coverage" not in written["checkpoints"]
     assert written["checkpoints"]["lint"] == {"tools": {"python": "ruff"}}
     assert (
         json.loads(repo.read(".gemini/settings.json"))["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] > 1e6

@@ -42,6 +42,10 @@ def find(planned: PlannedRun, results: Sequence[Result]) -> list[Unchecked]:
         found += [Unchecked(path, "compile", _why_unread(planned, path, results)) for path in unread]
     if "test" in asked and context.config.checkpoints["test"].enabled is not False:
         found += _unrun_suites(planned, results, {each.path for each in found})
+    if context.request.moment != "edit":
+        from narness.gate import other_checkers
+
+        found += other_checkers.find(planned, results)
     return sorted(each for each in set(found) if not planned.waivers.covers(_as_finding(each)))
 
 

@@ -107,6 +107,12 @@ class Project:
     """For a regex of a file's name, a regex of the dotted keys there that can make a checker more lenient."""
     check_commands: ClassVar[str] = ""
     """A regex for the shell commands that run its tests and checkers."""
+    other_checkers: ClassVar[Mapping[str, str]] = {}
+    """By checkpoint, checkers' names joined by `|`. One that a project runs and narness does not is named."""
+    version_settings: ClassVar[str] = ""
+    """A regex for the settings that tell a checker which version of the language to assume."""
+    supported_versions: ClassVar[str] = ""
+    """A regex for the line in which a project says which versions it supports."""
     built_in_rules: ClassVar[tuple[str, ...]] = ()
     """The invariants that `breaches` reports."""
 
@@ -268,6 +274,10 @@ class Project:
     def searched(self) -> str:
         """`tool_folders` in words, for the message about a missing tool."""
         return "PATH"
+
+    def own_tasks(self, mentioning: str) -> Iterable[tuple[str, Sequence[str]]]:
+        """The file and the words of each command of its own task runners that may run one of these names."""
+        return ()
 
     def install_command(self, packages: Sequence[str]) -> str:
         """The command with which its own package manager adds development dependencies. Empty if unknown."""

@@ -22,7 +22,6 @@ from narness.setup.git_hooks import content
 from narness.setup.registration import DIALECTS
 from narness.system import configuration
 
-CHANGED_COVERAGE = 80
 PROTECTED = (
     "gate-weakened",
     "test-failed",
@@ -76,7 +75,6 @@ def _configuration(chosen: dict[tuple[str, str], set[str | None]]) -> str:
     for (checkpoint, language), (tool, *rivals) in chosen.items():
         if tool and not rivals:
             checkpoints.setdefault(checkpoint, {"tools": {}})["tools"][language] = tool
-    checkpoints["coverage"] = {"changed": CHANGED_COVERAGE}
     return tomli_w.dumps(
         {"version": config.VERSION, "checkpoints": checkpoints, "waivers": {"protected": PROTECTED}}
     )

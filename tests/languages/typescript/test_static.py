@@ -1,5 +1,7 @@
 """format, compile, lint and invariants, with the real tools."""
 
+import json
+
 import pytest
 
 from typescript_support import TSCONFIG, as_json, install, manifest, needs_node
@@ -118,8 +120,15 @@ def test_a_workspace_package_resolves_to_the_version_being_judged(repo):
 
 
 @pytest.mark.slow
-def test_eslint_fails_on_new_warnings_and_passes_over_ignored_files(shop):
+def test_eslint_fails_on_new_warnings_if_the_project_does_and_passes_over_ignored_files(shop):
     shop.commit({"eslint.config.js": ESLINT, "src/a.ts": "export const old = 1 == 1;\n"})
+    shop.write({"src/b.ts": "export const loose = 1 == 1;\n"})
+    allowed = shop.check("--only", "lint")
+    assert (allowed.code, allowed.located) == (0, [("src/b.ts", 1, "eqeqeq")])
+
+    manifest = {**json.loads(shop.read("package.json")), "scripts": {"lint": "eslint --max-warnings 0 src"}}
+    shop.commit({"package.json": as_json(manifest)})
+    shop.write({"tools/outside.ts": "export const loose = 1 == 1;\n"})
     added = "export const now = 2 == 3;\nexport const meant = 4 == 5; // narness: allow eqeqeq -- loose\n"
     shop.write({"src/a.ts": shop.read("src/a.ts") + added, "src/made/x.ts": "var x = 1 == 1;\n"})
 

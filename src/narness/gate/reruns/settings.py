@@ -1,6 +1,7 @@
 """Rule `gate-weakened`, for settings that hide a finding of their change or stop a checkpoint."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -108,10 +109,29 @@ class BaseSettings(BuiltIn[Project]):
                 old = edit.read_old() if path == edit.old_path else None
                 content = context.tree.read(path) if context.tree.exists(path) else None
                 new = content
+                old = self._with_new_versions(old, new)
                 for check in readers:
                     if check.restore(path, old, new) != check.restore(path, new, new):
                         self._affected.setdefault(path, set()).add(check.checkpoint)
                         content = self._restored[path] = check.restore(path, old, content)
+
+    def _with_new_versions(self, old: bytes | None, new: bytes | None) -> bytes | None:
+        """A project that drops an old version of its language may tell its checkers so."""
+        edits = (self._context.change or {}).values()
+        for language in {type(share.project) for share in self._outline.shares}:
+            manifests = (each for each in edits if posixpath.basename(each.path) in language.manifests)
+            declared = re.compile(f".*(?:{language.supported_versions}).*", re.MULTILINE)
+            is_dropped = any(
+                declared.findall(each.before) != declared.findall(each.after) for each in manifests
+            )
+            if old and new and language.supported_versions and is_dropped:
+                line = re.compile(
+                    rf"^[ \t]*(?P<key>{language.version_settings}) *[=:].*".encode(), re.MULTILINE
+                )
+                now = {found["key"]: found[0] for found in line.finditer(new)}
+                for found in list(line.finditer(old)):
+                    old = old.replace(found[0], now.get(found["key"], b""))
+        return old
 
     def _is_in_new_folder(self, path: str) -> bool:
         """A new project has no earlier settings to be held to."""

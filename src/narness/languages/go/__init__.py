@@ -16,6 +16,12 @@ class GoLayout(Project):
     inherited = (".golangci.*",)
     signs_of_use = manifests  # a module of tests needs no go.sum
     checker_settings = MappingProxyType({r"\.golangci\.(ya?ml|toml|json)": ""})
+    other_checkers = MappingProxyType(
+        {
+            "format": "gofumpt|goimports|golines",
+            "lint": "staticcheck|revive|golint|errcheck|gosec|ineffassign",
+        }
+    )
     check_commands = "golangci-lint|go (test|vet)"
 
     @dataclass(frozen=True)

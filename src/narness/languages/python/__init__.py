@@ -55,6 +55,15 @@ class PythonLayout(Project):
             r"\.?(ruff|ty)\.toml|\.?mypy\.ini|\.flake8|\.coveragerc|pyrightconfig\.json": "",
         }
     )
+    other_checkers = MappingProxyType(
+        {
+            "format": "black|isort|yapf|autopep8|docformatter|ufmt|usort|blue",
+            "compile": "mypy|pyright|basedpyright|pyrefly|pytype|pyre|zuban",
+            "lint": "flake8|pylint|pycodestyle|pyflakes|pydocstyle|pydoclint|bandit|vulture|pylama",
+        }
+    )
+    version_settings = "python[_-]version|pythonVersion|target-version"
+    supported_versions = r"requires-python|python_requires|^python *="
     check_commands = "pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint"
 
     @dataclass(frozen=True)

@@ -108,6 +108,11 @@ class PythonPackage(PythonLayout):
 
         return tasks.running(self, command)
 
+    def own_tasks(self, mentioning: str) -> Iterator[tuple[str, Sequence[str]]]:
+        from narness.languages.python import tasks
+
+        return ((each.source, each.words) for each in tasks.own_commands(self, mentioning))
+
     @cached_property
     def _dependencies(self) -> dict[str, str]:
         return dependencies.declared(self)

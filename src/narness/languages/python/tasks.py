@@ -19,12 +19,15 @@ FACTORS = re.compile(r"^\s*[\w{},!.-]+: +")  # what makes a line of tox.ini hold
 PLACEHOLDER = re.compile(r"(?<!\$)\{([^{}]*)\}")
 
 
-def commands(project: Project, mentioning: str) -> Iterator[Invocation]:
+def commands(project: Project, mentioning: str) -> list[Invocation]:
     """Those of the files in which a regex is found."""
+    return [*own_commands(project, mentioning), *invocations(project, mentioning)]
+
+
+def own_commands(project: Project, mentioning: str) -> Iterator[Invocation]:
     for path in project.nearest(FILES):
         if re.search(mentioning, text := project.tree.text(path)):
             yield from commands_in(path, text)
-    yield from invocations(project, mentioning)
 
 
 def commands_in(path: str, text: str) -> list[Invocation]:

@@ -39,6 +39,15 @@ class TypeScriptLayout(Project):
     checker_settings = MappingProxyType(
         {r"tsconfig.*\.json|(biome|\.oxlintrc)\.jsonc?|\.eslintrc(\.json|\.ya?ml)?": ""}
     )
+    other_checkers = MappingProxyType(
+        {
+            "format": "prettier|dprint",
+            "compile": "tsd|tstyche|attw|flow",
+            "lint": "eslint|xo|standard|semistandard|ts-standard|jshint|tslint|knip",
+        }
+    )
+    version_settings = '"(target|lib)"'
+    supported_versions = '"node" *:'
     check_commands = (
         "vitest|jest|mocha|eslint|oxlint|biome|tsc|vue-tsc|svelte-check"
         "|(npm|pnpm|yarn|bun)( run)? (test|lint|check|verify)"

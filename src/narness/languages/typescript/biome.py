@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from narness.api import SYNTAX, Check, Finding, Job, Skip
 from narness.languages.typescript import COMPONENTS
+from narness.languages.typescript.checker_calls import is_given
 from narness.languages.typescript.project import TypeScriptProject
 
 ANNOTATION = re.compile(
@@ -63,4 +64,5 @@ def _finding(job: Job[TypeScriptProject], said: re.Match[str]) -> Finding:
     finding = Finding(path, int(said["line"]), rule, why, fix, int(said["column"]), int(said["end"]))
     # It may read only a component's script, and then warns of every name that just the markup uses.
     is_doubtful = path.endswith(COMPONENTS) and said["level"] == "warning"
-    return replace(finding, severity="warning", minor=True) if is_doubtful else finding
+    is_allowed = said["level"] == "warning" and not is_given(job.project, "biome", "--error-on-warnings")
+    return replace(finding, severity="warning", minor=is_doubtful) if is_doubtful or is_allowed else finding

@@ -3,10 +3,11 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from narness.api import join, matches, within
 from narness.languages.typescript.package import TypeScriptPackage
 
 LAUNCHERS = frozenset({"npx", "bunx", "pnpm", "yarn", "bun", "npm", "exec", "run", "x", "cross-env", "--"})
@@ -36,6 +37,11 @@ class Call(NamedTuple):
                 options.append((word,))
         return options, others
 
+    def reaches(self, path: str, targets: Sequence[str]) -> bool:
+        """Whether a file is among the folders and globs that it was given."""
+        named = [join(self.folder, target) for target in targets or ["."]]
+        return any(within(path, each) or matches([f"/{each}"], path) for each in named)
+
 
 def calls_of(project: TypeScriptPackage, program: str) -> list[Call]:
     """Those in the nearest package.json that has any, without the interactive ones if there are others."""
@@ -49,6 +55,28 @@ def calls_of(project: TypeScriptPackage, program: str) -> list[Call]:
         if found:
             return [call for interactive, call in found if not interactive] or [call for _, call in found]
     return []
+
+
+def in_reach(
+    project: TypeScriptPackage, program: str, valued: Collection[str], paths: Iterable[str]
+) -> list[str]:
+    """Those of the files that a script gives to a program. All of them, where no script calls it."""
+    calls = [(call, call.split(valued)[1]) for call in calls_of(project, program)]
+    return [path for path in paths if not calls or any(call.reaches(path, given) for call, given in calls)]
+
+
+def is_given(project: TypeScriptPackage, program: str, option: str) -> bool:
+    """Whether a script or a workflow gives a program an option, which is a regex."""
+    in_script = any(re.search(option, " ".join(call.words)) for call in calls_of(project, program))
+    return in_script or is_given_by_workflow(project, program, option)
+
+
+def is_given_by_workflow(project: TypeScriptPackage, program: str, option: str) -> bool:
+    tree, folder = project.tree, ".github/workflows"
+    call = re.compile(rf"^[^#\n]*\b({program}|run lint)\b.*({option})", re.MULTILINE)
+    return any(
+        call.search(tree.text(join(folder, each.name))) for each in (tree.root / folder).glob("*.y*ml")
+    )
 
 
 def _arguments(script: str, program: str) -> Iterator[tuple[str, ...]]:

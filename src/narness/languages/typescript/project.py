@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from narness.api import (
@@ -11,6 +11,7 @@ from narness.api import (
     Selection,
 )
 from narness.languages.typescript import affected
+from narness.languages.typescript.checker_calls import calls_of
 from narness.languages.typescript.graph import ImportGraph
 from narness.languages.typescript.package import TEST_FILE, TypeScriptPackage
 from narness.languages.typescript.suite import Suite
@@ -33,6 +34,12 @@ class TypeScriptProject(TypeScriptPackage):
     def has_tests(self) -> bool:
         """A test script counts, unless it is npm's placeholder, a checker or a call of other scripts."""
         return super().has_tests() or self.suite.runner == "script" or bool(self.suite.calls)
+
+    def own_tasks(self, mentioning: str) -> Iterator[tuple[str, Sequence[str]]]:
+        """The test checkpoint answers for the steps of the `test` script."""
+        in_test = {step.program for step in self.suite.steps}
+        for program in {*mentioning.split("|")} - in_test:
+            yield from ((call.manifest, (program, *call.words)) for call in calls_of(self, program))
 
     def importers(self, paths: Iterable[str], *, transitive: bool) -> set[str]:
         """The project's files that import these, which may be deleted ones."""

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 
 from narness.api import TestFinder
+from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.project import TypeScriptProject
 
 FUNCTIONS = (
@@ -35,7 +36,7 @@ class TypeScriptTests(TestFinder[TypeScriptProject]):
     def advice(self, path: str) -> str:
         project = self.project
         folder = next((name for name in ("test", "tests") if (project.folder / name).is_dir()), None)
-        name = f"{_subject(path)}.test{posixpath.splitext(path)[1]}"
+        name = f"{_subject(path)}.test{'.ts' if path.endswith(COMPONENTS) else posixpath.splitext(path)[1]}"
         test = project.path(f"{folder}/{name}") if folder else posixpath.join(posixpath.dirname(path), name)
         return f"add {test}, with a test that imports this module and asserts on what it does"
 

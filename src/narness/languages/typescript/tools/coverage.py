@@ -24,7 +24,7 @@ from narness.languages.typescript.tools import v8, wrappers
 class Istanbul(LineMeter[TypeScriptProject]):
     tool = "istanbul"
     language = "typescript"
-    install = "npm install --save-dev vitest @vitest/coverage-v8 (or jest, which has its own)"
+    packages = ("vitest", "@vitest/coverage-v8")
     default = True
 
     def locate(self, project: TypeScriptProject) -> Path | None:
@@ -44,9 +44,8 @@ class Istanbul(LineMeter[TypeScriptProject]):
         if not (job.program or suite.files or any(map(job.project.needs_tests, job.project.sources))):
             raise Skip("the project has no tests, and no source that needs one")
         if job.program and job.program.name == "vitest" and not suite.coverage_providers():
-            raise Unavailable(
-                "vitest has no coverage provider; install one: npm install --save-dev @vitest/coverage-v8"
-            )
+            command = job.project.install_command(["@vitest/coverage-v8"])
+            raise Unavailable(f"vitest has no coverage provider; install one: {command}")
         return planned
 
     def instrument(self, job: Job[TypeScriptProject]) -> Instrument:

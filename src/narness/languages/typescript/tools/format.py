@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from narness.api import SYNTAX, Error, FileFormatter, Finding, Job, Skip, count, decode, matches
 from narness.languages.typescript.biome import Biome
-from narness.languages.typescript.checker_calls import calls_of
+from narness.languages.typescript.checker_calls import calls_of, in_reach
 from narness.languages.typescript.project import TypeScriptProject
 
 TypeScriptJob = Job[TypeScriptProject]
@@ -20,6 +20,7 @@ PRETTIER_SETTINGS = (
     *(f".prettierrc.{suffix}" for suffix in ("json", "json5", "yaml", "yml", "toml", *SCRIPTS)),
     *(f"prettier.config.{suffix}" for suffix in SCRIPTS),
 )
+VALUED = ("--config", "--ignore-path", "--log-level", "--loglevel", "--plugin", "--cache-location")
 PRETTIER_IGNORE = ".prettierignore"
 REPLACEMENT = "\N{REPLACEMENT CHARACTER}".encode()
 COLOUR_RESET = b"\x1b[0m"
@@ -65,17 +66,19 @@ class Prettier(ListingFormatter):
         return project.declares("prettier")
 
     def reads(self, job: TypeScriptJob) -> list[str]:
-        return _unignored(job)
+        return _unignored(job, self.tool)
 
     def plan(self, job: TypeScriptJob) -> str:
         super().plan(job)
-        if not (files := _unignored(job)):
-            raise Skip(f"{PRETTIER_IGNORE} excludes the files in scope")
+        if not (files := _unignored(job, self.tool)):
+            raise Skip(f"its script or {PRETTIER_IGNORE} excludes the files in scope")
         return count(len(files), "file")
 
     def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
         unformatted: list[str] = []
-        for output in job.run_on(_unignored(job), job.tool, "--list-different", "--no-color", ok=(0, 1, 2)):
+        for output in job.run_on(
+            _unignored(job, self.tool), job.tool, "--list-different", "--no-color", ok=(0, 1, 2)
+        ):
             unparsable = PARSE_ERROR.findall(output.stderr) + MARKUP_ERROR.findall(output.stderr)
             unknown = NO_PARSER.findall(output.stderr)  # a component, where its plugin is not set up
             job.pass_over(map(job.path, unknown))
@@ -127,7 +130,7 @@ class Oxfmt(ListingFormatter):
     def reads(self, job: TypeScriptJob) -> list[str]:
         """It leaves Svelte's components alone, without a word, unless its settings ask for them."""
         has_svelte = any("svelte" in job.tree.text(path) for path in job.project.nearest(OXFMT_SETTINGS))
-        return [path for path in _unignored(job) if has_svelte or not path.endswith(".svelte")]
+        return [path for path in _unignored(job, self.tool) if has_svelte or not path.endswith(".svelte")]
 
     def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
         unformatted: list[str] = []
@@ -150,9 +153,9 @@ class Oxfmt(ListingFormatter):
         return job.run(job.tool, f"--stdin-filepath={job.argument(path)}", stdin=content).raw
 
 
-def _unignored(job: TypeScriptJob) -> list[str]:
+def _unignored(job: TypeScriptJob, program: str) -> list[str]:
     """The tools read only the ignore file of the folder that they run in, which misses a workspace's."""
-    files = list(job.sources)
+    files = in_reach(job.project, program, VALUED, job.sources)
     for ignore in job.project.nearest([PRETTIER_IGNORE]):
         globs, folder = job.tree.text(ignore).split("\n"), posixpath.dirname(ignore)
         files = [path for path in files if not matches(globs, path.removeprefix(f"{folder}/"))]

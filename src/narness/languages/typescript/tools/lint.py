@@ -4,12 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Check, Finding, Job, Skip
 from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.biome import Biome
+from narness.languages.typescript.checker_calls import in_reach, is_given
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.tools.oxlint import Oxlint
 
@@ -18,6 +20,29 @@ TypeScriptJob = Job[TypeScriptProject]
 ESLINT_SETTINGS = (
     *(f"eslint.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts", "mts", "cts")),
     *(f".eslintrc{suffix}" for suffix in ("", ".js", ".cjs", ".json", ".yaml", ".yml")),
+)
+VALUED = (
+    *(
+        "-c",
+        "--config",
+        "--ext",
+        "--ignore-path",
+        "--ignore-pattern",
+        "--max-warnings",
+        "-f",
+        "--format",
+        "-o",
+    ),
+    *(
+        "--output-file",
+        "--cache-location",
+        "--cache-strategy",
+        "--rule",
+        "--rulesdir",
+        "--plugin",
+        "--parser",
+    ),
+    *("--env", "--global", "--flag", "--concurrency", "--resolve-plugins-relative-to"),
 )
 SUPPRESSIONS = "eslint-suppressions.json"
 UNPRUNED = "There are suppressions left"
@@ -56,8 +81,10 @@ class ESLint(Check[TypeScriptProject]):
         report, linted = job.temp / "eslint.json", False  # a file, since plugins print to stdout
         options = ["--format=json-with-metadata", f"--output-file={report}"]
         options.append(f"--cache-location={job.temp / 'cache'}")  # or it deletes the project's .eslintcache
-        job.pass_over(path for path in job.sources if not _can_parse(job.project, path))
-        files = [path for path in job.sources if path not in job.gaps]
+        reached = in_reach(job.project, self.tool, VALUED, job.sources)
+        files = [path for path in reached if _can_parse(job.project, path)]
+        job.pass_over({*job.sources} - {*files})
+        strict = is_given(job.project, self.tool, r"--max-warnings[= ]0\b")
         for output in job.run_on(files, job.tool, *options, ok=(0, 1, 2)):
             if output.code == 2 and UNPRUNED not in output.stderr:
                 raise output.failure()
@@ -69,7 +96,7 @@ class ESLint(Check[TypeScriptProject]):
                     continue
                 linted = True
                 path, rules = job.path(file["filePath"]), said["metadata"]["rulesMeta"]
-                found = [_finding(path, message, rules) for message in file["messages"]]
+                found = [_finding(path, message, rules, strict=strict) for message in file["messages"]]
                 if output.code == 2:
                     found += _unpruned(job, path, file)
                 yield from (finding for finding in found if not _waits(job, finding))
@@ -120,10 +147,11 @@ def _unpruned(job: TypeScriptJob, path: str, file: dict[str, Any]) -> Iterator[F
             yield Finding(path, 1, "unused-suppression", why, "run `eslint --prune-suppressions`")
 
 
-def _finding(path: str, message: dict[str, Any], rules: dict[str, Any]) -> Finding:
+def _finding(path: str, message: dict[str, Any], rules: dict[str, Any], *, strict: bool) -> Finding:
     rule, fix = _rule_and_fix(message, rules)
     line, column = message.get("line") or 1, message.get("column") or 1
-    return Finding(path, line, rule, message["message"], fix, column, message.get("endLine"))
+    finding = Finding(path, line, rule, message["message"], fix, column, message.get("endLine"))
+    return finding if strict or message["severity"] > 1 else replace(finding, severity="warning")
 
 
 def _rule_and_fix(message: dict[str, Any], rules: dict[str, Any]) -> tuple[str, str]:

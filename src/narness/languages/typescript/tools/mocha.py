@@ -14,7 +14,7 @@ WATCH = ("--watch", "-w")
 
 class Mocha(DirectRunner):
     tool = "mocha"
-    install = "npm install --save-dev mocha"
+    packages = ("mocha",)
     reporter = "narness_mocha.cjs"
     usual = ("mocha",)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from narness.api import SYNTAX, Check, Finding, Job, Skip, join, matches, within
-from narness.languages.typescript.checker_calls import Call, calls_of
+from narness.api import SYNTAX, Check, Finding, Job, Skip, join
+from narness.languages.typescript.checker_calls import Call, calls_of, is_given_by_workflow
 from narness.languages.typescript.project import TypeScriptProject
 
 TypeScriptJob = Job[TypeScriptProject]
@@ -21,7 +21,6 @@ VALUED = (
 )
 DROPPED = re.compile(r"--fix.*|-f|--format|--silent|--")
 DENIAL = r"--deny-warnings|--max-warnings[= ]0\b"
-DENIED_IN_WORKFLOW = re.compile(rf"^[^#\n]*\b(oxlint|run lint)\b.*({DENIAL})", re.MULTILINE)
 DENIED_IN_SETTINGS = re.compile(
     r"""^(?!\s*//).*\b(denyWarnings"?\s*:\s*true|maxWarnings"?\s*:\s*0\b)""", re.M
 )
@@ -66,7 +65,7 @@ class Oxlint(Check[TypeScriptProject]):
         for call in calls or [plain]:
             options, targets = call.split(VALUED)
             words = ["=".join(option) for option in options if not DROPPED.fullmatch(option[0])]
-            files = [path for path in job.sources if _is_among(path, call.folder, targets)]
+            files = [path for path in job.sources if call.reaches(path, targets)]
             for start in range(0, len(files), BATCH):
                 read, findings = _lint(job, call.folder, words, files[start : start + BATCH])
                 linted.update(read)
@@ -77,11 +76,6 @@ class Oxlint(Check[TypeScriptProject]):
         # Of two scripts, one may deny a warning that the other allows.
         kept = (e for e in found if e.severity == "error" or replace(e, severity="error") not in found)
         return (each for each in kept if not (job.mid_edit and self._unused.search(each.rule)))
-
-
-def _is_among(path: str, folder: str, targets: Sequence[str]) -> bool:
-    named = [join(folder, target) for target in targets or ["."]]
-    return any(within(path, each) or "{" in each or matches([f"/{each}"], path) for each in named)
 
 
 def _lint(
@@ -108,12 +102,11 @@ def _lint(
 
 
 def _denies_warnings(project: TypeScriptProject, words: list[str]) -> bool:
-    tree, folder = project.tree, ".github/workflows"
-    workflows = (join(folder, file.name) for file in (tree.root / folder).glob("*.y*ml"))
+    settings = (project.tree.text(path) for path in project.nearest(SETTINGS))
     return bool(
         re.search(DENIAL, " ".join(words))
-        or any(DENIED_IN_SETTINGS.search(tree.text(path)) for path in project.nearest(SETTINGS))
-        or any(DENIED_IN_WORKFLOW.search(tree.text(path)) for path in workflows)
+        or any(map(DENIED_IN_SETTINGS.search, settings))
+        or is_given_by_workflow(project, "oxlint", DENIAL)
     )
 
 

@@ -58,7 +58,7 @@ class FilteringRunner(NodeRunner):
 
 class Vitest(FilteringRunner):
     tool = "vitest"
-    install = "npm install --save-dev vitest"
+    packages = ("vitest",)
     reporter = "narness_vitest.mjs"
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
@@ -89,7 +89,7 @@ class Vitest(FilteringRunner):
 
 class Jest(FilteringRunner):
     tool = "jest"
-    install = "npm install --save-dev jest"
+    packages = ("jest",)
     reporter = "narness_jest.cjs"
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
