@@ -6,6 +6,7 @@ from pathlib import Path
 
 from narness.toolkit.invocations.script import Invocation
 
+ADDRESS = re.compile(r"(?<!sqlite)://")
 OF_THE_MACHINE = re.compile(r"PATH|HOME|SHELL|CI|TMPDIR|CC|CXX|(GITHUB|RUNNER|SCCACHE)_\w+|\w*COLOU?R\w*")
 # With these, tests rewrite what they expect, or reach beyond the machine.
 SIDE_EFFECT = re.compile(
@@ -20,6 +21,6 @@ def carried_variables(invocation: Invocation, root: Path) -> dict[str, str]:
     return {
         name: value
         for name, value in invocation.variables_in(root).items()
-        if name not in os.environ and "://" not in value and value != "overwrite"
+        if name not in os.environ and not ADDRESS.search(value) and value != "overwrite"
         if not (OF_THE_MACHINE.fullmatch(name) or SIDE_EFFECT.search(name))
     }

@@ -74,10 +74,7 @@ class Suite:
         """What the project sets for its tests. A variable that the person has set stays as it is."""
         commands = self.unittest_commands or self._given_pytest
         own = [each.invocation for each in commands if each.invocation]
-        found = variables.agreed(own, self._invocations, self._project.tree.root)
-        return {
-            name: value for name, value in found.items() if name == "PYTHONPATH" or name not in os.environ
-        }
+        return variables.agreed(own, self._invocations, self._project.tree.root)
 
     @property
     def scripts(self) -> list[str]:

@@ -6,13 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from narness.api import Invocation
+from narness.api import Invocation, carried_variables
 
 SETTINGS = "DJANGO_SETTINGS_MODULE"
-# These are about the machine, the installer or the reports, which narness arranges itself.
-NOT_TAKEN = re.compile(
-    r"PATH|HOME|TMPDIR|VIRTUAL_ENV|PYTEST_ADDOPTS|(COVERAGE|PIP|UV|POETRY|TOX).*|.*COLORS?"
-)
+# These are about the installer or the reports, which narness arranges itself.
+NOT_TAKEN = re.compile(r"VIRTUAL_ENV|PYTEST_ADDOPTS|(COVERAGE|PIP|UV|POETRY|TOX).*")
 
 
 def agreed(own: Sequence[Invocation], everything: Sequence[Invocation], root: Path) -> dict[str, str]:
@@ -28,7 +26,7 @@ def agreed(own: Sequence[Invocation], everything: Sequence[Invocation], root: Pa
             by_source["workflows" if is_workflow else each.source].append(_of(each, root))
     # Django runs with no default, so any of several settings modules is better than none.
     settings = [each.variables[SETTINGS] for each in own if SETTINGS in each.variables]
-    found = {SETTINGS: settings[0]} if settings else {}
+    found = {SETTINGS: settings[0]} if settings and SETTINGS not in os.environ else {}
     for first, *others in reversed(by_source.values()):
         found |= {name: value for name, value in first.items() if all(e.get(name) == value for e in others)}
     return {name: value for name, value in found.items() if not NOT_TAKEN.fullmatch(name)}
@@ -41,8 +39,8 @@ def _starts_a_task(step: Invocation) -> bool:
 
 
 def _of(invocation: Invocation, root: Path) -> dict[str, str]:
-    variables = invocation.variables_in(root)
-    if "PYTHONPATH" in variables:
-        folders = (root / invocation.folder / each for each in variables["PYTHONPATH"].split(":"))
+    variables = carried_variables(invocation, root)
+    if search_path := invocation.variables_in(root).get("PYTHONPATH"):  # it is added to the person's
+        folders = (root / invocation.folder / each for each in search_path.split(":"))
         variables["PYTHONPATH"] = os.pathsep.join(map(os.path.normpath, folders))
     return variables
