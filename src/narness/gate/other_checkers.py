@@ -15,6 +15,7 @@ def find(planned: PlannedRun, results: Sequence[Result]) -> Iterator[Unchecked]:
     covered = {posixpath.basename(word) for command in context.config.commands for word in command.run}
     covered |= {result.tool for result in results if result.tool}
     covered |= {step.check.tool for step in planned.elsewhere if not isinstance(step, Result)}
+    known = {check.tool for check in planned.outline.checks}
     for share in planned.outline.shares:
         project = share.project
         for checkpoint, names in (
@@ -26,7 +27,9 @@ def find(planned: PlannedRun, results: Sequence[Result]) -> Iterator[Unchecked]:
             ):
                 for name, source in _run_by(project, names).items():
                     if name not in covered:
-                        advice = "add a `[[commands]]` entry to narness.toml that runs it"
+                        advice = (
+                            "install it, or " * (name in known) + "add a `[[commands]]` entry that runs it"
+                        )
                         yield Unchecked(
                             source, checkpoint, f"it runs {name}, which narness does not; {advice}"
                         )

@@ -45,6 +45,8 @@ def choose(rivals: Sequence[AnyCheck], project: Project, configured: str | None 
         if program := check.locate(project):
             return Choice(check, program, f"named in {source}")
     for check, source in named:
+        if not configured and check.may_be_missing(project):
+            continue
         return Choice(
             check, None, "", Error(f"{source} names {check.tool}, but {_missing([check], project)}")
         )

@@ -84,6 +84,10 @@ class Check(Generic[P]):
         """A weaker sign that the project uses this tool, which counts only if the tool is there."""
         return None
 
+    def may_be_missing(self, project: P) -> bool:
+        """Whether the project names the tool but does not install it. Lacking it is then no error."""
+        return False
+
     def locate(self, project: P) -> Path | None:
         """The program to run, or None if it is not installed."""
         return project.find_tool(self.tool)

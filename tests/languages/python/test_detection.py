@@ -4,6 +4,7 @@ import pytest
 
 from narness.api import GoProject, PythonProject, RustProject, Tree, TypeScriptProject
 from narness.languages.python.tools.compile import CHECKS
+from python_support import make_environment
 
 
 def hooks(*entries):
@@ -91,3 +92,44 @@ def test_a_workspaces_root_without_code_needs_no_tests(repo):
     repo.commit({"narness.toml": "[checkpoints.test]\nenabled = true\n"})
     checked = repo.write({"pyproject.toml": "[tool.uv.workspace]\n"}).check("--only", "test")
     assert (checked.code, checked.result("test")["status"]) == (0, "skipped")
+
+
+@pytest.mark.slow
+def test_a_checker_gets_the_options_and_paths_of_the_projects_own_call(repo):
+    workflow = (
+        "jobs:\n  lint:\n    steps:\n      - run: |\n          flake8 . --exit-zero --max-line-length 9\n"
+    )
+    workflow += "          python -m flake8 --ignore {} --count shop\n"
+    ci, code = ".github/workflows/ci.yml", f"import os\nNAME = '{'x' * 90}'\n"
+    repo.commit({"setup.py": "", "shop/__init__.py": "", ci: workflow.format("E501")})
+    repo.write({"shop/__init__.py": code, "tools/other.py": code})
+    checked = repo.check("--only", "lint")
+    assert [(each["path"], each["rule"], each["severity"]) for each in checked.findings] == [
+        ("shop/__init__.py", "F401", "error"),
+        ("tools/other.py", "F401", "warning"),
+    ]
+
+    repo.write({ci: workflow.format("E501,F401")})
+    assert (ci, "gate-weakened") in [
+        (p, rule) for p, _, rule in repo.check("--only", "lint,test-discipline").located
+    ]
+
+
+@pytest.mark.slow
+def test_a_tool_that_only_tox_installs_may_be_missing(repo):
+    make_environment(repo.root / ".venv", with_tools=False)
+    test = "import unittest\n\nimport shop\n\n\nclass Shop(unittest.TestCase):\n    def test_it(self):\n"
+    repo.commit(
+        {
+            ".gitignore": ".venv\n",
+            "pyproject.toml": "[tool.basedpyright]\n[tool.pytest.ini_options]\n",
+            "tox.ini": "[testenv]\ncommands =\n  basedpyright\n  pytest test.py\n",
+            "shop.py": "PRICE = 1\n",
+            "test.py": f"{test}        self.assertEqual(shop.PRICE, 1)\n",
+        }
+    )
+    repo.write({"shop.py": "PRICE = 2\n"})
+    checked = repo.check("--only", "compile,test")
+    assert checked.located == [("test.py", 8, "test-failed")]
+    assert checked.result("compile")["status"] == "passed"
+    assert "basedpyright" in checked.report["unchecked"][0]["reason"]

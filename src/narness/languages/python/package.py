@@ -28,6 +28,7 @@ from narness.languages.python import (
     managers,
     pre_commit,
     syntax,
+    tasks,
     tool_settings,
 )
 from narness.languages.python.copies import Copy, Download
@@ -36,6 +37,7 @@ from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
 from narness.languages.python.relocation import Relocation
 from narness.languages.python.toolbox import Toolbox
+from narness.languages.python.usage import Calling, Usage
 from narness.languages.python.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -104,13 +106,22 @@ class PythonPackage(PythonLayout):
 
     def has_task(self, command: str) -> str | None:
         """The file in which a task of the project runs this command."""
-        from narness.languages.python import tasks
-
         return tasks.running(self, command)
 
-    def own_tasks(self, mentioning: str) -> Iterator[tuple[str, Sequence[str]]]:
-        from narness.languages.python import tasks
+    def usage_of(self, calling: Calling) -> Usage:
+        if calling not in self._usages:
+            self._usages[calling] = Usage(self, calling)
+        return self._usages[calling]
 
+    @cached_property
+    def _usages(self) -> dict[Calling, Usage]:
+        return {}
+
+    def leaves_to_tasks(self, tool: str) -> bool:
+        """Whether only a task runner such as tox installs a tool, in an environment of its own."""
+        return not self.declares(tool) and any(tool in words for _, words in self.own_tasks(tool))
+
+    def own_tasks(self, mentioning: str) -> Iterator[tuple[str, Sequence[str]]]:
         return ((each.source, each.words) for each in tasks.own_commands(self, mentioning))
 
     @cached_property

@@ -49,7 +49,7 @@ class Hook(NamedTuple):
 
 def hooks(tree: Tree, ids: Sequence[str]) -> list[Hook]:
     content = tree.text(FILE)
-    return [hook for hook in _read(content) if hook.id in ids] if any(each in content for each in ids) else []
+    return [hook for hook in read(content) if hook.id in ids] if any(each in content for each in ids) else []
 
 
 def runs(tree: Tree, ids: Sequence[str]) -> bool:
@@ -90,7 +90,7 @@ def _of_pre_commit(hook: Hook) -> list[Path]:
 
 
 @lru_cache(maxsize=8)
-def _read(content: str) -> list[Hook]:
+def read(content: str) -> list[Hook]:
     import yaml
 
     try:

@@ -1,7 +1,6 @@
 """The commands that a project's workflows and task runners run, Python's own runners included."""
 
 import ast
-import configparser
 import posixpath
 import re
 import shlex
@@ -10,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from narness.api import Invocation, Project, invocations, invocations_in, join, read_script
+from narness.api import Invocation, Project, invocations, invocations_in, is_task_file, join, read_script
 from narness.languages.python.pre_commit import NEUTRAL
 
 # pyproject.toml holds the tasks of tox, poe, Hatch, PDM, pixi and taskipy.
@@ -30,11 +29,17 @@ def own_commands(project: Project, mentioning: str) -> Iterator[Invocation]:
             yield from commands_in(path, text)
 
 
+def holds_commands(path: str) -> bool:
+    return posixpath.basename(path) in FILES or is_task_file(path)
+
+
 def commands_in(path: str, text: str) -> list[Invocation]:
     """Those of one version of a file. Its own runner says what is wrong with one that does not parse."""
     name = posixpath.basename(path)
     if name not in FILES:
         return invocations_in(path, text)
+    import configparser
+
     with suppress(configparser.Error, tomllib.TOMLDecodeError, SyntaxError, ValueError):
         if name == "noxfile.py":
             return list(_nox(path, text))
@@ -58,6 +63,8 @@ def running(project: Project, command: str) -> str | None:
 
 
 def _tox(path: str, text: str) -> Iterator[Invocation]:
+    import configparser
+
     file = configparser.ConfigParser(interpolation=None, strict=False)
     file.read_string(text)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections.abc import Sequence
@@ -34,14 +33,19 @@ class Suite:
     def unittest_commands(self) -> Sequence[Command]:
         """What runs the tests through unittest or Django's runner. Empty if pytest runs them."""
         project = self._project
-        names_pytest = project.pytest.path or project.declares("pytest")
+        lacks_pytest = not project.has_module("pytest") and project.leaves_to_tasks("pytest")
+        names_pytest = not lacks_pytest and (project.pytest.path or project.declares("pytest"))
         if self._given_pytest and (names_pytest or project.has_module("pytest")):
             return ()
         if names_pytest and self._needs_pytest:
             return ()
         if given := self._given_unittest:
             return given
-        if project.pytest.path or project.declares("pytest-django") or not self._test_cases:
+        if (
+            (names_pytest and project.pytest.path)
+            or project.declares("pytest-django")
+            or not self._test_cases
+        ):
             return ()
         if own := self._own_script():
             return own

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from narness.api import SYNTAX, FileFormatter, Finding, Output, Skip, count
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
+from narness.languages.python.usage import Calling
 
 # A file's header, then its first hunk up to the first line that differs.
 DIFF = re.compile(
@@ -86,6 +87,7 @@ class PythonFormatter(PinnedCheck, FileFormatter[PythonProject]):
 class RuffFormat(PythonFormatter):
     tool = "ruff"
     self_contained = True
+    calling = Calling("ruff format", ("ruff-format",), "--preview", "--(line-length|target-version|config)")
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.ruff",)})
     syntax_errors = (
@@ -115,7 +117,7 @@ class RuffFormat(PythonFormatter):
         return job.project.not_excluded_by_ruff(self.files(job), "format")
 
     def options(self, job: PythonJob) -> list[str]:
-        return ["format", "--no-cache", "--force-exclude"]
+        return ["format", "--no-cache", "--force-exclude", *self.given(job.project)]
 
 
 class Black(PythonFormatter):
@@ -123,6 +125,9 @@ class Black(PythonFormatter):
     settings = ("pyproject.toml",)
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.black",)})
     hooks = ("black", "black-jupyter")
+    calling = Calling(
+        tool, hooks, r"-[SC]|--(skip-[\w-]+|preview)", "-[lt]|--(line-length|target-version|config)"
+    )
     syntax_errors = (
         re.compile(r"^error: cannot parse[^:\n]*: (?P<path>.+):(?P<line>\d+):(?P<column>\d+)$", re.MULTILINE),
         re.compile(
@@ -136,7 +141,7 @@ class Black(PythonFormatter):
         return found.path if found else None
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("black") or project.has_hook(*self.hooks)
+        return project.declares("black") or project.usage_of(self.calling).source
 
     def options(self, job: PythonJob) -> list[str]:
         """Black applies only `force-exclude` to named files, so all three settings go there."""
@@ -145,7 +150,8 @@ class Black(PythonFormatter):
         patterns = [
             settings[key] for key in ("exclude", "extend-exclude", "force-exclude") if settings.get(key)
         ]
-        return [f"--force-exclude={'|'.join(map(_group, patterns))}"] if patterns else []
+        excluding = [f"--force-exclude={'|'.join(map(_group, patterns))}"] if patterns else []
+        return [*excluding, *self.given(job.project)]
 
 
 def _predates_formatter(project: PythonProject) -> bool:

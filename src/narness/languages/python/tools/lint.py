@@ -5,6 +5,7 @@ import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
+from itertools import pairwise
 from pathlib import PurePosixPath
 from types import MappingProxyType
 from typing import Any
@@ -14,6 +15,7 @@ from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.lint_defaults import by_certainty
 from narness.languages.python.tools.lint_rules import UNUSED, known_fix
 from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
+from narness.languages.python.usage import Calling
 
 # In place of an option, whose name changed in ruff 0.1.
 AS_JSON = {"RUFF_OUTPUT_FORMAT": "json", "RUFF_FORMAT": "json"}
@@ -56,6 +58,12 @@ class PythonLinter(PinnedCheck):
 class Ruff(PythonLinter):
     tool = "ruff"
     default = True
+    calling = Calling(
+        "ruff check",
+        ("ruff", "ruff-check"),
+        "--preview",
+        "--((extend-)?(select|ignore)|line-length|target-version|config)",
+    )
     self_contained = True
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.ruff",)})
@@ -73,7 +81,7 @@ class Ruff(PythonLinter):
         return found.path if lints or not Flake8().named(project) else None
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("ruff") or project.has_hook("ruff", "ruff-check")
+        return project.declares("ruff") or project.usage_of(self.calling).source
 
     def files(self, job: PythonJob) -> Sequence[str]:
         return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]
@@ -86,7 +94,7 @@ class Ruff(PythonLinter):
         return self._reported(job) if self.is_chosen(job) else by_certainty(job.project, self._reported(job))
 
     def _reported(self, job: PythonJob) -> Iterator[Finding]:
-        options = ["--no-fix", "--no-fix-only", "--no-cache", "--force-exclude"]
+        options = ["--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", *self.given(job.project)]
         outputs = list(job.run_on(self.files(job), job.tool, "check", *options, env=AS_JSON, ok=(0, 1)))
         if all("No Python files found" in output.stderr for output in outputs):
             raise Skip("ruff's settings exclude the files in scope")
@@ -125,6 +133,9 @@ class Ruff(PythonLinter):
 
 class Flake8(PythonLinter):
     tool = "flake8"
+    calling = Calling(
+        tool, (tool,), valued=r"--((extend-)?(select|ignore|exclude)|max-[\w-]+|per-file-ignores|config)"
+    )
     settings = ("setup.cfg", "tox.ini", ".flake8")
     shared_settings = MappingProxyType({"setup.cfg": ("[flake8",), "tox.ini": ("[flake8",)})
     FORMAT = "%(path)s\t%(row)d\t%(col)d\t%(code)s\t%(text)s"
@@ -138,13 +149,14 @@ class Flake8(PythonLinter):
         return found.path if found else None
 
     def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("flake8") or project.has_hook("flake8")
+        return project.declares("flake8") or project.usage_of(self.calling).source
 
     def files(self, job: PythonJob) -> Sequence[str]:
         """flake8 lints a file that it is given even if the folder is excluded, and stubs only when given."""
         found = job.project.find_settings("flake8", self.settings)
         settings = found.table if found else {}
-        listed = (str(settings.get(key, "")) for key in ("exclude", "extend-exclude", "extend_exclude"))
+        listed = [str(settings.get(key, "")) for key in ("exclude", "extend-exclude", "extend_exclude")]
+        listed += (value for option, value in pairwise(self.given(job.project)) if option.endswith("exclude"))
         patterns = [PurePosixPath(each).as_posix() for each in re.findall(r"[^,\s]+", ",".join(listed))]
 
         def excluded(path: str) -> bool:
@@ -158,10 +170,9 @@ class Flake8(PythonLinter):
 
     def lint(self, job: PythonJob) -> Iterator[Finding]:
         found = job.project.find_settings("flake8", self.settings)
-        config = (
-            [f"--config={job.tree.root / found.path}"] if found else []
-        )  # flake8 looks in no folder above
-        for output in job.run_on(self.files(job), job.tool, *config, f"--format={self.FORMAT}", ok=(0, 1)):
+        # flake8 looks in no folder above.
+        options = [*([f"--config={job.tree.root / found.path}"] if found else []), *self.given(job.project)]
+        for output in job.run_on(self.files(job), job.tool, *options, f"--format={self.FORMAT}", ok=(0, 1)):
             lines = self.LINE.findall(output.stdout)
             if output.code and not lines:
                 raise output.failure()

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from narness.api import Check, Error, Finding, Job, Skip, Unavailable
+from narness.api import SYNTAX, Check, Error, Finding, Job, Skip, Unavailable, decode
+from narness.languages.python import pre_commit, tasks
 from narness.languages.python.project import PythonProject
+from narness.languages.python.usage import Calling, calls_in
 
 PythonJob = Job[PythonProject]
 
@@ -15,6 +17,7 @@ class PinnedCheck(Check[PythonProject]):
     """Without that version it only warns, and names the files as unchecked."""
 
     language = "python"
+    calling: Calling
 
     def findings(self, job: PythonJob) -> Iterable[Finding]:
         """What the tool says."""
@@ -32,6 +35,23 @@ class PinnedCheck(Check[PythonProject]):
         """False for a default, in a project that never asked for it."""
         is_configured = job.options.tools.get(self.language) == self.tool
         return bool(is_configured or not self.default or self.named(job.project) or self.hinted(job.project))
+
+    def given(self, project: PythonProject) -> tuple[str, ...]:
+        """The options that the project's own call gives the tool."""
+        return project.usage_of(self.calling).options
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return path == pre_commit.FILE or tasks.holds_commands(path) or super().keeps_settings_in(path)
+
+    def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
+        """A task file counts as settings only for its calls of the tool."""
+        before, after = (calls_in(self.calling, path, decode(each or b"")) for each in (old, new))
+        if before != after:
+            return old
+        return super().restore(path, old, new) if super().keeps_settings_in(path) else new
+
+    def may_be_missing(self, project: PythonProject) -> bool:
+        return project.leaves_to_tasks(self.tool)
 
     def locate(self, project: PythonProject) -> Path | None:
         copy = project.copy_of(self.tool)
@@ -51,7 +71,7 @@ class PinnedCheck(Check[PythonProject]):
 
     def run(self, job: PythonJob) -> Iterator[Finding]:
         if not (lack := self._lack(job)):
-            yield from self.findings(job)
+            yield from self._within_reach(job, self.findings(job))
             return
         copy = job.project.copy_of(self.tool)
         found: list[Finding] = []
@@ -64,6 +84,14 @@ class PinnedCheck(Check[PythonProject]):
             pass  # it may well reject settings that were written for the right one
         job.pass_over(self.reads(job), f"{lack}; run `{copy.remedy}`")
         yield from found
+
+    def _within_reach(self, job: PythonJob, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """In a file that the project never has the tool read, only a syntax error blocks."""
+        for each in findings:
+            if each.rule == SYNTAX or job.project.usage_of(self.calling).reaches(each.path):
+                yield each
+            elif self.checkpoint != "format":
+                yield replace(each, severity="warning", minor=True)
 
     def _lack(self, job: PythonJob) -> str:
         lack = job.project.copy_of(self.tool).lack

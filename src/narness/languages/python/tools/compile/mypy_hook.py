@@ -1,16 +1,19 @@
 """mypy as a project runs it outside its main environment: in a pre-commit hook, or one of Hatch's."""
 
-import re
 from pathlib import Path
 
 from narness.languages.python.pre_commit import Hook
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.compile.checker import PythonJob
+from narness.languages.python.usage import Calling
 
 USUAL = ("--ignore-missing-imports",)  # what mypy's hook passes, unless the project gives `args`
-# The options that change what mypy objects to.
-SWITCH = re.compile(r"--(no-)?(strict|ignore-missing|allow|disallow|warn|check|implicit|extra-checks)[\w-]*")
-VALUED = re.compile(r"--(python-version|follow-imports|(en|dis)able-error-code)[= ](\S+)")
+CALLING = Calling(
+    "mypy",
+    ("mypy",),
+    r"--(no-)?(strict|ignore-missing|allow|disallow|warn|check|implicit|extra-checks)[\w-]*",
+    r"--(python-version|follow-imports|(en|dis)able-error-code)",
+)
 
 
 def of(project: PythonProject) -> Hook | None:
@@ -20,11 +23,8 @@ def of(project: PythonProject) -> Hook | None:
 
 
 def options(project: PythonProject) -> list[str]:
-    if not (hook := of(project)):
-        return []
-    words = USUAL if hook.args is None else hook.args
-    valued = (f"--{match[1]}={match[3]}" for match in VALUED.finditer(" ".join(words)))
-    return [*filter(SWITCH.fullmatch, words), *valued]
+    hook = of(project)
+    return [*(USUAL if hook and hook.args is None else ()), *project.usage_of(CALLING).options]
 
 
 def interpreter(job: PythonJob) -> Path | None:

@@ -9,6 +9,7 @@ from narness.languages.python.tool_settings import ToolSettings
 from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
 from narness.languages.python.tools.compile.interface import parses
 from narness.languages.python.tools.compile.rules import fix_for
+from narness.languages.python.usage import Calling
 
 UNUSED = frozenset(
     {"reportUnusedImport", "reportUnusedVariable", "reportUnusedFunction", "reportUnusedClass"}
@@ -20,6 +21,7 @@ BASELINE = ".basedpyright/baseline.json"
 
 class Pyright(TypeChecker):
     tool = "pyright"
+    calling = Calling(tool, (tool,))
     settings = ("pyrightconfig.json", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.pyright", "tool.basedpyright")})
 
@@ -61,6 +63,7 @@ class Basedpyright(Pyright):
     """A fork, which also reads pyright's settings."""
 
     tool = "basedpyright"
+    calling = Calling(tool, (tool,))
 
     def settings_in(self, project: PythonProject) -> ToolSettings | None:
         return project.find_settings(self.tool, self.settings) or super().settings_in(project)

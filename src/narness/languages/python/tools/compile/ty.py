@@ -13,6 +13,7 @@ from narness.languages.python.tools.compile.checker import PythonJob, Targets, T
 from narness.languages.python.tools.compile.definitions import Definitions
 from narness.languages.python.tools.compile.language_server import ERROR, WARNING
 from narness.languages.python.tools.compile.rules import fix_for
+from narness.languages.python.usage import Calling
 
 NOTES = re.compile(r"\n\n(?:info|help|warning|error): ")  # which the command's report leaves out
 UNREADABLE = "io"
@@ -20,6 +21,7 @@ UNREADABLE = "io"
 
 class Ty(TypeChecker):
     tool = "ty"
+    calling = Calling("ty check", ("ty", "ty-check"))
     default = True
     settings = ("ty.toml", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.ty",)})

@@ -34,6 +34,9 @@ class Pytest(PythonRunner):
     def named(self, project: PythonProject) -> str | None:
         return None if project.suite.unittest_commands else project.pytest.path or project.declares("pytest")
 
+    def may_be_missing(self, project: PythonProject) -> bool:
+        return project.leaves_to_tasks(self.tool)
+
     def locate(self, project: PythonProject) -> Path | None:
         return project.interpreter if project.has_module("pytest") else None
 

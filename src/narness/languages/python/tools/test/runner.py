@@ -2,7 +2,6 @@
 
 import json
 import os
-import posixpath
 import re
 import shlex
 import shutil
@@ -23,7 +22,7 @@ from narness.api import (
     TestCase,
     Unavailable,
     count,
-    is_task_file,
+    decode,
     reached_by_tests,
     shortened,
 )
@@ -67,7 +66,7 @@ class PythonRunner(Runner[PythonProject]):
         raise NotImplementedError
 
     def keeps_settings_in(self, path: str) -> bool:
-        return posixpath.basename(path) in tasks.FILES or is_task_file(path)
+        return tasks.holds_commands(path)
 
     def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
         """A task file counts as settings only for the commands in it that run the tests."""
@@ -190,7 +189,7 @@ def as_typed(job: PythonJob, folder: str, arguments: Iterable[str]) -> str:
 
 
 def _test_commands(path: str, content: bytes | None) -> object:
-    commands = map(understood, tasks.commands_in(path, (content or b"").decode(errors="replace")))
+    commands = map(understood, tasks.commands_in(path, decode(content or b"")))
     return [(each, each.invocation and each.invocation.variables) for each in commands if each]
 
 

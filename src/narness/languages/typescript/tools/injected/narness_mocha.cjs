@@ -97,7 +97,7 @@ function entryOf(test, error) {
 }
 
 function describe(error) {
-  const headline = error?.message === undefined ? String(error) : `${error.name ?? "Error"}: ${error.message}`;
+  const headline = error?.message === undefined ? inspect(error) : `${error.name ?? "Error"}: ${error.message}`;
   const hasValues = error?.showDiff !== false && error?.expected !== undefined && !error.generatedMessage;
   const values = hasValues ? [`expected: ${inspect(error.expected)}`, `actual: ${inspect(error.actual)}`] : [];
   // The place of a syntax error comes before the error, and not in its frames.

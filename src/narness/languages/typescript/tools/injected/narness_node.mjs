@@ -2,6 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { inspect } from "node:util";
 
 const FILTERS = /--test-(only|name-pattern|skip-pattern)/;
 
@@ -58,9 +59,9 @@ function isSet(mark) {
 
 function describe(error) {
   const cause = error?.cause ?? error;
-  const message = cause?.message === undefined ? String(cause) : `${cause.name ?? "Error"}: ${cause.message}`;
+  const message = cause?.message === undefined ? (typeof cause === "string" ? cause : inspect(cause)) : `${cause.name ?? "Error"}: ${cause.message}`;
   const isBare = cause?.generatedMessage === false && cause.expected !== undefined && cause.expected !== true;
-  const values = isBare ? `\nexpected: ${cause.expected}\nactual: ${cause.actual}` : "";
+  const values = isBare ? `\nexpected: ${inspect(cause.expected)}\nactual: ${inspect(cause.actual)}` : "";
   return { message: message + values, stack: cause?.stack };
 }
 
