@@ -122,7 +122,10 @@ def test_golangci_lint_reports_everything_new_and_writes_nothing(repo):
 @pytest.mark.needs("golangci-lint")
 def test_settings_for_the_other_golangci_lint_get_a_way_out(shop):
     shop.write({".golangci.yml": "output: {formats: [{format: tab}]}\n"})
-    assert "run `golangci-lint migrate`" in shop.check("--all", "--only", "lint").result("lint")["reason"]
+    checked = shop.check("--all", "--only", "lint")
+    assert checked.code == 0
+    assert "run `golangci-lint migrate`" in checked.result("lint")["reason"]
+    assert "run `golangci-lint migrate`" in checked.report["unchecked"][0]["reason"]
     done = shop.narness("doctor")
     assert done.returncode == 1
     assert ".golangci.yml is for golangci-lint 1" in done.stdout + done.stderr

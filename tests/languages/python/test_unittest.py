@@ -206,7 +206,7 @@ def test_a_suite_that_cannot_start_at_the_base_either_is_unchecked(repo):
     agent.start()
     repo.write({"notes/models.py": MODELS.replace("text.title()", "text.upper()")})
     heard = agent.send("Stop")
-    assert heard.code == 0
+    assert not heard.agent
     assert "no test ran" in heard.person
 
 

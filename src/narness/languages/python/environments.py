@@ -96,9 +96,11 @@ def _hatch(folder: Path, is_any_active: bool) -> Iterator[Path]:
     if store == expanded("~/.virtualenvs") or folder in store.parents:  # these have no folder for a project
         name = canonical(str(setting(toml(folder / "pyproject.toml"), "project", "name")))
         yield from (store / name, *(sorted(store.glob("*")) if folder in store.parents else ()))
-    elif store.is_dir():
+    else:
         spellings = (str(folder), str(folder).casefold())  # the second on macOS
-        found = {each for spelling in spellings for each in store.glob(f"*/{_key('sha256', spelling)}/*")}
+        stores = {store, *(data / "env").glob("*")}  # each plugin's kind of environment has its own
+        keys = {_key("sha256", spelling) for spelling in spellings}
+        found = {each for place in stores for key in keys for each in place.glob(f"*/{key}/*")}
         usable = (each for each in sorted(found) if not each.name.endswith("-build"))
         yield from sorted(usable, key=lambda each: each.name != each.parent.parent.name)
     yield from (folder / str(path) for path in paths.values() if path)

@@ -12,7 +12,7 @@ from narness.languages.go import golangci
 from narness.languages.go.module import imports_in
 from narness.languages.go.project import GoProject
 from narness.languages.go.tools.gofmt import Gofmt, first_difference, formattable
-from narness.languages.go.tools.lint import JSON_PATH, GolangciLint, run_help, trouble
+from narness.languages.go.tools.lint import GolangciLint, other_version
 
 DIFFERING = re.compile(r"^diff .*\.orig (.*\.go)\n--- ", re.M)
 NO_FILES = re.compile(r"build constraints exclude all|no go files to analyze")
@@ -25,7 +25,7 @@ class GolangciFormat(Gofmt):
     settings = golangci.SETTINGS
 
     def hinted(self, project: GoProject) -> str | None:
-        """Without the program gofmt serves, which undoes nothing of these formatters, and lint fails."""
+        """Without the program gofmt serves, which undoes nothing of these formatters."""
         settings = golangci.Settings(project)
         return settings.path if settings.formatters else None
 
@@ -35,6 +35,10 @@ class GolangciFormat(Gofmt):
     def differences(self, job: Job[GoProject]) -> Iterator[tuple[str, int] | Finding]:
         # golangci-lint passes over a file that does not parse.
         by_gofmt = list(super().differences(job))
+        if mismatch := other_version(job):
+            job.pass_over(formattable(job), mismatch)
+            yield from by_gofmt
+            return
         broken = {each.path: each for each in by_gofmt if isinstance(each, Finding)}
         yield from broken.values()
         paths = [path for path in formattable(job) if path not in broken]
@@ -60,6 +64,8 @@ class GolangciFormat(Gofmt):
     def reformat(self, job: Job[GoProject], path: str, content: bytes) -> bytes:
         plain = super().reformat(job, path, content)  # it raises if the content does not parse
         settings = golangci.Settings(job.project)
+        if other_version(job):
+            return plain
         if not settings.is_version_2:
             return _by_version_1(job, settings, {path: plain})[path]
         # goimports looks at the files beside it, to tell their names from those of packages.
@@ -79,7 +85,7 @@ def _differing(job: Job[GoProject], paths: Sequence[str]) -> Iterator[str]:
     for output in job.run_on(paths, job.tool, "fmt", "--diff", ok=None) if paths else ():
         found = DIFFERING.findall(output.stdout)
         if output.code and not found:
-            raise trouble(job, output)
+            raise output.failure()
         yield from (path for path in map(job.path, found) if path in paths)
 
 
@@ -89,8 +95,6 @@ def _by_version_1(
     """Version 1 formats only in place, with `run --fix`, so it gets a copy of the files."""
     if not (contents and settings.formatters):
         return dict(contents)
-    if JSON_PATH in run_help(job):
-        raise trouble(job, None)
     project, formatted = job.project, dict(contents)
     top = Path(tempfile.mkdtemp(dir=job.temp))
     module = top / project.root

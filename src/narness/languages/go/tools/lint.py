@@ -69,6 +69,9 @@ class GolangciLint(GoLinter):
     def named(self, project: GoProject) -> str | None:
         return next(iter(project.nearest(SETTINGS)), None)
 
+    def may_be_missing(self, project: GoProject) -> bool:
+        return True  # no manifest installs it, and many projects run it only in CI
+
     def locate(self, project: GoProject) -> Path | None:
         return project.find_tool(self.tool)
 
@@ -79,7 +82,7 @@ class GolangciLint(GoLinter):
 
     def version(self, job: Job[GoProject]) -> str:
         if (output := job.run(job.tool, "linters", ok=None)).code:  # it reads the settings
-            raise trouble(job, output)
+            raise Error(mismatch) if (mismatch := other_version(job)) else output.failure()
         return job.run(job.tool, "--version").stdout.partition(" built ")[0]  # Go's own version follows
 
     def lint(self, go: Go) -> Iterator[Finding]:
@@ -90,8 +93,13 @@ class GolangciLint(GoLinter):
         output = job.run(
             job.tool, "run", *options, env={**go.variables, "GOLANGCI_LINT_CACHE": str(cache)}, ok=None
         )
+        if output.code and (mismatch := other_version(job)):
+            job.pass_over(job.sources, mismatch)
+            job.notes.append(f"go vet ran in its place: {mismatch}")
+            yield from GoVet().lint(go)
+            return
         if output.code:
-            self.give_up(go, trouble(job, output))
+            self.give_up(go, output.failure())
         for issue in json.loads(job.read_report(report, output))["Issues"] or ():
             if issue["FromLinter"] == "typecheck":
                 self.give_up(go, Error(f"{self.tool} cannot load the code: {issue['Text']}"))
@@ -128,18 +136,18 @@ class GoVet(GoLinter):
         return runs_it or bool(job.options.enabled or job.options.tools.get("go"))
 
 
-def trouble(job: Job[GoProject], failed: Output | None) -> Error:
-    """Each major version refuses the other's settings, often in words that do not say so."""
+def other_version(job: Job[GoProject]) -> str:
+    """Each major version refuses the other's settings, often in obscure words. Empty if they fit."""
     settings, is_version_2 = next(iter(job.project.nearest(SETTINGS)), None), JSON_PATH in run_help(job)
-    if failed and (not settings or is_version_2 == bool(SAYS_VERSION_2.search(job.tree.text(settings)))):
-        return failed.failure()
+    if not settings or is_version_2 == bool(SAYS_VERSION_2.search(job.tree.text(settings))):
+        return ""
     if is_version_2:
-        return Error(
-            f"{settings} is for golangci-lint 1, but {job.tool} is version 2:"
+        return (
+            f"{settings} is for golangci-lint 1, but {job.tool} is version 2;"
             f" run `golangci-lint migrate`, or put version 1 first on PATH (`{INSTALL.format('')}`)"
         )
-    return Error(
-        f"{settings} is for golangci-lint 2, but {job.tool} is version 1:"
+    return (
+        f"{settings} is for golangci-lint 2, but {job.tool} is version 1;"
         f" put version 2 first on PATH (`{INSTALL.format('/v2')}`)"
     )
 
