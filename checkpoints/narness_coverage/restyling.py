@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 
 from narness.api import Edit, Project
 
 COMMENT = re.compile(r"(#|//).*")
+MOST_PARSED = 2_000_000  # characters in all; the hunks that are left then count as changed
 Span = tuple[range, range]  # lines before and after
 
 
 def restyled_lines(project: Project, edit: Edit) -> set[int]:
     """The lines of the hunks that could be undone without a difference in what the file does."""
     old, new = edit.before.split("\n"), edit.after.split("\n")
+    allowance = repeat(True, 1 + MOST_PARSED // (len(edit.after) + 1))
 
     def undone(spans: list[Span]) -> str:
         lines = list(new)
@@ -21,6 +24,8 @@ def restyled_lines(project: Project, edit: Edit) -> set[int]:
 
     def harmless(spans: list[Span]) -> Iterator[Span]:
         """Halves the list until its parts are harmless, since each question parses the file."""
+        if not next(allowance, False):
+            return
         if project.behaviour(edit.path, undone(spans)) == behaviour:
             yield from spans
         elif half := len(spans) // 2:

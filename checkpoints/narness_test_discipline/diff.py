@@ -187,8 +187,11 @@ def _may_be_new(sign: Sign, edit: Edit) -> bool:
 def _is_foreign(project: Project, edit: Edit) -> bool:
     """Judged by the base where it has the file, so that to call one generated excuses nothing."""
     folders = project.folders_of(edit.old_path or edit.path)
-    return not FOREIGN_FOLDERS.isdisjoint(folders) or is_generated(
-        edit.before if edit.old_path else edit.after
+    is_marked = project.tree.is_foreign(edit.path) and not project.is_test(edit.path)
+    return (
+        is_marked
+        or not FOREIGN_FOLDERS.isdisjoint(folders)
+        or is_generated(edit.before if edit.old_path else edit.after)
     )
 
 

@@ -50,10 +50,14 @@ def find(planned: PlannedRun, results: Sequence[Result]) -> list[Unchecked]:
 
 
 def language_of(context: Context, path: str) -> str | None:
-    """None for a file that is no code, or only a test's data."""
+    """None for a file that is no code, only a test's data, or generated."""
     plugins = (name for name, each in context.registry.languages.items() if path.endswith(each.suffixes))
     is_data = not (DATA_FOLDERS | context.registry.by_products.names).isdisjoint(path.split("/")[:-1])
-    return None if is_data else code.language_of(context.tree, path) or next(plugins, None)
+    return (
+        None
+        if is_data or context.tree.is_foreign(path)
+        else code.language_of(context.tree, path) or next(plugins, None)
+    )
 
 
 def would_read(entries: Plan) -> Iterator[tuple[Step, Iterable[str]]]:

@@ -204,6 +204,8 @@ class Project:
         folders = self.folders_of(path)
         if not AUXILIARY_FOLDERS.isdisjoint(folders) or any(name.startswith(".") for name in folders):
             return False
+        if folders[:1] == ["dist"] or self.tree.is_foreign(path):
+            return False
         text = self.tree.text(path)
         return not (text.startswith(("#!/", "#! /")) or is_generated(text))
 

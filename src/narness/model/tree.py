@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from narness.system import checkouts, configuration
+from narness.system.attributes import Attributes
 from narness.system.by_products import ByProducts
-from narness.system.encodings import Encodings
 from narness.system.errors import Error
 from narness.system.files import decode, parse_toml, read_bytes
 
@@ -32,7 +32,7 @@ class Tree:
         self.aside = aside  # for a snapshot, a folder outside it that lasts as long
         self.by_products = by_products or ByProducts()
         self._listing = listing
-        self._encodings = Encodings(root, lambda: self.files)
+        self._attributes = Attributes(root, lambda: self.files)
         self._tables: dict[str, dict[str, Any]] = {}
 
     @property
@@ -75,7 +75,7 @@ class Tree:
     def decode(self, path: str, content: bytes) -> str:
         """A version of a file as text: UTF-8, unless git's `working-tree-encoding` names another."""
         is_plain = content.isascii() and b"\0" not in content  # then git need not be asked
-        encoding = "UTF-8" if is_plain else self._encodings.of(path) or "UTF-8"
+        encoding = "UTF-8" if is_plain else self._attributes.encoding(path) or "UTF-8"
         try:
             return decode(content, encoding.upper().removesuffix("-BOM"))
         except LookupError:
@@ -84,9 +84,18 @@ class Tree:
     def is_binary(self, path: str) -> bool:
         try:
             with open(self.root / path, "rb") as stream:
-                return b"\0" in stream.read(SNIFFED_BYTES) and not self._encodings.of(path)
+                return b"\0" in stream.read(SNIFFED_BYTES) and not self._attributes.encoding(path)
         except OSError as error:
             raise Error(f"cannot read {path}: {error.strerror}") from None
+
+    def is_foreign(self, path: str) -> bool:
+        """Whether a file is minified, or `.gitattributes` marks it as generated or vendored."""
+        return ".min." in path.rpartition("/")[2] or (self._marks_files and self._attributes.is_foreign(path))
+
+    @cached_property
+    def _marks_files(self) -> bool:
+        """Asking git takes time, and few repositories mark any."""
+        return "linguist-" in self.text(".gitattributes")
 
     def toml(self, path: str) -> dict[str, Any]:
         """Empty for a missing file."""

@@ -1,3 +1,5 @@
+import pytest
+
 from python_support import SHOP
 
 LOGIC = "def f():\n    return 1\n"
@@ -40,3 +42,11 @@ def test_it_works_outside_git_and_without_a_manifest(repo):
     (repo.root / ".git").rename(repo.root.parent / "unused")
     repo.write({"a.py": LOGIC, "b.py": LOGIC, "test_things.py": "import a\n"})
     assert repo.check("--only", "test-discipline").located == [("b.py", 1, "untested-source")]
+
+
+@pytest.mark.slow
+def test_a_file_that_git_attributes_call_generated_needs_no_test(repo):
+    repo.commit({**SHOP, ".gitattributes": "src/shop/made_*.py -diff linguist-generated=true\n"})
+    code = "def tax(net):  # type: ignore\n    return net * 2\n"
+    repo.write({"src/shop/made_tax.py": code, "src/shop/duty.py": code})
+    assert {path for path, _, _ in repo.check("--only", "test-discipline").located} == {"src/shop/duty.py"}

@@ -26,6 +26,9 @@ class RustWorkspace(RustLayout):
     """A cargo workspace, or a package that is in none."""
 
     def upstream(self, others: Sequence[Self]) -> list[str]:
+        # Fuzz targets need a nightly compiler and minutes of C++, so they are built only when they change.
+        if "cargo-fuzz" in self.tree.text(self.path("Cargo.toml")):
+            return []
         folders = {folder for package in self.packages.values() for folder in package.dependencies}
         return [other.root for other in others if not folders.isdisjoint(other.packages)]
 
