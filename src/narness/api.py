@@ -70,6 +70,10 @@ _NAMES_BY_MODULE = {
     "toolkit.invocations.carrying": "carried_variables",
     "toolkit.invocations.script": "Invocation read_script",
     "toolkit.messages": "MESSAGE_LINES shortened",
+    "toolkit.pre_commit": (
+        "NEUTRAL_ARGUMENTS PRE_COMMIT_CONFIG PreCommitHook hook_environments "
+        "pre_commit_hooks read_pre_commit_hooks runs_plain_hook"
+    ),
     "toolkit.reported": "cases_of measurement_of",
     "toolkit.trails": "Trail choose walk",
 }

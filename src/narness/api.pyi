@@ -165,5 +165,14 @@ from narness.toolkit.invocations import (
 from narness.toolkit.invocations.carrying import carried_variables as carried_variables
 from narness.toolkit.invocations.script import Invocation as Invocation, read_script as read_script
 from narness.toolkit.messages import MESSAGE_LINES as MESSAGE_LINES, shortened as shortened
+from narness.toolkit.pre_commit import (
+    NEUTRAL_ARGUMENTS as NEUTRAL_ARGUMENTS,
+    PRE_COMMIT_CONFIG as PRE_COMMIT_CONFIG,
+    PreCommitHook as PreCommitHook,
+    hook_environments as hook_environments,
+    pre_commit_hooks as pre_commit_hooks,
+    read_pre_commit_hooks as read_pre_commit_hooks,
+    runs_plain_hook as runs_plain_hook,
+)
 from narness.toolkit.reported import cases_of as cases_of, measurement_of as measurement_of
 from narness.toolkit.trails import Trail as Trail, choose as choose, walk as walk

@@ -51,6 +51,8 @@ class Check(Generic[P]):
     """The command that installs the tool, where `packages` does not say it."""
     packages: tuple[str, ...] = ()
     """The packages that provide the tool, for the project's own package manager to install."""
+    hooks: tuple[str, ...] = ()
+    """The ids of the pre-commit hooks that it stands for. Once it has run, they are not run as well."""
     default = False
     """Serves a project that names no tool for this checkpoint."""
     additional = False

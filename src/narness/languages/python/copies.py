@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from narness.api import Error, Supervisor, digest, run_program
-from narness.languages.python import pre_commit
+from narness.api import Error, Supervisor, digest, hook_environments, run_program
 from narness.languages.python.installation import PROBE_SECONDS
 from narness.languages.python.pins import Pin
 from narness.languages.python.user_folders import xdg
@@ -43,7 +42,7 @@ def download(pin: Pin) -> Download | None:
 
 def matching(pin: Pin, usual: Iterable[Path]) -> Path | None:
     """`usual` are the copies that would serve if nothing were pinned."""
-    environments = list(pre_commit.environments(pin.hook)) if pin.hook else []
+    environments = list(hook_environments(pin.hook)) if pin.hook else []
     if (fetched := download(pin)) and fetched.receipt.exists():
         environments.append(fetched.folder)
     for environment in environments:

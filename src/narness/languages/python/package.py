@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 from narness.api import (
     AUXILIARY_FOLDERS,
+    PRE_COMMIT_CONFIG,
     TEST_FOLDERS,
     Environment,
     decode,
     folders_above,
     matches,
+    runs_plain_hook,
     stamp,
     within,
 )
@@ -26,7 +28,6 @@ from narness.languages.python import (
     dependencies,
     installation,
     managers,
-    pre_commit,
     syntax,
     tasks,
     tool_settings,
@@ -102,7 +103,7 @@ class PythonPackage(PythonLayout):
 
     def has_hook(self, *ids: str) -> str | None:
         """The file in which the project has pre-commit run one of these hooks."""
-        return pre_commit.FILE if pre_commit.runs(self.tree, ids) else None
+        return PRE_COMMIT_CONFIG if runs_plain_hook(self.tree, ids) else None
 
     def has_task(self, command: str) -> str | None:
         """The file in which a task of the project runs this command."""

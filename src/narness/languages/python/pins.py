@@ -3,9 +3,15 @@
 import re
 from typing import NamedTuple
 
-from narness.api import Project, folders_above
-from narness.languages.python import dependencies, pre_commit, tool_settings
-from narness.languages.python.pre_commit import Hook
+from narness.api import (
+    PRE_COMMIT_CONFIG,
+    PreCommitHook,
+    Project,
+    folders_above,
+    hook_environments,
+    pre_commit_hooks,
+)
+from narness.languages.python import dependencies, tool_settings
 
 HOOKS = {
     "ruff": ("ruff", "ruff-check", "ruff-format"),
@@ -31,7 +37,7 @@ class Pin(NamedTuple):
     tool: str
     source: str  # the file that asks for it
     specifiers: tuple[str, ...]  # any one will do. None are known for a hook whose `rev` is a bare commit
-    hook: Hook | None = None
+    hook: PreCommitHook | None = None
     is_dependency: bool = False  # then the project's package manager installs it
 
     @property
@@ -79,16 +85,16 @@ def _declared(project: Project, tool: str, listed: list[tuple[str, str]]) -> Pin
 
 
 def _hooked(project: Project, tool: str) -> Pin | None:
-    found = (hook for hook in pre_commit.hooks(project.tree, HOOKS[tool]) if hook.is_installed_apart)
+    found = (hook for hook in pre_commit_hooks(project.tree, HOOKS[tool]) if hook.is_installed_apart)
     for hook in sorted(found, key=lambda each: not each.takes(project.path("_.py"))):
         added = (dependencies.split(each) for each in hook.dependencies)
         if specifier := next((specifier for name, specifier in added if name == tool), ""):
-            return Pin(tool, pre_commit.FILE, (specifier,), hook)
+            return Pin(tool, PRE_COMMIT_CONFIG, (specifier,), hook)
         # The tags of a repository that gathers many hooks are not the tool's versions.
         if hook.rev and tool in hook.repo.rstrip("/").rpartition("/")[2].lower():
-            return Pin(tool, pre_commit.FILE, (f"=={hook.version}",) if hook.version else (), hook)
-        if any((each / "bin" / tool).exists() for each in pre_commit.environments(hook)):
-            return Pin(tool, pre_commit.FILE, (), hook)
+            return Pin(tool, PRE_COMMIT_CONFIG, (f"=={hook.version}",) if hook.version else (), hook)
+        if any((each / "bin" / tool).exists() for each in hook_environments(hook)):
+            return Pin(tool, PRE_COMMIT_CONFIG, (), hook)
     return None
 
 

@@ -9,8 +9,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from narness.api import Invocation, Project, invocations, invocations_in, is_task_file, join, read_script
-from narness.languages.python.pre_commit import NEUTRAL
+from narness.api import (
+    NEUTRAL_ARGUMENTS,
+    Invocation,
+    Project,
+    invocations,
+    invocations_in,
+    is_task_file,
+    join,
+    read_script,
+)
 
 # pyproject.toml holds the tasks of tox, poe, Hatch, PDM, pixi and taskipy.
 FILES = ("tox.ini", "tox.toml", "setup.cfg", "noxfile.py", "pyproject.toml", "pixi.toml", "Pipfile")
@@ -59,7 +67,7 @@ def running(project: Project, command: str) -> str | None:
         if (each.program, *each.words[1 : len(start)]) == start
     ]
     options = {word for each in calls for word in each.words if word.startswith("-")}
-    return calls[0].source if calls and NEUTRAL.issuperset(options) else None
+    return calls[0].source if calls and NEUTRAL_ARGUMENTS.issuperset(options) else None
 
 
 def _tox(path: str, text: str) -> Iterator[Invocation]:

@@ -6,9 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from narness.api import Invocation, Project, join, matches, within
-from narness.languages.python import pre_commit, tasks
-from narness.languages.python.pre_commit import Hook
+from narness.api import (
+    PRE_COMMIT_CONFIG,
+    Invocation,
+    PreCommitHook,
+    Project,
+    join,
+    matches,
+    pre_commit_hooks,
+    read_pre_commit_hooks,
+    within,
+)
+from narness.languages.python import tasks
 
 # The value of one of these is a path, and not one to check.
 TAKES_PATH = re.compile(r"-c|--[\w-]*(config(-file)?|exclude|dir|file|report|project|python|path|xml)")
@@ -29,7 +38,7 @@ class Call(NamedTuple):
     source: str
     options: tuple[str, ...]
     targets: tuple[str, ...]  # folders, files and globs from the repository's root. Empty for all
-    hook: Hook | None = None
+    hook: PreCommitHook | None = None
 
     def reaches(self, path: str) -> bool:
         if self.hook:
@@ -65,8 +74,8 @@ class Usage:
         return not self._calls or any(each.reaches(path) for each in self._calls)
 
     @cached_property
-    def _hooks(self) -> list[Hook]:
-        return pre_commit.hooks(self._project.tree, self._calling.hooks)
+    def _hooks(self) -> list[PreCommitHook]:
+        return pre_commit_hooks(self._project.tree, self._calling.hooks)
 
     @cached_property
     def _calls(self) -> list[Call]:
@@ -87,14 +96,16 @@ class Usage:
 
 def calls_in(calling: Calling, path: str, text: str) -> list[Call]:
     """Those of one version of a file."""
-    hooks = pre_commit.read(text) if path == pre_commit.FILE else []
+    hooks = read_pre_commit_hooks(text) if path == PRE_COMMIT_CONFIG else []
     calls = _calls(
         calling, tasks.commands_in(path, text), (each for each in hooks if each.id in calling.hooks)
     )
     return [e._replace(hook=None, targets=(*e.hook.files, *e.hook.exclude)) if e.hook else e for e in calls]
 
 
-def _calls(calling: Calling, invocations: Iterable[Invocation], hooks: Iterable[Hook]) -> Iterator[Call]:
+def _calls(
+    calling: Calling, invocations: Iterable[Invocation], hooks: Iterable[PreCommitHook]
+) -> Iterator[Call]:
     command = calling.command.split()
     for each in invocations:
         words = list(each.words[2:] if each.words[1:2] == ("-m",) else (each.program, *each.words[1:]))
@@ -103,7 +114,7 @@ def _calls(calling: Calling, invocations: Iterable[Invocation], hooks: Iterable[
             yield Call(each.source, options, tuple(join(each.folder, target) for target in targets))
     for hook in hooks:
         if _judges(hook.args or ()):
-            yield Call(pre_commit.FILE, _split(calling, hook.args or ())[0], (), hook)
+            yield Call(PRE_COMMIT_CONFIG, _split(calling, hook.args or ())[0], (), hook)
 
 
 def _judges(words: Sequence[str]) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from narness.api import SYNTAX, Check, Error, Finding, Job, Skip, Unavailable, decode
-from narness.languages.python import pre_commit, tasks
+from narness.api import PRE_COMMIT_CONFIG, SYNTAX, Check, Error, Finding, Job, Skip, Unavailable, decode
+from narness.languages.python import tasks
 from narness.languages.python.project import PythonProject
 from narness.languages.python.usage import Calling, calls_in
 
@@ -41,7 +41,7 @@ class PinnedCheck(Check[PythonProject]):
         return project.usage_of(self.calling).options
 
     def keeps_settings_in(self, path: str) -> bool:
-        return path == pre_commit.FILE or tasks.holds_commands(path) or super().keeps_settings_in(path)
+        return path == PRE_COMMIT_CONFIG or tasks.holds_commands(path) or super().keeps_settings_in(path)
 
     def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
         """A task file counts as settings only for its calls of the tool."""

@@ -12,8 +12,7 @@ from functools import cached_property
 from itertools import chain
 from types import MappingProxyType
 
-from narness.api import SYNTAX, Finding, Output
-from narness.languages.python import pre_commit
+from narness.api import PRE_COMMIT_CONFIG, SYNTAX, Finding, Output
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.compile import mypy_cache, mypy_hook, mypy_output
 from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
@@ -37,7 +36,7 @@ class Mypy(TypeChecker):
         return [path for path in filter(Sources(job.project).covers, paths) if not hook or hook.takes(path)]
 
     def hinted(self, project: PythonProject) -> str | None:
-        return super().hinted(project) or (pre_commit.FILE if mypy_hook.of(project) else None)
+        return super().hinted(project) or (PRE_COMMIT_CONFIG if mypy_hook.of(project) else None)
 
     def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
         sources = Sources(job.project)

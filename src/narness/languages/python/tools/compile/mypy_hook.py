@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from narness.languages.python.pre_commit import Hook
+from narness.api import PreCommitHook
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.compile.checker import PythonJob
 from narness.languages.python.usage import Calling
@@ -16,7 +16,7 @@ CALLING = Calling(
 )
 
 
-def of(project: PythonProject) -> Hook | None:
+def of(project: PythonProject) -> PreCommitHook | None:
     """The hook, if it alone says which mypy the project uses."""
     pin = project.copy_of("mypy").pin
     return pin.hook if pin else None

@@ -1,6 +1,7 @@
 """Which tools a project has pre-commit run, and where pre-commit or prek has installed them."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -8,12 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from narness.api import Tree
-from narness.languages.python.user_folders import given, text, xdg
+from narness.model.tree import Tree
+from narness.system.places import cache_home
 
-FILE = ".pre-commit-config.yaml"
+PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 # Arguments that change how a tool reports or repairs, but not what it objects to.
-NEUTRAL = frozenset(
+NEUTRAL_ARGUMENTS = frozenset(
     {
         "--check",
         "--diff",
@@ -30,7 +31,7 @@ NEUTRAL = frozenset(
 VERSION = r"v?(\d+\.\d[\w.]*)"
 
 
-class Hook(NamedTuple):
+class PreCommitHook(NamedTuple):
     id: str
     repo: str
     rev: str
@@ -47,24 +48,26 @@ class Hook(NamedTuple):
         return is_wanted and not any(re.search(pattern, path) for pattern in self.exclude)
 
 
-def hooks(tree: Tree, ids: Sequence[str]) -> list[Hook]:
-    content = tree.text(FILE)
-    return [hook for hook in read(content) if hook.id in ids] if any(each in content for each in ids) else []
+def pre_commit_hooks(tree: Tree, ids: Sequence[str]) -> list[PreCommitHook]:
+    content = tree.text(PRE_COMMIT_CONFIG)
+    return (
+        [hook for hook in read_pre_commit_hooks(content) if hook.id in ids]
+        if any(each in content for each in ids)
+        else []
+    )
 
 
-def runs(tree: Tree, ids: Sequence[str]) -> bool:
+def runs_plain_hook(tree: Tree, ids: Sequence[str]) -> bool:
     """Whether one of these hooks runs with no settings of its own, which narness would not apply."""
-    return any(hook.is_plain for hook in hooks(tree, ids))
+    return any(hook.is_plain for hook in pre_commit_hooks(tree, ids))
 
 
-def environments(hook: Hook) -> Iterator[Path]:
-    """Those that pre-commit or prek has finished installing for a hook."""
+def hook_environments(hook: PreCommitHook) -> Iterator[Path]:
+    """The Python environments that pre-commit or prek has finished installing for a hook."""
     yield from _of_pre_commit(hook)
-    for receipt in sorted(
-        (given("PREK_HOME") or xdg("cache") / "prek").glob("hooks/python-*/.prek-hook.json")
-    ):
-        with suppress(ValueError, LookupError, TypeError):
-            made = json.loads(text(receipt))
+    for receipt in sorted(_home("PREK_HOME", "prek").glob("hooks/python-*/.prek-hook.json")):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            made = json.loads(receipt.read_bytes())
             # Older versions list the repository among the dependencies.
             origin = ["{url}@{rev}".format(**made["repo"])] if made.get("repo") else []
             wanted = [] if hook.repo == "local" else [f"{hook.repo}@{hook.rev}"]
@@ -72,8 +75,12 @@ def environments(hook: Hook) -> Iterator[Path]:
                 yield receipt.parent
 
 
-def _of_pre_commit(hook: Hook) -> list[Path]:
-    database = (given("PRE_COMMIT_HOME") or xdg("cache") / "pre-commit").absolute() / "db.db"
+def _home(variable: str, name: str) -> Path:
+    return Path(os.environ.get(variable) or Path(cache_home()).with_name(name)).expanduser().absolute()
+
+
+def _of_pre_commit(hook: PreCommitHook) -> list[Path]:
+    database = _home("PRE_COMMIT_HOME", "pre-commit") / "db.db"
     if not database.is_file():
         return []
     import sqlite3
@@ -90,7 +97,7 @@ def _of_pre_commit(hook: Hook) -> list[Path]:
 
 
 @lru_cache(maxsize=8)
-def read(content: str) -> list[Hook]:
+def read_pre_commit_hooks(content: str) -> list[PreCommitHook]:
     import yaml
 
     try:
@@ -100,7 +107,7 @@ def read(content: str) -> list[Hook]:
         return []  # pre-commit says what is wrong with it
 
 
-def _hook(content: str, top: dict[str, Any], repo: dict[str, Any], hook: dict[str, Any]) -> Hook:
+def _hook(content: str, top: dict[str, Any], repo: dict[str, Any], hook: dict[str, Any]) -> PreCommitHook:
     rev = str(repo.get("rev", ""))
     # `pre-commit autoupdate --freeze` puts a commit there, and the tag in a comment.
     frozen = rev and re.search(rf"""{re.escape(rev)}["']? *# *(?:frozen: *)?{VERSION}""", content)
@@ -111,7 +118,7 @@ def _hook(content: str, top: dict[str, Any], repo: dict[str, Any], hook: dict[st
         tuple(re.compile(each[key]).pattern for each in (top, hook) if each.get(key))
         for key in ("files", "exclude")
     )
-    return Hook(
+    return PreCommitHook(
         hook["id"],
         str(repo["repo"]),
         rev,
@@ -119,7 +126,7 @@ def _hook(content: str, top: dict[str, Any], repo: dict[str, Any], hook: dict[st
         tuple(map(str, hook.get("additional_dependencies", ()))),
         args,
         hook.get("language", "python") == "python",
-        "files" not in hook and NEUTRAL.issuperset([*options, *(args or ())]),
+        "files" not in hook and NEUTRAL_ARGUMENTS.issuperset([*options, *(args or ())]),
         files,
         exclude,
     )
