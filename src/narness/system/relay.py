@@ -16,11 +16,18 @@ class Relay:
     """Unlike a tool, it keeps narness's stdin, environment and process group. Starting may raise OSError."""
 
     def __init__(self, args: Sequence[str]) -> None:
+        # One that came as the command starts would end narness alone. One that is ignored stays so for both.
+        numbers = [each for each in (*PASSED_ON, *TYPED) if signal.getsignal(each) != signal.SIG_IGN]
+        early: list[int] = []
+        for number in numbers:
+            signal.signal(number, lambda number, _frame: early.append(number))
         self._child = subprocess.Popen(
             args, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, close_fds=False
         )
-        for number in (*PASSED_ON, *TYPED):
+        for number in numbers:
             signal.signal(number, self._pass_on)
+        for number in early:
+            self._child.send_signal(number)
 
     def output(self) -> Iterator[bytes]:
         """Both streams, in order. It ends with the command, even if that leaves a daemon behind."""
