@@ -26,8 +26,8 @@ class Relay:
         )
         for number in numbers:
             signal.signal(number, self._pass_on)
-        for number in early:
-            self._child.send_signal(number)
+        for caught in early:
+            self._child.send_signal(caught)
 
     def output(self) -> Iterator[bytes]:
         """Both streams, in order. It ends with the command, even if that leaves a daemon behind."""
