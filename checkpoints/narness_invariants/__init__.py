@@ -2,6 +2,9 @@
 
 from narness.api import AnyCheck, Checkpoint, Config, hookimpl, installed_languages
 from narness_invariants.check import Invariants, InvariantsOptions
+from narness_invariants.generated import GeneratedFiles
+from narness_invariants.new_files import NewFiles
+from narness_invariants.secrets import Secrets
 
 
 @hookimpl
@@ -19,7 +22,8 @@ def narness_checkpoints() -> list[Checkpoint]:
 
 @hookimpl
 def narness_checks(config: Config) -> list[AnyCheck]:
-    """One check for each language that has rules, whichever plugin brought the language."""
+    """One check for each language that has rules, whichever plugin brought it, and those of every file."""
     built_in = [name for name, each in installed_languages().items() if each.built_in_rules]
     own = dict.fromkeys(rule.language for rule in config.invariants if rule.language not in built_in)
-    return [Invariants(language, config) for language in (*(own or [None]), *built_in)]
+    rules = (Invariants(language, config) for language in (*(own or [None]), *built_in))
+    return [*rules, Secrets(), NewFiles(), GeneratedFiles()]

@@ -15,7 +15,7 @@ from narness.api import (
     installed_languages,
     matches,
 )
-from narness_invariants import matching
+from narness_invariants import generated, matching, new_files, secrets
 
 CONFIG_FILES = ("narness.toml", "pyproject.toml")
 RULES_FOLDER = ".narness/rules/"
@@ -30,6 +30,7 @@ class InvariantsOptions(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         known = [rule for each in installed_languages().values() for rule in each.built_in_rules]
+        known += [secrets.RULE, new_files.LARGE_FILE, new_files.CASE_CONFLICT, generated.RULE]
         for name in self.off:
             if name not in known:
                 raise ValueError(f"`off` names `{name}`, but the built-in rules are {', '.join(known)}")

@@ -40,6 +40,7 @@ _NAMES_BY_MODULE = {
     "model.suite": "Instrument Meter Runner failures selection",
     "model.tree": "Tree",
     "system.child": "Child",
+    "system.credentials": "credentials_in without_credentials",
     "system.display": "count",
     "system.errors": "Error Skip Unavailable",
     "system.files": "decode digest parse_toml read_bytes stamp",
@@ -75,7 +76,9 @@ _NAMES_BY_MODULE = {
         "pre_commit_hooks read_pre_commit_hooks runs_plain_hook"
     ),
     "toolkit.reported": "cases_of measurement_of",
+    "toolkit.scan": "Scan",
     "toolkit.trails": "Trail choose walk",
+    "toolkit.undeclared": "UndeclaredImports",
 }
 _MODULES = {name: f"narness.{module}" for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

@@ -74,6 +74,10 @@ from narness.model.suite import (
 )
 from narness.model.tree import Tree as Tree
 from narness.system.child import Child as Child
+from narness.system.credentials import (
+    credentials_in as credentials_in,
+    without_credentials as without_credentials,
+)
 from narness.system.display import count as count
 from narness.system.errors import Error as Error, Skip as Skip, Unavailable as Unavailable
 from narness.system.files import (
@@ -175,4 +179,6 @@ from narness.toolkit.pre_commit import (
     runs_plain_hook as runs_plain_hook,
 )
 from narness.toolkit.reported import cases_of as cases_of, measurement_of as measurement_of
+from narness.toolkit.scan import Scan as Scan
 from narness.toolkit.trails import Trail as Trail, choose as choose, walk as walk
+from narness.toolkit.undeclared import UndeclaredImports as UndeclaredImports

@@ -2,17 +2,9 @@
 
 import re
 
-TOKENS = (
-    r"-----BEGIN [A-Z ]*PRIVATE KEY",
-    r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
-    r"\b(?:gh[pousr]_|github_pat_|glpat-|npm_|pypi-|hf_|xox[abeprs]-|narness_)(?=[\w-]*[\dA-Z])[\w-]{20,}",
-    r"\b(?:sk|pk|rk)[-_](?=[\w-]*[\dA-Z])[\w-]{16,}",
-    r"\bAIza[\w-]{30,}",
-    r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
-    r"(?<=://)[^\s/:@]+:[^\s/@]+(?=@)",
-    r"(?i:\bbearer )(?=[\w.~+/-]*\d)[\w.~+/=-]{16,}",
-)
-KNOWN = re.compile("|".join(TOKENS))
+from narness.system.credentials import FORMATS
+
+KNOWN = re.compile("|".join(each.loose for each in FORMATS))
 ASSIGNED = re.compile(
     r"""(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private)[ _-]?key)["']?"""
     r"""\s*(?P<link>[:=]|\sis\s|\s)\s*(?P<quote>["']?)(?P<value>[^\s"'`,;]{6,})""",

@@ -15,6 +15,7 @@ from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.lint_defaults import by_certainty
 from narness.languages.python.tools.lint_rules import UNUSED, known_fix
 from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
+from narness.languages.python.tools.undeclared import PythonImports
 from narness.languages.python.usage import Calling
 
 # In place of an option, whose name changed in ruff 0.1.
@@ -182,4 +183,4 @@ class Flake8(PythonLinter):
                 yield Finding(job.path(path), max(int(line), 1), rule, why, fix, max(int(column), 1))
 
 
-CHECKS = [Ruff(), Flake8()]
+CHECKS = [Ruff(), Flake8(), PythonImports()]

@@ -14,6 +14,7 @@ from narness.languages.typescript.biome import Biome
 from narness.languages.typescript.checker_calls import in_reach, is_given
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.tools.oxlint import Oxlint
+from narness.languages.typescript.tools.undeclared import PackageImports
 
 TypeScriptJob = Job[TypeScriptProject]
 
@@ -179,4 +180,9 @@ def _advice(rule: str, message: dict[str, Any], about: dict[str, Any]) -> str:
 
 
 LINTERS = [ESLint(), BiomeLint()]
-CHECKS = [*LINTERS, Oxlint(LINTERS, UNUSED, beside=False), Oxlint(LINTERS, UNUSED, beside=True)]
+CHECKS = [
+    *LINTERS,
+    Oxlint(LINTERS, UNUSED, beside=False),
+    Oxlint(LINTERS, UNUSED, beside=True),
+    PackageImports(),
+]
