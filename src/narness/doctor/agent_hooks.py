@@ -12,6 +12,7 @@ from narness.doctor.diagnosis import Diagnosis
 from narness.doctor.entries import Entry, Flaw
 from narness.model.config import Config
 from narness.setup import registration
+from narness.setup.receipt import Receipt
 from narness.system.errors import Error
 
 # Each has `layers`, its further settings files, and `obstacles`, what in them turns hooks off.
@@ -43,7 +44,12 @@ def _host(host: Host, root: Path, config: Config | None) -> list[Diagnosis]:
             ours += mine
     has_plugin = host.name == "claude" and claude.has_plugin(loaded)
     if not (ours or has_plugin):
-        return [each for each in found if each.where == host.settings]
+        found = [each for each in found if each.where == host.settings]
+        if not found and host.name in Receipt.load(root).agents:
+            why = f"`narness init` set up {host.title}'s hooks here, and they are gone"
+            fix = f"run `narness init --agent {host.name}`; if that was meant, add `--uninstall`"
+            return [Diagnosis("problem", host.settings, "missing-event", why, fix)]
+        return found
     if config and not has_plugin:
         found += _gaps(host, ours, config, root)
     if quirks and (host.name == "claude" or _is_used_here(host)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from narness.doctor.diagnosis import Diagnosis, patience
-from narness.setup import git_hooks, launcher, pre_commit, stamp, survey
+from narness.setup import git_hooks, launcher, lefthook_config, pre_commit, simple_git_hooks, stamp, survey
 from narness.system import process
 from narness.system.errors import Error
 from narness.system.process import Supervisor
@@ -16,7 +16,10 @@ IDLE_EVENT = b'{"hook_event_name": "Doctor"}'
 def examine(root: Path, supervisor: Supervisor) -> Iterator[Diagnosis]:
     file, where = root / launcher.PATH, launcher.PATH
     if not file.is_file():
-        if any(survey.registered_agents(root)) or where in git_hooks.content(root / pre_commit.FILE):
+        runners = (root / pre_commit.FILE, lefthook_config.find(root), simple_git_hooks.find(root))
+        if any(survey.registered_agents(root)) or any(
+            each and where in git_hooks.content(each) for each in runners
+        ):
             why = "hooks start narness through this file, and it is missing"
             yield Diagnosis("problem", where, "launcher", why, "run `narness init`, and commit the file")
     elif not os.access(file, os.X_OK):

@@ -2,12 +2,13 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from narness.model.config import Config
 from narness.setup import launcher, stamp
-from narness.setup.changes import Move, Step, Write
+from narness.setup.changes import Move, Step, Write, read
 from narness.setup.source import Source
 from narness.system import files, process
 from narness.system.errors import Error
@@ -19,6 +20,9 @@ CALLS = {
     "commit-msg": 'commit-msg "$@"',
 }
 KEPT = ".before-narness"  # the suffix of the hook that was there first
+CALLS_NARNESS = re.compile(
+    r"^[^#\n]*\bnarness[\"']? +(check|pre-push|commit-msg|init --as-lefthook-job)\b", re.MULTILINE
+)
 READS_OWN_NAME = re.compile(r"\A#!(.*\b(?:ba|da|z)?sh\b.*)\n(?s:.*)(?:basename[ \"-]*\$\{?0|\$\{0##)")
 
 
@@ -28,11 +32,34 @@ def wanted(settings: Config | None) -> list[str]:
 
 def in_effect(repository: Repository) -> dict[str, Path]:
     """By the hook's name: the file that git would run, whether or not it exists."""
+    folder = hooks_folder(repository)
+    # husky generates `_`, whose files run those of the same name one folder up.
+    return {name: (folder.parent if is_huskys(folder) else folder) / name for name in CALLS}
+
+
+def hooks_folder(repository: Repository) -> Path:
     # Not through Repository.git, which turns hooks off.
     named = process.run(["git", "rev-parse", "--git-path", "hooks"], repository.root).stdout
-    folder = Path(os.path.normpath(repository.root / named.removesuffix("\n")))
-    # husky generates `_`, whose files run those of the same name one folder up.
-    return {name: (folder.parent if _is_huskys(folder) else folder) / name for name in CALLS}
+    return Path(os.path.normpath(repository.root / named.removesuffix("\n")))
+
+
+def without_narness(hook: Path) -> Path | None:
+    """Returns the file that is the hook once narness's own is taken out, if there is one."""
+    is_ours = stamp.MARK in content(hook) or not os.path.lexists(hook)
+    file = hook.with_name(hook.name + KEPT) if is_ours else hook
+    return file if os.path.lexists(file) else None
+
+
+def is_runnable(hook: Path) -> bool:
+    """husky gives its hooks to `sh`, so they need not be executable."""
+    return os.access(hook, os.X_OK) or is_huskys(hook.parent / "_")
+
+
+def program(root: Path, *names: str) -> Path | None:
+    """Finds a hook runner in the project's environments, or else on PATH."""
+    own = [str(root / folder) for folder in (".venv/bin", "venv/bin", "node_modules/.bin")]
+    path = os.pathsep.join([*own, *os.get_exec_path()])
+    return next((Path(found) for name in names if (found := shutil.which(name, path=path))), None)
 
 
 def path_setting(repository: Repository) -> str:
@@ -55,8 +82,10 @@ def install(repository: Repository, name: str, source: Source | None) -> Iterato
     kept = file.with_name(name + KEPT)
     if not os.path.lexists(file) or stamp.MARK in content(file):
         yield from stamp.keep(file, _script(name, kept, source), repository.root)
-    elif re.search(r"^[^#\n]*\bnarness (check|pre-push|commit-msg)", content(file), re.MULTILINE):
+    elif CALLS_NARNESS.search(content(file)):
         yield f"Your {name} hook calls narness already, so it stays as it is."
+    elif content(file) == content(kept) != "":  # whatever wrote it has written it again
+        yield Write(file, read(file), stamp.stamped(_script(name, file, source)), executable=True)
     elif os.path.lexists(kept):
         raise Error(f"{file} and {kept} both hold a hook of yours: merge them into the first")
     else:
@@ -95,15 +124,17 @@ def _own_file(repository: Repository, name: str) -> Path:
     return file
 
 
-def _is_huskys(folder: Path) -> bool:
-    return folder.name == "_" and (folder / "h").exists()
+def is_huskys(folder: Path) -> bool:
+    """git ignores this folder, so `git clean` removes it and a new work tree lacks it."""
+    is_gone = folder.parent.name == ".husky" and not folder.exists()
+    return folder.name == "_" and (is_gone or (folder / "h").exists())
 
 
 def _script(name: str, earlier: Path, source: Source | None) -> str:
     """It needs no launcher, since it also runs on branches that have none."""
     kept = f'"${{0%/*}}/{name}{KEPT}"'
     test, call = "-x", f'{kept} "$@"'
-    if _is_huskys(earlier.parent / "_"):
+    if is_huskys(earlier.parent / "_"):
         test, call = "-f", f"sh -e {call}"
     elif (found := READS_OWN_NAME.match(content(earlier))) and "husky.sh" not in found.string:
         call = f'{found[1].strip()} -c \'. {kept}\' "$0" "$@"'

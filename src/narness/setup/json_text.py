@@ -43,6 +43,11 @@ def add(text: str, route: Route, value: Any, key: str | None = None) -> str:
     return text[:comma] + ("," if members else "") + text[comma:place] + item + gap + text[closing:]
 
 
+def change(text: str, route: Route, value: str) -> str:
+    member = {each.key: each for each in _container(text, route[:-1])[1]}[route[-1]]
+    return text[: member.value] + json.dumps(value, ensure_ascii=False) + text[member.end :]
+
+
 def remove(text: str, route: Route) -> str:
     opening, members, closing = _container(text, route[:-1])
     gone = next(member for member in reversed(members) if member.key == route[-1])

@@ -10,8 +10,10 @@ from narness.setup import (
     agent_settings,
     git_hooks,
     launcher,
+    lefthook,
     pre_commit,
     registration,
+    simple_git_hooks,
     source,
     stamp,
     survey,
@@ -31,6 +33,8 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     overview: list[str] = field(default_factory=list)  # a table of what is checked
+    hooks: list[str] = field(default_factory=list)  # git's, which call narness afterwards
+    agents: list[str] = field(default_factory=list)  # those that call narness afterwards
 
     def take(self, part: Iterable[Step]) -> None:
         """A part that runs into trouble is left out whole, and the others go ahead."""
@@ -53,6 +57,7 @@ def install(
     chosen = [hosts.named(name) for name in hosts.NAMES if name in (*agents, *registered)]
     languages = [f"{name} ({', '.join(tools)})" if tools else name for name, tools in found.tools.items()]
     plan = Plan([*languages, *(host.title for host in chosen)], overview=overview.as_table(found.code))
+    plan.agents = [host.name for host in chosen]
     if overview.is_mostly_unchecked(found.code):
         plan.take([f"Most of this repository's code is unchecked: {overview.ADVICE}."])
 
@@ -69,19 +74,36 @@ def install(
         plan.take(["This is no git repository, so it gets no git hooks and no workflow."])
         return plan
     wanted = git_hooks.wanted(found.settings)
-    if git and pre_commit.is_used(repository):
+    if git:
+        earlier_problems = len(plan.problems)
+        _install_git_hooks(plan, repository, origin, wanted)
+        plan.hooks = Receipt.load(root).hooks if plan.problems[earlier_problems:] else wanted
+    else:  # this is how a person says that a hook was deleted on purpose
+        hooks = git_hooks.in_effect(repository)
+        plan.hooks = [name for name in Receipt.load(root).hooks if name in hooks and hooks[name].exists()]
+    if ci:
+        plan.take(workflow.install(repository, found.tools, origin, hook_tools=found.has_hook_tools))
+    plan.take(_ignored(repository, [launcher.PATH, *(host.settings for host in chosen)]))
+    return plan
+
+
+def _install_git_hooks(
+    plan: Plan, repository: Repository, origin: source.Source | None, wanted: Sequence[str]
+) -> None:
+    """A runner that owns git's hooks would displace narness's, so narness goes into its configuration."""
+    if lefthook.is_used(repository):
+        plan.take(lefthook.install(repository, origin, wanted))
+    elif simple_git_hooks.is_used(repository):
+        plan.take(simple_git_hooks.install(repository, wanted))
+    elif pre_commit.is_used(repository):
         plan.take(pre_commit.install(repository, origin, wanted))
-    elif git:
+    else:
         for name in git_hooks.CALLS:
             plan.take(
                 git_hooks.install(repository, name, origin)
                 if name in wanted
                 else git_hooks.uninstall(repository, name)
             )
-    if ci:
-        plan.take(workflow.install(repository, found.tools, origin, hook_tools=found.has_hook_tools))
-    plan.take(_ignored(repository, [launcher.PATH, *(host.settings for host in chosen)]))
-    return plan
 
 
 def uninstall(root: Path, repository: Repository | None, agents: Sequence[str] | None) -> Plan:
@@ -91,6 +113,8 @@ def uninstall(root: Path, repository: Repository | None, agents: Sequence[str] |
         plan.take(agent_settings.uninstall(root, hosts.named(name)))
     if agents is None:
         _uninstall_the_rest(plan, root, repository, receipt)
+    else:
+        plan.hooks, plan.agents = receipt.hooks, [name for name in receipt.agents if name not in agents]
     plan.changes = list(receipt.restoring(plan.changes))
     if plan.changes:
         plan.take(["Wherever narness still runs, it reports this removal as `gate-weakened`."])
@@ -101,8 +125,11 @@ def _uninstall_the_rest(plan: Plan, root: Path, repository: Repository | None, r
     plan.take(pre_commit.uninstall(root))
     if repository:
         plan.take(pre_commit.uninstall_runner(repository, receipt))
-        for name in git_hooks.CALLS:
-            plan.take(git_hooks.uninstall(repository, name))
+        plan.take(lefthook.uninstall(repository))
+        for name, hook in git_hooks.in_effect(repository).items():
+            if not lefthook.is_spare_copy(hook):
+                plan.take(git_hooks.uninstall(repository, name))
+        plan.take(simple_git_hooks.uninstall(root))
     # Settings that could not be read may still call the launcher.
     for path in (workflow.FILE, configuration.OWN_FILE, *([] if plan.problems else [launcher.PATH])):
         plan.take(stamp.keep(root / path, None, root))

@@ -1,8 +1,6 @@
 """The same hooks, for a project whose hooks pre-commit or prek runs."""
 
-import os
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import indent
@@ -66,8 +64,11 @@ def install(repository: Repository, source: Source | None, wanted: Sequence[str]
         yield Write(file, before, after)
     for name in git_hooks.CALLS:  # from before the project used pre-commit
         yield from git_hooks.uninstall(repository, name)
-    if missing := [name for name in wanted if not is_pre_commits(git_hooks.in_effect(repository)[name])]:
-        if program := _runner(repository.root):
+    hooks = git_hooks.in_effect(repository)
+    if missing := [
+        name for name in wanted if not (is_pre_commits(hooks[name]) and git_hooks.is_runnable(hooks[name]))
+    ]:
+        if program := git_hooks.program(repository.root, "pre-commit", "prek"):
             yield from (Run(program, ("install", "--hook-type", name)) for name in missing)
             if "pre-push" in missing and "default_stages" not in _parsed(before):
                 yield "Hooks that name no `stages` will also run at push, unless you set `default_stages`."
@@ -86,16 +87,10 @@ def uninstall(root: Path) -> Iterator[Step]:
 
 def uninstall_runner(repository: Repository, receipt: Receipt) -> Iterator[Step]:
     """Only from the git hooks in which `narness init` installed it."""
-    if program := _runner(repository.root):
+    if program := git_hooks.program(repository.root, "pre-commit", "prek"):
         for name, hook in git_hooks.in_effect(repository).items():
             if ["install", "--hook-type", name] in receipt.ran and is_pre_commits(hook):
                 yield Run(program, ("uninstall", "--hook-type", name))
-
-
-def _runner(root: Path) -> Path | None:
-    path = os.pathsep.join([str(root / ".venv/bin"), str(root / "venv/bin"), *os.get_exec_path()])
-    found = shutil.which("pre-commit", path=path) or shutil.which("prek", path=path)
-    return Path(found) if found else None
 
 
 def _block(source: Source | None, checks_messages: bool) -> str:

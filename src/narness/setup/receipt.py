@@ -18,6 +18,9 @@ from narness.system.places import state_home
 class Receipt:
     merged: dict[str, list[str]] = field(default_factory=dict)  # by file: its text before and after
     ran: list[list[str]] = field(default_factory=list)
+    # What doctor expects to fire. A hook that is deleted leaves no other trace.
+    hooks: list[str] = field(default_factory=list)
+    agents: list[str] = field(default_factory=list)
 
     @classmethod
     def load(cls, root: Path) -> "Receipt":
@@ -44,6 +47,16 @@ def record(root: Path, change: Change) -> None:
         receipt.merged.pop(str(change.file), None)
     elif isinstance(change, Run):
         receipt.ran.append(list(change.args))
+    _save(root, receipt)
+
+
+def expect(root: Path, hooks: list[str], agents: list[str]) -> None:
+    receipt = Receipt.load(root)
+    if (receipt.hooks, receipt.agents) != (hooks, agents):
+        _save(root, replace(receipt, hooks=hooks, agents=agents))
+
+
+def _save(root: Path, receipt: Receipt) -> None:
     with suppress(OSError):
         files.write(_file(root), json.dumps(asdict(receipt)).encode(), mode=0o600)
 

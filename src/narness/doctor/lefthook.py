@@ -1,0 +1,76 @@
+"""Whether lefthook, once git has started it, would run narness."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from narness.setup import git_hooks, launcher, lefthook_config
+from narness.setup.document import Table
+from narness.setup.lefthook_config import Job, listed
+
+Obstacle = tuple[Literal["warning", "problem"], str, str]  # with why, and the fix
+# Through these, lefthook's hook can start a lefthook that is neither on PATH nor in node_modules.
+MANIFESTS = (
+    "go.mod",
+    "Gemfile.lock",
+    "Package.swift",
+    "Mintfile",
+    "uv.lock",
+    "mise.toml",
+    ".mise.toml",
+    "devbox.json",
+)
+
+
+def obstacles(root: Path, hook: Path, settings: Table, job: Job) -> Iterator[Obstacle]:
+    if not _can_start(root, hook, settings):
+        why = "lefthook is not installed, and without it its hook lets everything pass"
+        yield "problem", why, "install the project's lefthook"
+    if os.environ.get("LEFTHOOK") in ("0", "false"):
+        yield "problem", "the variable LEFTHOOK turns lefthook off", "run `unset LEFTHOOK`"
+    labels = {job.name, *(word for tags in job.gathered("tags") for word in re.split("[, ]", str(tags)))} - {
+        ""
+    }
+    if labels & set(os.environ.get("LEFTHOOK_EXCLUDE", "").split(",")):
+        yield (
+            "problem",
+            f"the variable LEFTHOOK_EXCLUDE leaves out `{job.name}`",
+            "run `unset LEFTHOOK_EXCLUDE`",
+        )
+    fix = f"remove that from `{hook.name}` in lefthook's configuration, which `lefthook dump` shows"
+    if labels & set(map(str, job.gathered("exclude_tags"))):
+        yield "problem", f"`exclude_tags` makes lefthook leave out `{job.name}`", fix
+    for level in job.levels:
+        if level.get("skip") is True or level.get("only") is False:
+            key = "skip: true" if level.get("skip") is True else "only: false"
+            yield "problem", f"`{key}` makes lefthook leave out `{job.name}`", fix
+    if launcher.PATH in str(job.own.get("files")) and not job.selects(launcher.PATH, settings):
+        yield "problem", f"`glob`, `exclude` or `root` leaves `{job.name}` no file, so lefthook skips it", fix
+    if hook.name == "pre-push" and "pre-push" in str(job.own.get("run")) and not job.own.get("use_stdin"):
+        why = f"lefthook does not tell `{job.name}` what is pushed"
+        yield "problem", why, "set `use_stdin: true` for it in lefthook's configuration"
+    # Commits that a merge or a rebase makes are commonly left out.
+    skips = [each for each in job.gathered("skip") if each not in ("merge", "merge-commit", "rebase")]
+    if skips or any(each is not True for each in job.gathered("only")):
+        yield "warning", f"`skip` or `only` makes lefthook leave out `{job.name}` at times", fix
+
+
+def _can_start(root: Path, hook: Path, settings: Table) -> bool:
+    text = git_hooks.content(hook)
+    named = [Path(each) for each in re.findall(r"^ *elif (/.*) -h >", text, re.MULTILINE)]
+    roots = {
+        str(each)
+        for name in settings
+        for job in lefthook_config.jobs(settings, name)
+        for each in listed(job.own.get("root"))
+    }
+    return bool(
+        "call_lefthook" not in text  # the person's own call, which fails aloud
+        or os.environ.get("LEFTHOOK_BIN")
+        or settings.keys() & {"lefthook", "rc"}
+        or any(git_hooks.program(root / folder, "lefthook") for folder in ("", *roots))
+        or any(map(Path.is_file, named))
+        or any("lefthook" in git_hooks.content(root / name) for name in (*MANIFESTS, ".pnp.cjs"))
+    )
