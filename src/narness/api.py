@@ -55,8 +55,8 @@ _NAMES_BY_MODULE = {
     "toolkit.audit.locks": "Dependency Ecosystem Release package_tables rounds",
     "toolkit.audit.osv": "OsvScanner",
     "toolkit.audit.service": "OSV_URL expect_answer",
-    "toolkit.commands": "Tool",
     "toolkit.coverage": "LineMeter Lines Measurement",
+    "toolkit.declared.tool": "Tool read_tool",
     "toolkit.discipline.dialect": "Dialect Side",
     "toolkit.discipline.expressions": "LITERAL NEVER comparison flat guessed",
     "toolkit.discipline.finder": "TestFinder",
@@ -79,6 +79,7 @@ _NAMES_BY_MODULE = {
     "toolkit.scan": "Scan",
     "toolkit.trails": "Trail choose walk",
     "toolkit.undeclared": "UndeclaredImports",
+    "toolkit.usage": "Calling Usage calls_in",
 }
 _MODULES = {name: f"narness.{module}" for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

@@ -115,8 +115,8 @@ from narness.toolkit.audit.locks import (
 )
 from narness.toolkit.audit.osv import OsvScanner as OsvScanner
 from narness.toolkit.audit.service import OSV_URL as OSV_URL, expect_answer as expect_answer
-from narness.toolkit.commands import Tool as Tool
 from narness.toolkit.coverage import LineMeter as LineMeter, Lines as Lines, Measurement as Measurement
+from narness.toolkit.declared.tool import Tool as Tool, read_tool as read_tool
 from narness.toolkit.discipline.dialect import Dialect as Dialect, Side as Side
 from narness.toolkit.discipline.expressions import (
     LITERAL as LITERAL,
@@ -182,3 +182,4 @@ from narness.toolkit.reported import cases_of as cases_of, measurement_of as mea
 from narness.toolkit.scan import Scan as Scan
 from narness.toolkit.trails import Trail as Trail, choose as choose, walk as walk
 from narness.toolkit.undeclared import UndeclaredImports as UndeclaredImports
+from narness.toolkit.usage import Calling as Calling, Usage as Usage, calls_in as calls_in

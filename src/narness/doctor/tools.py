@@ -63,6 +63,8 @@ def _examine(
                 if isinstance(check, Runner):  # installing it would not help
                     fix = "add tests that it can run, or leave the project out with `exclude`"
                 raise
+            if check.incidental:  # the repository has no file for it
+                return
             if choice.lack:  # as in the gate, a tool with no work is not missed
                 yield diagnosis("note", where, "tool-unneeded", str(idle))
                 return

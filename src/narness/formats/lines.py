@@ -10,6 +10,17 @@ RULE = re.compile(r" +\[([\w@./=-]+)\]$|^([A-Z]+\d+):? +")
 TSC = re.compile(
     r"^\s*(\S.*?)\((\d+),(\d+)(?:,\d+,\d+)?\): *(error|warning) +(\w+) *: *(.*(?:\n  +[^\s(]+ .*)*)", re.M
 )
+GROUPS = ("path", "line", "column", "level", "rule", "message")
+
+
+def read_matches(regex: str, text: str) -> list[Problem]:
+    """Each match of a regex whose named groups are among `GROUPS`."""
+    found = []
+    for match in re.finditer(regex, text, re.M):
+        path, line, column, level, rule, message = (match.groupdict().get(name) or "" for name in GROUPS)
+        numbers = [max(int(each), 1) if each.isdecimal() else 1 for each in (line, column)]
+        found.append(Problem(path, numbers[0], numbers[1], " ".join(message.split()), rule, level or "error"))
+    return found
 
 
 def read_located(text: str) -> list[Problem]:

@@ -1,9 +1,11 @@
 """Finding and checking the configuration."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from narness.formats.lines import GROUPS
 from narness.gate.registry import Registry
 from narness.model.change import Change
 from narness.model.config import Command, Config, Form, Invariant
@@ -60,6 +62,9 @@ def _checked(table: dict[str, Any], registry: Registry) -> Config:
             schema.expect_known(name, checkpoints, "key", f"moments.{moment}")
     for command in config.commands:
         schema.expect_known(command.checkpoint, checkpoints, "checkpoint", "commands")
+        if command.language:
+            schema.expect_known(command.language, registry.languages, "language", "commands")
+        _expect_regexes(command)
     for invariant in config.invariants:
         if invariant.language:
             schema.expect_known(invariant.language, registry.languages, "language", "invariants")
@@ -75,6 +80,16 @@ def _checked(table: dict[str, Any], registry: Registry) -> Config:
             schema.expect_known(language, registry.languages, "key", f"checkpoints.{name}.tools")
     settings = {name: each.Settings for name, each in registry.languages.items()}
     return replace(config, checkpoints=options, languages=_tables("languages", config.languages, settings))
+
+
+def _expect_regexes(command: Command) -> None:
+    for key in ("regex", "switches", "valued"):
+        try:
+            groups = re.compile(getattr(command, key) or "").groupindex
+        except re.error as error:
+            raise Error(f"the `{key}` of `{command.id}` is no regex: {error}") from None
+        for name in groups if key == "regex" else ():
+            schema.expect_known(name, GROUPS, "group", f"{command.id}.regex")
 
 
 def _tables(section: str, given: Mapping[str, Any], shapes: Mapping[str, type[Any]]) -> dict[str, Any]:

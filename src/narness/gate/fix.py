@@ -1,9 +1,11 @@
 """Formatting files: the only part of the gate that writes to them."""
 
 import codecs
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 from narness.gate.context import Context
 from narness.gate.jobs import Jobs
@@ -13,18 +15,41 @@ from narness.system import files, process
 from narness.system.errors import Error
 
 
-def apply(jobs: Jobs, step: Step) -> Iterator[str]:
-    """Format what is in scope, and yield what changed. The check that follows reports any trouble."""
-    context = jobs.context
-    for path in _candidates(jobs, step):
-        with suppress(Exception):
-            content = context.tree.read(path)
-            formatted = _formatted(step, path, content)
-            wanted = formatted != content and (
-                not context.request.agent or _was_formatted(context, step, path)
+class Fixes:
+    """One run's formatting. Formatters that share a file take turns, each on what the last one made."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._lock = threading.Lock()
+        self._originals: dict[str, bytes] = {}
+        self._saved: dict[str, bytes] = {}
+        self._steps: dict[str, list[Step]] = {}  # by path, those that have changed it
+
+    def apply(self, step: Step) -> Iterator[str]:
+        """Format what is in scope, and yield what changed. The check that follows reports any trouble."""
+        for path in _candidates(self._jobs, step):
+            with suppress(Exception):
+                if self._format(step, path):
+                    yield path
+
+    def _format(self, step: Step, path: str) -> bool:
+        context = self._jobs.context
+        with self._lock:
+            original = self._originals.setdefault(path, context.tree.read(path))
+        formatted = _formatted(step, path, original)
+        if formatted == original or (context.request.agent and not _was_formatted(context, step, path)):
+            return False
+        with self._lock:
+            # Whichever comes first, the language's own formatter has the last word, as black has over isort.
+            steps = sorted(
+                [*self._steps.get(path, ()), step], key=lambda s: (not s.check.additional, s.check.tool)
             )
-            if wanted and _save(context, path, content, formatted):
-                yield path
+            if len(steps) > 1:
+                formatted = reduce(lambda content, each: _formatted(each, path, content), steps, original)
+            if not save(context, path, self._saved.get(path, original), formatted):
+                return False
+            self._steps[path], self._saved[path] = steps, formatted
+            return True
 
 
 def _candidates(jobs: Jobs, step: Step) -> list[str]:
@@ -62,7 +87,7 @@ def _was_formatted(context: Context, step: Step, path: str) -> bool:
     return False
 
 
-def _save(context: Context, path: str, content: bytes, formatted: bytes) -> bool:
+def save(context: Context, path: str, content: bytes, formatted: bytes) -> bool:
     file = context.work.root / path
     staged = context.request.scope.subject == "index"
     if context.request.scope.commit:

@@ -35,6 +35,7 @@ class Jobs:
             warm=self.warm.checker,
             keep_child=self.warm.keep_child,
             whole_change=context.base.edits if context.base else {},
+            copy=lambda slot: context.snapshot(context.as_git_tree(), slot),
         )
 
     def project(self, language: type[Project], root: str) -> Project:

@@ -14,7 +14,9 @@ from narness.toolkit.invocations import invocations
 
 def find(planned: PlannedRun, results: Sequence[Result]) -> Iterator[Unchecked]:
     config, outline = planned.context.config, planned.outline
+    yield from (gap for _, _, gap in not_installed(planned, results))
     covered = {posixpath.basename(word) for command in config.commands for word in command.run}
+    covered |= {each.tool for each in outline.checks if each.incidental}  # they answer for themselves
     covered |= {result.tool for result in results if result.tool}
     covered |= {step.check.tool for step in planned.elsewhere if not isinstance(step, Result)}
     projects = (share.project for share in outline.shares if any(map(share.project.speaks, share.files)))
@@ -22,10 +24,28 @@ def find(planned: PlannedRun, results: Sequence[Result]) -> Iterator[Unchecked]:
         for checkpoint, names in project.other_checkers.items():
             if checkpoint in outline.forms and config.checkpoints[checkpoint].enabled is not False:
                 checks = [
-                    each for each in tools.serving(outline.checks, project) if each.checkpoint == checkpoint
+                    each
+                    for each in tools.serving(outline.checks, project)
+                    if each.checkpoint == checkpoint and not each.additional
                 ]
                 gaps = dict(_unknown(project, checkpoint, names)) | dict(_missing(project, checks))
                 yield from (gap for name, gap in gaps.items() if name not in covered)
+
+
+def not_installed(
+    planned: PlannedRun, results: Sequence[Result]
+) -> Iterator[tuple[AnyCheck, Project, Unchecked]]:
+    """The tools that had work beside the chosen ones, and that this machine lacks."""
+    skipped = {
+        (each.checkpoint, each.language, each.project, each.tool)
+        for each in results
+        if each.status == "skipped"
+    }
+    for project in (share.project for share in planned.outline.shares):
+        for check in planned.outline.checks:
+            place = (check.checkpoint, project.language, project.root, check.tool)
+            if check.additional and check.language == project.language and place in skipped:
+                yield from ((check, project, gap) for _, gap in _missing(project, [check]))
 
 
 def _missing(project: Project, checks: Sequence[AnyCheck]) -> Iterator[tuple[str, Unchecked]]:

@@ -122,6 +122,12 @@ def _entries(
 ) -> Iterator[Step | Result]:
     project = share.project
     options = jobs.context.config.checkpoints[blank.checkpoint]
+    paths_in_scope = (*share.files, *(share.change or ()))
+    checks = [
+        each
+        for each in checks
+        if each.language == project.language and each.concerns(project, paths_in_scope)
+    ]
     for rivals, configured in tools.contests(checks, project, options):
         tool = None
         try:

@@ -145,10 +145,11 @@ def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], 
     cache = Cache(context)
     judge = Evaluator(jobs, steps, cache, planned.waivers)
     fixed: list[str] = []
+    fixes = fix.Fixes(jobs)
 
     def result_of(step: Step) -> Result:
         if context.request.fix and isinstance(step.check, Formatter):  # while the other checks run
-            fixed.extend(fix.apply(jobs, step))
+            fixed.extend(fixes.apply(step))
             for other in steps if fixed else ():
                 if not (isinstance(other.check, Formatter) or other.job in jobs.warm.warmed):
                     other.job.supervisor.cancel()

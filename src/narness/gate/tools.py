@@ -8,7 +8,11 @@ from narness.model.check import AnyCheck
 from narness.model.config import Options
 from narness.model.project import Project
 from narness.system import schema
-from narness.system.errors import Error, Unavailable
+from narness.system.errors import Error, Skip, Unavailable
+
+
+class NotInstalled(Skip):
+    """The project uses a tool that this machine lacks. That leaves work unchecked, and is no error."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,13 @@ def choose(rivals: Sequence[AnyCheck], project: Project, configured: str | None 
             return Choice(check, program, f"named in {source}")
     for check, source in named:
         if not configured and check.may_be_missing(project):
+            if check.additional:  # no rival can stand in for it
+                return Choice(
+                    check,
+                    None,
+                    "",
+                    NotInstalled(f"{source} names {check.tool}, but {_missing([check], project)}"),
+                )
             continue
         return Choice(
             check, None, "", Error(f"{source} names {check.tool}, but {_missing([check], project)}")

@@ -39,7 +39,7 @@ def find(planned: PlannedRun, results: Sequence[Result]) -> list[Unchecked]:
     if "compile" in asked or "lint" in asked:
         named = {each.path for each in found if each.checkpoint != "test"}
         unread = (path for path in _unread(planned, results) if path not in named)
-        found += [Unchecked(path, "compile", _why_unread(planned, path, results)) for path in unread]
+        found += [_account_for(planned, path, results) for path in unread]
     if "test" in asked and context.config.checkpoints["test"].enabled is not False:
         found += _unrun_suites(planned, results, {each.path for each in found})
     if context.request.moment != "edit":
@@ -63,9 +63,17 @@ def language_of(context: Context, path: str) -> str | None:
 def would_read(entries: Plan) -> Iterator[tuple[Step, Iterable[str]]]:
     """Each step that can vouch for a file, with its files, before it has run."""
     for step in entries:
-        if isinstance(step, Step) and step.check.checkpoint in READING:
+        if isinstance(step, Step) and step.check.checkpoint in READING and not _takes_any_text(step):
             with suppress(Error):
                 yield step, list(step.check.reads(step.job))
+
+
+def _takes_any_text(step: Step) -> bool:
+    """A spelling checker or the like does not vouch for the code that it reads."""
+    check = step.check
+    return (
+        isinstance(check, CommandCheck) and check.incidental and check.takes_files and not check.command.paths
+    )
 
 
 def _unread(planned: PlannedRun, results: Sequence[Result]) -> list[str]:
@@ -73,7 +81,7 @@ def _unread(planned: PlannedRun, results: Sequence[Result]) -> list[str]:
     wanted = context.registry.languages[language].suffixes if language else ""
     left = {path for path in context.files if path.endswith(wanted)}
     for entry, result in zip(planned.plan, results, strict=False):
-        if result.checkpoint in READING:
+        if result.checkpoint in READING and not (isinstance(entry, Step) and _takes_any_text(entry)):
             left.difference_update(result.details.read)
             if result.status == "error":  # which is no silence
                 left.difference_update(
@@ -100,6 +108,16 @@ def project_of(planned: PlannedRun, result: Result) -> Project | None:
 def _sources(planned: PlannedRun, result: Result) -> list[str]:
     project = project_of(planned, result)
     return [path for path in planned.context.files if project and project.speaks(path) and project.owns(path)]
+
+
+def _account_for(planned: PlannedRun, path: str, results: Sequence[Result]) -> Unchecked:
+    """A tool that would have read the file, and is not installed, is named once for all its files."""
+    from narness.gate import other_checkers
+
+    for check, project, gap in other_checkers.not_installed(planned, results):
+        if isinstance(check, CommandCheck) and check.command.paths and check.concerns(project, [path]):
+            return gap
+    return Unchecked(path, "compile", _why_unread(planned, path, results))
 
 
 def _why_unread(planned: PlannedRun, path: str, results: Sequence[Result]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from narness.gate import config
 from narness.gate.registry import Registry
@@ -37,6 +37,12 @@ def weakenings(old: Config, new: Config, registry: Registry) -> Iterator[Weakeni
         yield Weakening("drops `strict = true`", ("strict",))
     for rule in sorted({*old.waivers.protected} - {*new.waivers.protected}):
         yield Weakening(f"no longer protects `{rule}` from waivers", ("waivers",))
+    for tool in sorted({*old.catalogue, *new.catalogue}):
+        was, is_on = old.catalogue.get(tool), new.catalogue.get(tool)
+        if (is_on is False and was is not False) or (was and not is_on):
+            yield Weakening(
+                f"{'no longer turns on' if is_on is None else 'turns off'} {tool}", ("catalogue", tool)
+            )
     yield from _languages(old, new)
     yield from _rules("invariant", old.invariants, new.invariants)
     yield from _rules("command", old.commands, new.commands)
@@ -63,6 +69,8 @@ def _rules(
             yield Weakening(f"removes {named}")
         elif not any(_reaches_as_far(old.paths, new.paths) for new in heirs):
             yield Weakening(f"narrows the paths of {named}", (heirs[0].id, "paths"))
+        elif isinstance(old, Command) and not any(_takes_as_much(old, new) for new in heirs):
+            yield Weakening(f"narrows where {named} runs", (heirs[0].id,))
         elif _fails(old) and not any(map(_fails, heirs)):
             yield Weakening(f"makes {named} a warning", (heirs[0].id, "severity"))
         elif _test(heirs[0]) != _test(old):  # it may be stricter: only a person can tell
@@ -92,7 +100,7 @@ def _guards(olds: Sequence[Guard], news: Sequence[Guard]) -> Iterator[Weakening]
 
 def _test(rule: Invariant | Command) -> object:
     return (
-        (rule.checkpoint, rule.run, rule.format, rule.report)
+        replace(rule, id="", paths=(), fix=None, install="")
         if isinstance(rule, Command)
         else (rule.language, rule.pattern, rule.regex)
     )
@@ -100,6 +108,17 @@ def _test(rule: Invariant | Command) -> object:
 
 def _fails(rule: Invariant | Command) -> bool:
     return isinstance(rule, Command) or rule.severity == "error"
+
+
+def _takes_as_much(old: Command, new: Invariant | Command) -> bool:
+    assert isinstance(new, Command)
+    if not (new.paths or new.shebangs):
+        return new.language in (None, old.language)
+    return (
+        new.language in (None, old.language)
+        and {*old.shebangs} <= {*new.shebangs}
+        and bool(old.paths or old.shebangs)
+    )
 
 
 def _reaches_as_far(old: Sequence[str], new: Sequence[str]) -> bool:

@@ -78,6 +78,10 @@ class Check(Generic[P]):
         """False leaves it out of a project's plan, of its shards and of `narness doctor`."""
         return True
 
+    def concerns(self, project: P, paths: Sequence[str]) -> bool:
+        """False leaves it out of a run about these files, before its tool is looked for."""
+        return True
+
     def named(self, project: P) -> str | None:
         """Where the project asks for this tool, if it does. Lacking a named tool is an error."""
         return None

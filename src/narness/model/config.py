@@ -50,7 +50,7 @@ class Invariant:
             raise ValueError(f"`{self.id}` has a `pattern`, so it needs a `language`")
 
 
-ReportFormat = Literal["sarif", "junit", "tap", "checkstyle", "gnu", "tsc", "lcov", "cobertura"]
+ReportFormat = Literal["sarif", "junit", "tap", "checkstyle", "gnu", "tsc", "eslint", "lcov", "cobertura"]
 TEST_FORMATS, COVERAGE_FORMATS = ("junit", "tap"), ("lcov", "cobertura")
 
 
@@ -63,18 +63,52 @@ class Command:
     fix: str | None = None
     format: ReportFormat | None = None
     report: str | None = None  # a glob for the files that it writes, in place of stdout
+    regex: str | None = None  # reads what no `format` does
+    exits: tuple[int, ...] = ()  # the codes with which it reports findings. With these, its code decides
+    warnings: tuple[str, ...] = ()  # the levels that may not fail it, the most severe first
+    shebangs: tuple[str, ...] = ()  # the interpreters of the scripts that it reads beside `paths`
+    language: str | None = None  # it runs in each project of this language, not in the repository's root
+    fast: bool = True  # False leaves it out of the fast form
+    reads: Literal["files", "project", "anything"] = "anything"  # what its results depend on
+    runs_in: Literal["place", "copy", "excerpt"] = "place"
+    rewrites: Literal["stdin", "in-place"] | None = None
+    lists: tuple[str, ...] = ()  # arguments with which it names the files that it would rewrite
+    # What asks for it, and shapes its verdict
+    settings: tuple[str, ...] = ()
+    tables: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by the file that tools share
+    also_reads: tuple[str, ...] = ()  # settings files that do not ask for it
+    packages: tuple[str, ...] = ()
+    hooks: tuple[str, ...] = ()
+    called: str | None = None  # how a project's own call starts, if not with the program alone
+    switches: str = "(?!)"  # a regex for the options of that call that `{options}` takes over
+    valued: str = "(?!)"  # the same, for options that have a value
+    unless: str | None = None  # a name in the project's manifests or tasks that means another tool
+    install: str = ""
 
     def __post_init__(self) -> None:
         if not self.run:
             raise ValueError(f"`{self.id}` has an empty `run`")
-        if not self.format and (self.report or any("{report}" in word for word in self.run)):
+        if not (self.format or self.regex) and (self.report or self.uses("{report}")):
             raise ValueError(f"`{self.id}` writes a report, so it needs a `format`")
+        if self.format and self.regex:
+            raise ValueError(f"`{self.id}` takes either `format` or `regex`")
+        if self.rewrites == "in-place" and self.uses("{file}"):
+            raise ValueError(f"`{self.id}` rewrites files in place, so it takes `{{files}}`")
+        if self.rewrites == "stdin" and "{files}" in self.run:
+            raise ValueError(f"`{self.id}` reads one file from stdin, whose name is `{{file}}`")
+        if self.rewrites != "stdin" and (self.lists or self.uses("{file}")):
+            raise ValueError(f'`{self.id}` needs rewrites = "stdin" for `lists` and `{{file}}`')
+        if self.rewrites and self.format in (*TEST_FORMATS, *COVERAGE_FORMATS):
+            raise ValueError(f"`{self.id}` runs tests, so it takes no `rewrites`")
         if self.report is not None and (self.report[:1] in "/." and not re.match(r"\.+[/\w]", self.report)):
             raise ValueError(f"the `report` of `{self.id}` must be a file's path from the repository's root")
         if self.format in COVERAGE_FORMATS and (self.checkpoint != "coverage" or "{files}" in self.run):
             raise ValueError(
                 f'`{self.id}` measures lines: give it checkpoint = "coverage", and no `{{files}}`'
             )
+
+    def uses(self, placeholder: str) -> bool:
+        return any(placeholder in word for word in self.run)
 
     @property
     def names_tests(self) -> bool:
@@ -157,6 +191,7 @@ class Config:
     languages: Mapping[str, Any] = field(default_factory=dict)  # each language's own Settings
     invariants: tuple[Invariant, ...] = ()
     commands: tuple[Command, ...] = ()
+    catalogue: Mapping[str, bool] = field(default_factory=dict)  # turns a tool on or off, by its id
     guards: tuple[Guard, ...] = ()
     allow: tuple[Allow, ...] = ()
     waivers: Waiving = Waiving()

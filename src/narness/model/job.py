@@ -32,6 +32,7 @@ class Services(NamedTuple):
     warm: Callable[[Job[Any], Callable[[], Any], object], Any]
     keep_child: Callable[[Job[Any], Child], None]
     whole_change: Change
+    copy: Callable[[str], AbstractContextManager[Tree]]
 
 
 @dataclass(eq=False)
@@ -138,6 +139,10 @@ class Job(Generic[P]):
         that takes several times as long as the job's earlier trials is ended, and raises Error.
         """
         return self.services.trial(self, files, may_hang=may_hang)
+
+    def copy(self) -> AbstractContextManager[Tree]:
+        """A copy of the changed version that a tool may write to. It is made afresh each time."""
+        return self.services.copy(f"copy-{self.name}".replace("/", "-"))
 
     def run(
         self,

@@ -126,6 +126,7 @@ class Project:
         self.settings: Any = settings or self.Settings()
         self.folder = tree.root / root
         self._roots: dict[str, str | None] = {}
+        self.kept: dict[object, Any] = {}  # what checks have worked out about it, for the length of one run
 
     @classmethod
     def root_of(cls, tree: Tree, folder: str) -> str | None:
@@ -280,6 +281,10 @@ class Project:
     def own_tasks(self, mentioning: str) -> Iterable[tuple[str, Sequence[str]]]:
         """The file and the words of each command of its own task runners that may run one of these names."""
         return ()
+
+    def declares(self, package: str) -> str | None:
+        """The file in which it lists a package as a dependency."""
+        return None
 
     def install_command(self, packages: Sequence[str]) -> str:
         """The command with which its own package manager adds development dependencies. Empty if unknown."""

@@ -19,90 +19,156 @@ from narness.model.job import Job
 from narness.model.outcomes import TestCase
 from narness.model.project import Project, Selection
 from narness.model.suite import Instrument, Runner, failures
-from narness.system import files, globs, process
+from narness.system import files, process
 from narness.system.display import COLOUR_CODE, count
 from narness.system.errors import Skip
 from narness.system.process import Output
 from narness.toolkit import reported
 from narness.toolkit.coverage import LineMeter, Measurement
+from narness.toolkit.declared import folders, selection
+from narness.toolkit.declared.use import Use, use_of
 
-FILES, REPORT = "{files}", "{report}"
+FILE, FILES, FOLDERS, OPTIONS, REPORT = "{file}", "{files}", "{folders}", "{options}", "{report}"
+SETTINGS = "{settings}"
 DURATION = re.compile(r"\d+(\.\d+)? ?(ms|s|seconds)\b")
 EXIT_CODES = range(126)  # above these, the script could not be started or was killed
-READERS = {"gnu": "lines", "tsc": "lines", "sarif": "sarif", "tap": "tap", "lcov": "lcov"}  # the rest are XML
+READERS = {
+    "gnu": "lines",
+    "tsc": "lines",
+    "sarif": "sarif",
+    "eslint": "eslint",
+    "tap": "tap",
+    "lcov": "lcov",
+}  # the rest are XML
 
 
 class CommandCheck(Check[Project]):
     additional = True
-    lifetime = 0  # a script may read anything
 
     def __init__(self, command: Command) -> None:
         self.command = command
-        self.checkpoint = command.checkpoint
-        self.tool = command.id
+        self.checkpoint, self.tool, self.language = command.checkpoint, command.id, command.language
+        self.packages, self.hooks, self.install = command.packages, command.hooks, command.install
         self.program = command.run[0]
-        self.settings = (posixpath.basename(self.program),) if "/" in self.program else ()
+        own = (self.program,) if "/" in self.program else ()
+        self.settings = tuple(map(posixpath.basename, (*own, *command.settings, *command.also_reads)))
+        self.shared_settings = command.tables
+        self.lifetime = 0 if command.reads == "anything" else float("inf")
+        self.self_contained = command.reads == "files"
+        self.takes_files = bool(
+            command.rewrites or {FILES, FOLDERS} & {*command.run} or command.runs_in == "excerpt"
+        )
+
+    def use_in(self, project: Project) -> Use:
+        return use_of(self.command, project)
 
     def named(self, project: Project) -> str | None:
         return "[[commands]]"
 
     def locate(self, project: Project) -> Path | None:
-        if "/" not in self.program:
-            return project.find_tool(self.program)
-        return project.folder / self.program if (project.folder / self.program).exists() else None
+        if "/" in self.program:
+            return project.folder / self.program if (project.folder / self.program).exists() else None
+        return (
+            self.use_in(project).program if self.packages or self.hooks else project.find_tool(self.program)
+        )
 
     def searched(self, project: Project) -> str:
-        return f"{'the repository' if '/' in self.program else 'PATH'} for {self.program}"
+        return f"{'the repository' if '/' in self.program else project.searched()} for {self.program}"
 
     def version(self, job: Job[Project]) -> str:
         return ""  # a script may ignore `--version`, and do its work
 
     def adopt(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
-        return new if path == posixpath.normpath(self.program) else old
+        return new if self._is_own_file(path) else old
 
     def inputs(self, job: Job[Project]) -> object:
-        return self.command
+        return self.command, self.use_in(job.project).options if self.command.uses(OPTIONS) else ()
 
     def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
-        return self.adopt(path, new, old or new)
+        if path == posixpath.normpath(self.program):
+            return old or new
+        if posixpath.basename(path) in self.shared_settings:
+            return super().restore(path, old, new)
+        return old if self._is_own_file(path) else new
+
+    def _is_own_file(self, path: str) -> bool:
+        names = (*self.command.settings, *self.command.also_reads)
+        return path == posixpath.normpath(self.program) or f"/{path}".endswith(tuple(f"/{n}" for n in names))
 
     def reads(self, job: Job[Project]) -> list[str]:
         """Without `paths` or `{files}`, only a build or a test run is taken to read every file."""
-        is_aimed = self.command.paths or FILES in self.command.run
-        return self._matching(job.files) if is_aimed or self.checkpoint in ("compile", "test") else []
+        is_aimed = self.command.paths or self.takes_files
+        return self.taken(job, job.files) if is_aimed or self.checkpoint in ("compile", "test") else []
 
     def plan(self, job: Job[Project]) -> str:
-        paths = self._matching(job.files if FILES in self.command.run else job.touched)
-        if not paths and (self.command.paths or FILES in self.command.run):
+        if job.form == "fast" and not self.command.fast:
+            raise Skip("it runs only in the full form")
+        paths = self.taken(job, job.files if self.takes_files else job.touched)
+        if not paths and (self.command.paths or self.command.shebangs or self.takes_files):
             raise Skip("no file in scope matches its `paths`")
         return f"{' '.join(self.command.run)}, for {count(len(paths), 'file')}"
 
     def run(self, job: Job[Project]) -> Iterable[Finding]:
-        if FILES in self.command.run:
-            for batch in process.batches(self._matching(job.files)):
-                yield from self._findings(job, batch)
-        else:
-            yield from self._findings(job, [])
+        paths = self.taken(job, job.files) if self.takes_files else []
+        before = [files.stamp(job.tree.root / path) for path in paths]
+        for batch in process.batches(paths) if self.takes_files else [[]]:
+            yield from self.findings(job, batch)
+        if before != [files.stamp(job.tree.root / path) for path in paths]:
+            job.notes.append('files changed while it ran; if it is a fixer, give it rewrites = "in-place"')
 
-    def _matching(self, paths: Sequence[str]) -> list[str]:
-        return [path for path in paths if not self.command.paths or globs.matches(self.command.paths, path)]
+    def taken(self, job: Job[Project], paths: Sequence[str]) -> list[str]:
+        """Those of the files that the program is for."""
+        found = selection.matching(self.command, job.tree, paths)
+        if found and self.command.uses(OPTIONS):
+            return list(filter(self.use_in(job.project).reaches, found))
+        return found
 
-    def call(self, job: Job[Project], paths: Sequence[str] = ()) -> tuple[Output, list[Any]]:
+    def start(
+        self, job: Job[Project], words: Sequence[str], paths: Sequence[str], folder: Path, **rest: Any
+    ) -> Output:
+        """Run the program in a folder that stands for the project's."""
+        program, *args = self._words(job, words, paths)
+        use = self.use_in(job.project)
+        if job.program and "/" not in program and job.program != job.project.find_tool(program):
+            program = str(job.program)
+        return job.run(program, *args, ok=EXIT_CODES, cwd=folder, env=use.variables(job.program), **rest)
+
+    def _words(self, job: Job[Project], words: Sequence[str], paths: Sequence[str]) -> list[str]:
+        use, given = self.use_in(job.project), [job.argument(path) for path in paths]
+        lists = {
+            FILES: use.targets(given) if self.command.runs_in == "excerpt" else given,
+            FOLDERS: sorted({f"./{posixpath.dirname(each)}" for each in given}),
+            OPTIONS: use.options if OPTIONS in words else (),
+        }
+        if any(SETTINGS in word for word in words):
+            file = use.settings_file
+            words = [word.replace(SETTINGS, file) for word in words if file or SETTINGS not in word]
+        if paths and self.command.uses(FILE):
+            words = [word.replace(FILE, given[0]) for word in words]
+        return [each for word in words for each in lists.get(word, [self._with_report(job, word)])]
+
+    def _with_report(self, job: Job[Project], word: str) -> str:
+        return word.replace(REPORT, str(job.temp / "report")) if REPORT in word else word
+
+    def call(
+        self, job: Job[Project], paths: Sequence[str] = (), folder: Path | None = None
+    ) -> tuple[Output, list[Any]]:
         """Run the program. With a `format`, also read each report that it wrote, or else what it printed."""
-        command, given = self.command, [job.argument(path) for path in paths]
-        private = job.temp / "report" if any(REPORT in word for word in command.run) else None
-        words = (word.replace(REPORT, str(private)) for word in command.run)
-        args = [each for word in words for each in (given if word == FILES else [word])]
+        if folder is None:
+            with folders.to_run_in(self.command, job, paths, self.use_in(job.project)) as folder:
+                return self.call(job, paths, folder)
+        command, place = self.command, folder
+        private = job.temp / "report" if command.uses(REPORT) else None
 
         def stamps() -> dict[Path, object]:
-            found = (
-                [private] if private else job.project.folder.glob(command.report) if command.report else ()
-            )
+            found = [private] if private else place.glob(command.report) if command.report else ()
             return {file: files.stamp(file) for file in sorted(found) if file.is_file()}
 
         before = stamps()
-        output = job.run(*args, ok=EXIT_CODES, merge=command.format in (None, "gnu", "tsc"))
-        if not command.format:
+        output = self.start(job, command.run, paths, folder, merge=command.format in (None, "gnu", "tsc"))
+        if output.code and command.exits and output.code not in command.exits:
+            raise output.failure()
+        if not (command.format or command.regex):
             return output, []
         texts = [COLOUR_CODE.sub("", files.decode(output.raw))]
         if private or command.report:  # one that an earlier run left says nothing of this one
@@ -111,7 +177,10 @@ class CommandCheck(Check[Project]):
                 raise output.failure(
                     f"exited {output.code} and did not write {command.report or 'its report'}"
                 )
-        module = import_module(f"narness.formats.{READERS.get(command.format, 'xml_reports')}")
+        texts = [text.replace(str(folder), str(job.project.folder)) for text in texts]
+        if command.regex:
+            return output, [lines.read_matches(command.regex, text) for text in texts]
+        module = import_module(f"narness.formats.{READERS.get(str(command.format), 'xml_reports')}")
         try:
             return output, [getattr(module, f"read_{command.format}")(text) for text in texts]
         except ValueError as error:
@@ -124,11 +193,17 @@ class CommandCheck(Check[Project]):
             reported.cases_of(job, (each for report in reports for each in report), self._typed(job, None))
         )
 
-    def _findings(self, job: Job[Project], paths: Sequence[str]) -> Iterator[Finding]:
-        output, reports = self.call(job, paths)
+    def findings(
+        self, job: Job[Project], paths: Sequence[str], folder: Path | None = None
+    ) -> Iterator[Finding]:
+        output, reports = self.call(job, paths, folder)
+        if self.command.exits and self.command.format not in TEST_FORMATS:
+            found = self._by_exit_code(job, output, [each for report in reports for each in report])
+            yield from (each for each in found if self.command.runs_in != "excerpt" or each.path in paths)
+            return
         if self.command.format in TEST_FORMATS:
             found = self._failures(job, self.cases(job, reports), output)
-        elif self.command.format:
+        elif self.command.format or self.command.regex:
             found = list(self._problems(job, [each for report in reports for each in report]))
         else:
             found = self._recognised(job, output) if output.code else []
@@ -136,10 +211,29 @@ class CommandCheck(Check[Project]):
             yield from found
         elif len(paths) > 1:  # it does not say which file is at fault, so ask about each half
             halves = (paths[: len(paths) // 2], paths[len(paths) // 2 :])
-            found = [finding for half in halves for finding in self._findings(job, half)]
+            found = [finding for half in halves for finding in self.findings(job, half, folder)]
             yield from found or [self._unlocated(job, output, None)]
         else:
             yield self._unlocated(job, output, paths[0] if paths else None)
+
+    def _by_exit_code(self, job: Job[Project], output: Output, problems: Sequence[Problem]) -> list[Finding]:
+        """Only the levels that made the program fail are errors."""
+        if not (self.command.format or self.command.regex):
+            problems = lines.read_located(COLOUR_CODE.sub("", output.stdout)) if output.code else []
+        mild, present = self.command.warnings, {each.level.lower() for each in problems}
+        # A program that failed on mild levels alone is set to be strict, at least with the first of them.
+        failing = (
+            (present - {*mild} or [level for level in mild if level in present][:1]) if output.code else ()
+        )
+        graded = [
+            each._replace(level="error" if each.level.lower() in failing else "warning") for each in problems
+        ]
+        found = list(self._problems(job, graded))
+        if output.code and not found:
+            raise output.failure(f"exited {output.code} and named no problem in the repository's files")
+        if self.command.uses(OPTIONS):
+            return [each for each in found if self.use_in(job.project).reaches(each.path)]
+        return found
 
     def _recognised(self, job: Job[Project], output: Output) -> list[Finding]:
         """What a program that failed says in a format that needs no naming. All of it counts as errors."""
@@ -160,8 +254,11 @@ class CommandCheck(Check[Project]):
     def _problems(self, job: Job[Project], problems: Sequence[Problem]) -> Iterator[Finding]:
         """Among a program's other lines, only those about the repository's files are findings."""
         for each in problems:
-            path, why = reported.located(job, each.path), each.message or f"{self.tool} reports this line"
-            rule, fix = each.rule or self.tool, self._advice(job, path)
+            path = reported.located(job, each.path)
+            if not path and self.command.regex and each.path:
+                path = selection.first_in(self.command, job.project, job.path(each.path))
+            why, rule = each.message or f"{self.tool} reports this line", each.rule or self.tool
+            fix = self._advice(job, path).replace("{rule}", rule)
             if path:
                 yield Finding(
                     path, max(each.line, 1), rule, why, fix, each.column, each.end_line, each.severity
@@ -188,17 +285,17 @@ class CommandCheck(Check[Project]):
     def _typed(self, job: Job[Project], path: str | None) -> str:
         import shlex
 
-        words = (job.argument(path) if word == FILES and path else word for word in self.command.run)
-        return shlex.join(word.replace(REPORT, "/dev/stdout") for word in words)
+        words = [word.replace(REPORT, "/dev/stdout") for word in self.command.run]
+        return shlex.join(self._words(job, words, [path]) if path else words)
 
 
 class CoverageCommand(LineMeter[Project], CommandCheck):
     """A command that runs the tests and reports which lines they ran."""
 
     def counts(self, job: Job[Project], path: str) -> bool:
-        return bool(self._matching([path]) and code.language_of(job.tree, path)) and not code.looks_like_test(
-            path
-        )
+        return bool(
+            self.taken(job, [path]) and code.language_of(job.tree, path)
+        ) and not code.looks_like_test(path)
 
     def run_tests(self, job: Job[Project]) -> bool:
         return True  # `measure` does
@@ -231,33 +328,9 @@ class CommandSuite(Runner[Project], BuiltIn[Project]):
         return [case for check in self._checks for case in check.cases(job, check.call(job)[1])]
 
 
-class Tool(CommandCheck):
-    """A simple tool, declared with the keys of `[[commands]]`. A project asks for it by a settings file."""
-
-    incidental = True
-
-    def __init__(self, *, settings: tuple[str, ...], install: str, **keys: Any) -> None:
-        super().__init__(Command(**keys))
-        self.settings, self.install = settings, install
-
-    def named(self, project: Project) -> str | None:
-        return None
-
-    def hinted(self, project: Project) -> str | None:
-        return next(iter(project.nearest(self.settings)), None)
-
-    def version(self, job: Job[Project]) -> str:
-        return job.run(job.tool, "--version").stdout
-
-    def adopt(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
-        return new
-
-    def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
-        return old or b""
-
-    def applies_to(self, project: Project) -> bool:
-        return bool(self.hinted(project))
-
-
 def check_for(command: Command) -> AnyCheck:
+    if command.rewrites:
+        from narness.toolkit.declared.fixer import Fixer
+
+        return Fixer(command)
     return (CoverageCommand if command.format in COVERAGE_FORMATS else CommandCheck)(command)

@@ -31,7 +31,7 @@ class FileFormatter(Formatter[P]):
                 line,
                 "unformatted",
                 why=f"{aspect} from what {self.tool} writes",
-                fix="run `narness check --only format --fix`",
+                fix=f"run `narness check --only {self.checkpoint} --fix`",
                 end_line=job.tree.text(path).count("\n") + 1,
                 severity="warning" if only_saving else "error",
                 identity="saving" if only_saving else "layout",

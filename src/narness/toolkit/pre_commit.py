@@ -42,6 +42,9 @@ class PreCommitHook(NamedTuple):
     is_plain: bool  # it has no settings of its own
     files: tuple[str, ...]  # regexes that a file must match
     exclude: tuple[str, ...]
+    entry: tuple[str, ...] = ()  # the words of its own command, if the project writes one
+    types: tuple[str, ...] = ()  # the kinds of file that the project narrows it to
+    is_manual: bool = False  # no commit runs it
 
     def takes(self, path: str) -> bool:
         is_wanted = all(re.search(pattern, path) for pattern in self.files)
@@ -129,4 +132,7 @@ def _hook(content: str, top: dict[str, Any], repo: dict[str, Any], hook: dict[st
         "files" not in hook and NEUTRAL_ARGUMENTS.issuperset([*options, *(args or ())]),
         files,
         exclude,
+        tuple(str(hook.get("entry", "")).split()),
+        tuple(map(str, [*hook.get("types", ()), *hook.get("types_or", ())])),
+        hook.get("stages") == ["manual"],
     )

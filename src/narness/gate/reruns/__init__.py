@@ -49,8 +49,12 @@ class Reruns:
 
 
 def by_place(results: Sequence[Result]) -> dict[Place, Result]:
-    """Another tool may answer for the same place."""
-    return {(r.checkpoint, r.language, r.project, None if r.language else r.tool): r for r in results}
+    """Another tool may answer for a project's first place. Those that run beside it follow, each by name."""
+    found: dict[Place, Result] = {}
+    for each in results:
+        first = (each.checkpoint, each.language, each.project, None)
+        found[first if each.language and first not in found else (*first[:3], each.tool)] = each
+    return found
 
 
 def has_run(result: Result | None) -> bool:

@@ -15,7 +15,9 @@ from narness.api import (
     AUXILIARY_FOLDERS,
     PRE_COMMIT_CONFIG,
     TEST_FOLDERS,
+    Calling,
     Environment,
+    Usage,
     decode,
     folders_above,
     matches,
@@ -38,7 +40,6 @@ from narness.languages.python.installation import Installation
 from narness.languages.python.pytest_settings import PytestSettings
 from narness.languages.python.relocation import Relocation
 from narness.languages.python.toolbox import Toolbox
-from narness.languages.python.usage import Calling, Usage
 from narness.languages.python.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ class PythonPackage(PythonLayout):
 
     def usage_of(self, calling: Calling) -> Usage:
         if calling not in self._usages:
-            self._usages[calling] = Usage(self, calling)
+            self._usages[calling] = Usage(self, calling, lambda regex: tasks.commands(self, regex))
         return self._usages[calling]
 
     @cached_property

@@ -23,16 +23,22 @@ def invocations(project: Project, mentioning: str = "") -> Iterator[Invocation]:
 
     Only files in which the regex `mentioning` is found are read, since parsing them takes time.
     """
-    tree = project.tree
+    for path in task_files(project):
+        if (text := project.tree.text(path)) and re.search(mentioning, text):
+            yield from invocations_in(path, text)
+
+
+def task_files(project: Project) -> list[str]:
+    """The repository's workflows, and then the task files in or above a project."""
     above = folders_above(project.path("_"))
     folders = [
         ".github/workflows",
         *(join(each, name) for each in above for name in (".", "scripts", "script")),
     ]
-    paths = (join(each, file.name) for each in folders for file in sorted((tree.root / each).glob("*")))
-    for path in filter(is_task_file, paths):
-        if (text := tree.text(path)) and re.search(mentioning, text):
-            yield from invocations_in(path, text)
+    paths = (
+        join(each, file.name) for each in folders for file in sorted((project.tree.root / each).glob("*"))
+    )
+    return list(filter(is_task_file, paths))
 
 
 def invocations_in(path: str, text: str) -> list[Invocation]:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from types import MappingProxyType
 
-from narness.api import SYNTAX, FileFormatter, Finding, Output, Skip, count
+from narness.api import SYNTAX, Calling, FileFormatter, Finding, Output, Skip, count
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
-from narness.languages.python.usage import Calling
 
 # A file's header, then its first hunk up to the first line that differs.
 DIFF = re.compile(

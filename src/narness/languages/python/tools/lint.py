@@ -10,13 +10,12 @@ from pathlib import PurePosixPath
 from types import MappingProxyType
 from typing import Any
 
-from narness.api import SYNTAX, Finding, Skip, count
+from narness.api import SYNTAX, Calling, Finding, Skip, count
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.lint_defaults import by_certainty
 from narness.languages.python.tools.lint_rules import UNUSED, known_fix
 from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
 from narness.languages.python.tools.undeclared import PythonImports
-from narness.languages.python.usage import Calling
 
 # In place of an option, whose name changed in ruff 0.1.
 AS_JSON = {"RUFF_OUTPUT_FORMAT": "json", "RUFF_FORMAT": "json"}

@@ -5,10 +5,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from narness.api import PRE_COMMIT_CONFIG, SYNTAX, Check, Error, Finding, Job, Skip, Unavailable, decode
+from narness.api import (
+    PRE_COMMIT_CONFIG,
+    SYNTAX,
+    Calling,
+    Check,
+    Error,
+    Finding,
+    Job,
+    Skip,
+    Unavailable,
+    calls_in,
+    decode,
+)
 from narness.languages.python import tasks
 from narness.languages.python.project import PythonProject
-from narness.languages.python.usage import Calling, calls_in
 
 PythonJob = Job[PythonProject]
 
@@ -45,7 +56,8 @@ class PinnedCheck(Check[PythonProject]):
 
     def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
         """A task file counts as settings only for its calls of the tool."""
-        before, after = (calls_in(self.calling, path, decode(each or b"")) for each in (old, new))
+        texts = [decode(each or b"") for each in (old, new)]
+        before, after = (calls_in(self.calling, path, text, tasks.commands_in(path, text)) for text in texts)
         if before != after:
             return old
         return super().restore(path, old, new) if super().keeps_settings_in(path) else new

@@ -5,7 +5,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from narness.api import SYNTAX, Finding, Skip, matches
+from narness.api import SYNTAX, Calling, Finding, Skip, matches
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.compile import ty_server
 from narness.languages.python.tools.compile.certainty import NO_MEMBER, Certainty
@@ -13,7 +13,6 @@ from narness.languages.python.tools.compile.checker import PythonJob, Targets, T
 from narness.languages.python.tools.compile.definitions import Definitions
 from narness.languages.python.tools.compile.language_server import ERROR, WARNING
 from narness.languages.python.tools.compile.rules import fix_for
-from narness.languages.python.usage import Calling
 
 NOTES = re.compile(r"\n\n(?:info|help|warning|error): ")  # which the command's report leaves out
 UNREADABLE = "io"

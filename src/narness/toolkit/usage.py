@@ -1,34 +1,36 @@
 """The options and paths that a project's workflows, hooks and tasks give to a checker."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 from typing import NamedTuple
 
-from narness.api import (
+from narness.model.project import Project, join, within
+from narness.system.globs import matches
+from narness.toolkit.invocations.script import Invocation
+from narness.toolkit.pre_commit import (
     PRE_COMMIT_CONFIG,
-    Invocation,
     PreCommitHook,
-    Project,
-    join,
-    matches,
     pre_commit_hooks,
     read_pre_commit_hooks,
-    within,
 )
-from narness.languages.python import tasks
 
 # The value of one of these is a path, and not one to check.
 TAKES_PATH = re.compile(r"-c|--[\w-]*(config(-file)?|exclude|dir|file|report|project|python|path|xml)")
 DOES_NOT_JUDGE = frozenset({"--exit-zero", "--version", "--help", "--add-noqa", "--fix-only"})
+# pre-commit's names for the kinds of file that one tool may read several of.
+KINDS = {f".{name}": name for name in ("css", "json", "jsonc", "less", "markdown", "scss", "yaml")}
+KINDS |= {".md": "markdown", ".yml": "yaml"}
 
 
 @dataclass(frozen=True)
 class Calling:
     """How a checker is called. Its options are regexes, and only those that change what it objects to."""
 
-    command: str
+    command: str  # its first words, with `|` between synonyms, and any options that a call must have
     hooks: tuple[str, ...] = ()
     switches: str = "(?!)"
     valued: str = "(?!)"
@@ -39,17 +41,23 @@ class Call(NamedTuple):
     options: tuple[str, ...]
     targets: tuple[str, ...]  # folders, files and globs from the repository's root. Empty for all
     hook: PreCommitHook | None = None
+    invocation: Invocation | None = None
 
     def reaches(self, path: str) -> bool:
         if self.hook:
-            return self.hook.takes(path)
+            kind, types = KINDS.get(posixpath.splitext(path)[1]), {*self.hook.types} - {"file", "text"}
+            return self.hook.takes(path) and not (kind and types and kind not in types)
         return not self.targets or any(
             within(path, each) or matches([f"/{each}"], path) for each in self.targets
         )
 
 
 class Usage:
-    def __init__(self, project: Project, calling: Calling) -> None:
+    def __init__(
+        self, project: Project, calling: Calling, commands: Callable[[str], Iterable[Invocation]]
+    ) -> None:
+        """`commands` gives those of the project's files in which a regex is found."""
+        self._commands = commands
         self._project = project
         self._calling = calling
 
@@ -58,13 +66,18 @@ class Usage:
         """The file that calls the checker, if one does."""
         return self._calls[0].source if self._calls else None
 
+    @property
+    def call(self) -> Call | None:
+        """The one whose options count."""
+        return self._calls[0] if self._calls else None
+
     @cached_property
     def options(self) -> tuple[str, ...]:
         """Those of CI's call, or else of the hook or a task. A plain call in that file outweighs others."""
         calling = self._calling
         # Most projects give none, and an edit should not wait for their files to be parsed.
         hint = rf"(?s)\A(?=.*{calling.command.split()[0]}).*[\s\"']({calling.switches}|{calling.valued})\b"
-        if not (any(hook.args for hook in self._hooks) or tasks.commands(self._project, hint)):
+        if not (any(hook.args or hook.entry for hook in self._hooks) or any(self._commands(hint))):
             return ()
         given = [each.options for each in self._calls if each.source == self.source]
         return given[0] if given and all(given) else ()
@@ -80,7 +93,7 @@ class Usage:
     @cached_property
     def _calls(self) -> list[Call]:
         project, calling = self._project, self._calling
-        own = tasks.commands(project, calling.command.split()[0])
+        own = self._commands(calling.command.split()[0])
         found = _calls(calling, (each for each in own if project.owns(join(each.folder, "_"))), self._hooks)
         present = [each._replace(targets=self._present(each.targets)) for each in found]
         return sorted(present, key=lambda each: (not each.source.startswith(".git"), not each.hook))
@@ -94,33 +107,49 @@ class Usage:
         return tuple(each for each in places if "*" in each or (root / each).exists())
 
 
-def calls_in(calling: Calling, path: str, text: str) -> list[Call]:
-    """Those of one version of a file."""
+def calls_in(calling: Calling, path: str, text: str, commands: Iterable[Invocation]) -> list[Call]:
+    """Those of one version of a file, which holds these commands."""
     hooks = read_pre_commit_hooks(text) if path == PRE_COMMIT_CONFIG else []
-    calls = _calls(
-        calling, tasks.commands_in(path, text), (each for each in hooks if each.id in calling.hooks)
-    )
-    return [e._replace(hook=None, targets=(*e.hook.files, *e.hook.exclude)) if e.hook else e for e in calls]
+    calls = _calls(calling, commands, (each for each in hooks if each.id in calling.hooks))
+    return [
+        e._replace(hook=None, targets=(*e.hook.files, *e.hook.exclude))
+        if e.hook
+        else e._replace(invocation=None)
+        for e in calls
+    ]
 
 
 def _calls(
     calling: Calling, invocations: Iterable[Invocation], hooks: Iterable[PreCommitHook]
 ) -> Iterator[Call]:
-    command = calling.command.split()
+    command = [word for word in calling.command.split() if not word.startswith("-")]
+    needed = {*calling.command.split()} - {*command}
     for each in invocations:
         words = list(each.words[2:] if each.words[1:2] == ("-m",) else (each.program, *each.words[1:]))
-        if words[: len(command)] == command and _judges(words):
+        if len(words) > 1 and words[0].startswith("python"):
+            words = [posixpath.basename(words[1]), *words[2:]]
+        starts_so = len(words) >= len(command) and all(
+            w in c.split("|") for w, c in zip(words, command, strict=False)
+        )
+        if starts_so and needed <= {*words} and _judges(calling, words):
             options, targets = _split(calling, words[len(command) :])
-            yield Call(each.source, options, tuple(join(each.folder, target) for target in targets))
+            yield Call(each.source, options, tuple(_place(each.folder, t) for t in targets), None, each)
     for hook in hooks:
-        if _judges(hook.args or ()):
-            yield Call(PRE_COMMIT_CONFIG, _split(calling, hook.args or ())[0], (), hook)
+        after_program = dropwhile(lambda word: posixpath.basename(word) != command[0], hook.entry)
+        words = [*(word.strip("\"'") for word in after_program), *(hook.args or ())]
+        if _judges(calling, words):
+            yield Call(PRE_COMMIT_CONFIG, _split(calling, words)[0], (), hook)
 
 
-def _judges(words: Sequence[str]) -> bool:
+def _place(folder: str, target: str) -> str:
+    return join(folder, target.removesuffix("/..."))  # as Go names a folder with all below it
+
+
+def _judges(calling: Calling, words: Sequence[str]) -> bool:
     """A call that fixes only some rules, such as the order of imports, does a formatter's work."""
     fixes_some = "--fix" in words and any(word.startswith("--select") for word in words)
-    return DOES_NOT_JUDGE.isdisjoint(words) and not fixes_some
+    dropped = (word for word in words if not re.fullmatch(calling.switches, word))
+    return DOES_NOT_JUDGE.isdisjoint(dropped) and not fixes_some
 
 
 def _split(calling: Calling, arguments: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:

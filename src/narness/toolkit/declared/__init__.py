@@ -1,0 +1,1 @@
+"""What a declaration in the form of `[[commands]]` needs beyond running its program."""

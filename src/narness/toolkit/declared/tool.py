@@ -1,0 +1,98 @@
+"""A declared tool that runs only where the project asks for it."""
+
+import posixpath
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from narness.model.config import Command
+from narness.model.job import Job
+from narness.model.project import Project
+from narness.system import schema
+from narness.system.files import decode
+from narness.toolkit.commands import CommandCheck
+from narness.toolkit.declared import selection
+from narness.toolkit.declared.fixer import Fixer
+from narness.toolkit.declared.use import Languages, Use, calling_of, commands_in, use_of
+from narness.toolkit.invocations import is_task_file
+from narness.toolkit.pre_commit import PRE_COMMIT_CONFIG
+from narness.toolkit.usage import calls_in
+
+
+class Tool(CommandCheck):
+    """A simple tool, declared with the keys of `[[commands]]`."""
+
+    incidental = True
+    is_required = False
+    """narness's configuration turns it on."""
+
+    def __new__(cls, **keys: Any) -> "Tool":
+        return object.__new__(FixingTool if cls is Tool and keys.get("rewrites") else cls)
+
+    def __init__(self, *, languages: Languages = dict, **keys: Any) -> None:
+        super().__init__(Command(**keys))
+        self._languages = languages
+
+    def use_in(self, project: Project) -> Use:
+        return use_of(self.command, project, self._languages)
+
+    def concerns(self, project: Project, paths: Sequence[str]) -> bool:
+        return any(selection.takes(self.command, project.tree, path) for path in paths) or any(
+            posixpath.basename(path) in self.settings for path in paths
+        )
+
+    def applies_to(self, project: Project) -> bool:
+        return bool(self.named(project))
+
+    def named(self, project: Project) -> str | None:
+        return project.tree.configuration_file if self.is_required else self.use_in(project).source
+
+    def may_be_missing(self, project: Project) -> bool:
+        return not self.is_required
+
+    def locate(self, project: Project) -> Path | None:
+        return super().locate(project) if "/" in self.program else self.use_in(project).program
+
+    def searched(self, project: Project) -> str:
+        return f"the project's environment{', its hooks' if self.hooks else ''} and PATH"
+
+    def version(self, job: Job[Project]) -> str:
+        output = job.run(job.tool, "--version", ok=None, merge=True)
+        return job.run(job.tool, "version").stdout if output.code else output.stdout
+
+    def taken(self, job: Job[Project], paths: Sequence[str]) -> list[str]:
+        found = super().taken(job, paths)
+        return [path for path in found if not (job.tree.exists(path) and job.tree.is_binary(path))]
+
+    def keeps_settings_in(self, path: str) -> bool:
+        return _holds_calls(path) or super().keeps_settings_in(path)
+
+    def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
+        """A task file counts as settings only for its calls of the tool."""
+        calling, texts = calling_of(self.command), [decode(each or b"") for each in (old, new)]
+        names = (calling.command.split()[0], *calling.hooks)
+        if _holds_calls(path) and any(name in text for name in names for text in texts):
+            before, after = (calls_in(calling, path, text, commands_in(path, text)) for text in texts)
+            if before != after:
+                return old
+        is_shared = posixpath.basename(path) in self.shared_settings
+        if is_shared and not any(self.tool in text for text in texts):
+            return new
+        return super().restore(path, old, new)
+
+
+class FixingTool(Tool, Fixer):
+    pass
+
+
+def read_tool(declaration: str, languages: Languages = dict) -> Tool:
+    """From the TOML of one `[[commands]]` entry, without that heading.
+
+    With `languages`, a tool of no language is also found among the tasks and dependencies of theirs.
+    """
+    return Tool(languages=languages, **vars(schema.load(Command, tomllib.loads(declaration))))
+
+
+def _holds_calls(path: str) -> bool:
+    return path == PRE_COMMIT_CONFIG or posixpath.basename(path) == "package.json" or is_task_file(path)
