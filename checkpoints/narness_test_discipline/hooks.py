@@ -13,7 +13,10 @@ FAMILIES = {
     "Codex": r"\.codex/hooks\.json",
     "Gemini CLI": r"\.gemini/settings\.json",
     "Cursor": r"\.cursor/hooks\.json",
-    "git's hooks": r"\.pre-commit-config\.ya?ml|\.?lefthook\.ya?ml|\.(husky|githooks)/[\w-]+",
+    "git's hooks": (
+        r"\.pre-commit-config\.ya?ml|(\.|\.config/)?lefthook(-local)?\.(ya?ml|toml|jsonc?)"
+        r"|\.?simple-git-hooks\.json|\.(husky|githooks)/[\w-]+"
+    ),
     "its launcher": r"\.narness/narness",
     "CI": r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml",
 }
@@ -22,7 +25,7 @@ EVENTS = {
     "before a command": ("PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution"),
     "before the agent stops": ("Stop", "AfterAgent", "stop"),
 }
-CALLING_KEYS = ("command", "args", "run", "script", "uses", "id", "entry")
+CALLING_KEYS = ("command", "args", "run", "script", "uses", "id", "entry", "pre-commit", "pre-push")
 CALL = re.compile(r"^[^#\n]*\bnarness(?:[ -]\w|@|\"|$).*", re.MULTILINE)
 NO_CALL = re.compile(
     r"\b(echo|install)\b[^;&]*narness[^;&]*$|narness.*(\|\| *(true|:|exit 0)|; *(true|exit 0)|--plan)"
@@ -77,6 +80,9 @@ def _strengths(text: str) -> Strengths:
         settings = None
     if not isinstance(settings, dict):  # a script; or settings that no host can read, and that call nothing
         return +Counter({"": _of_command(text) if not text.lstrip().startswith("{") else ABSENT})
+    if {"pre-commit", "pre-push"} & settings.keys():  # a runner's settings, by git's hook
+        at_commit = _strength(settings.get("pre-commit"), calling=True)
+        return +Counter({"": max(at_commit, min(_strength(settings), PARTIAL))})
     if not {"hooks", "enabledPlugins"} & settings.keys():
         return +Counter({"": _strength(settings)})
     if settings.get("disableAllHooks"):

@@ -227,3 +227,15 @@ def test_a_deleted_hook_is_missed_and_an_earlier_receipt_still_opens(project, tm
     receipt.write_text(json.dumps({key: json.loads(receipt.read_text())[key] for key in ("merged", "ran")}))
     init(project, "--uninstall")
     assert project.read(".claude/settings.json") == '{ "hooks": {} }'
+
+
+def test_taking_narness_out_of_lefthooks_commit_hook_weakens_the_gate(repo):
+    push = "pre-push:\n  commands:\n    narness: {run: .narness/narness pre-push}\n"
+    repo.commit(
+        {
+            ".config/lefthook.yml": push.replace("pre-push:", "pre-commit:").replace("pre-push", "lefthook")
+            + push
+        }
+    )
+    repo.write({".config/lefthook.yml": push})
+    assert [rule for _, _, rule in repo.check("--only", "test-discipline").located] == ["gate-weakened"]

@@ -27,7 +27,7 @@ GROUPS = {
     },
 }
 VERBOSE = ("-v", "--verbose")
-CALLED_BY_HOOKS = ("hook", "pre-commit", "commit-msg", "pre-push", "action")
+CALLED_BY_HOOKS = ("hook", "pre-commit", "commit-msg", "pre-push", "lefthook", "action")
 COMMANDS = (*(name for group in GROUPS.values() for name in group), *CALLED_BY_HOOKS)
 
 

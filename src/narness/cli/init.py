@@ -6,7 +6,7 @@ from pathlib import Path
 from narness.agents import hosts
 from narness.cli import terminal
 from narness.cli.parser import Parser, names
-from narness.setup import lefthook, plan, receipt
+from narness.setup import plan, receipt
 from narness.setup.changes import Fetch
 from narness.setup.plan import Plan
 from narness.system import schema
@@ -15,10 +15,6 @@ from narness.system.git import Repository
 
 
 def main(argv: list[str]) -> int:
-    if argv[:1] == [lefthook.JOB_FLAG]:
-        from narness.cli.lefthook import main as run_job
-
-        return run_job(argv[1:])
     args = _parser().parse_args(argv)
     for name in args.agent or ():
         schema.expect_known(name, hosts.NAMES, "agent")

@@ -59,7 +59,7 @@ def _wait_for_other_jobs(lefthook: psutil.Process, own: set[psutil.Process]) -> 
 def _is_working(job: psutil.Process) -> bool:
     """A second job like this one would wait for this one in turn."""
     with suppress(psutil.Error):
-        return "lefthook-job" not in " ".join(job.cmdline())
+        return "narness lefthook" not in " ".join(job.cmdline())
     return False
 
 

@@ -20,9 +20,7 @@ CALLS = {
     "commit-msg": 'commit-msg "$@"',
 }
 KEPT = ".before-narness"  # the suffix of the hook that was there first
-CALLS_NARNESS = re.compile(
-    r"^[^#\n]*\bnarness[\"']? +(check|pre-push|commit-msg|init --as-lefthook-job)\b", re.MULTILINE
-)
+CALLS_NARNESS = re.compile(r"^[^#\n]*\bnarness[\"']? +(check|pre-push|commit-msg|lefthook)\b", re.MULTILINE)
 READS_OWN_NAME = re.compile(r"\A#!(.*\b(?:ba|da|z)?sh\b.*)\n(?s:.*)(?:basename[ \"-]*\$\{?0|\$\{0##)")
 
 

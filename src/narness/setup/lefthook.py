@@ -14,10 +14,9 @@ from narness.setup.source import Source
 from narness.system.git import Repository
 
 MOVED = ".old"  # the suffix that lefthook gives to a hook that it finds in its place
-JOB_FLAG = "--as-lefthook-job"
 # lefthook runs `commands` after `jobs`, in the order of their names.
 NAMES = {"pre-commit": "zz-narness", "pre-push": "narness", "commit-msg": "narness"}
-CALLS = {"pre-commit": f"init {JOB_FLAG}", "pre-push": 'pre-push "{1}"', "commit-msg": 'commit-msg "{1}"'}
+CALLS = {"pre-commit": "lefthook", "pre-push": 'pre-push "{1}"', "commit-msg": 'commit-msg "{1}"'}
 
 
 def is_lefthooks(hook: Path) -> bool:
