@@ -12,16 +12,33 @@ from narness.gate.cache import Cache
 from narness.gate.context import Base, Context
 from narness.gate.jobs import Jobs
 from narness.gate.plan import Step
-from narness.model.check import AnyCheck
+from narness.gate.report import Result
+from narness.model.check import AnyCheck, BuiltIn
 from narness.model.config import Form
 from narness.model.finding import Finding
-from narness.model.project import within
+from narness.model.project import Project, within
 from narness.model.suite import Meter, Runner
 from narness.model.tree import Tree
 from narness.system.errors import Skip, Unavailable
 from narness.system.git import REGULAR
 
 Overlay = Mapping[str, bytes | None]
+
+
+class LastCheck(BuiltIn[Project]):
+    """A check of the gate's own that runs after the others, and looks at a base in its own snapshots."""
+
+    additional = True
+    lifetime = 0
+    actual: Mapping[Step, Result]
+    """The other checks' results."""
+
+    def at_base(self, base: Base, current: Sequence[Finding]) -> Sequence[Finding]:
+        raise NotImplementedError
+
+    def condensed(self, result: Result) -> Result:
+        """The result as it is reported, once its findings have been compared with the base's."""
+        return result
 
 
 class Baseline:
@@ -35,6 +52,8 @@ class Baseline:
     def findings(self, step: Step, current: Sequence[Finding]) -> Sequence[Finding]:
         """The base's findings, as far as they could excuse the current ones."""
         check = step.check
+        if isinstance(check, LastCheck):
+            return check.at_base(self.base, current)
         runs_tests = isinstance(check, Runner | Meter)
         paths = self._old_paths(step, current, runs_tests=runs_tests)
         if not paths:

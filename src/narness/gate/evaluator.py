@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from narness.gate import matching, runner
 from narness.gate.asking import Answer, at_home
-from narness.gate.baseline import Baseline
+from narness.gate.baseline import Baseline, LastCheck
 from narness.gate.cache import Cache
 from narness.gate.jobs import Jobs
 from narness.gate.plan import Step, setback
@@ -31,6 +31,7 @@ class Evaluator:
         try:
             answer, cached = self._answer(step)
             result = replace(self._weigh(step, answer), cached=cached)
+            result = step.check.condensed(result) if isinstance(step.check, LastCheck) else result
         except BaseException as error:  # a plugin may even call sys.exit()
             status, reason = setback(error, step.job.options)
             details = Details(isinstance(error, Unavailable), dict(step.job.gaps))

@@ -54,6 +54,7 @@ class Request:
     fix: bool = False
     restage: bool = True  # whether fixing the index's files may write to the index
     cache: bool = True
+    project_hooks: bool = True  # False where the project's pre-commit hooks have a job of their own
     trying: Invariant | None = None  # to apply in place of the project's own invariants
     strict: bool = False
     accept_waivers: bool = False  # a person accepts the new waivers of protected rules

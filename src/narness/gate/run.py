@@ -1,11 +1,13 @@
 """The gate, end to end: change, plan, run, compare with the base, report."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
-from narness.gate import config_changes, fix, plan, runner, shards, unchecked, warm_checkers
+from narness.gate import config_changes, fix, plan, project_hooks, runner, shards, unchecked, warm_checkers
+from narness.gate.baseline import LastCheck
 from narness.gate.cache import Cache
 from narness.gate.context import Context
 from narness.gate.evaluator import Evaluator
@@ -48,6 +50,7 @@ def prepare(request: Request) -> Iterator[PlannedRun]:
         if context.base and not context.touched:
             context.notes.append("nothing changed")
             steps = []
+        steps = [*steps, *_project_hooks(jobs, outline, supervisor)]
         whole: Plan = [*steps, *filter(None, [weakenings]), *_with_base_settings(jobs, outline, supervisor)]
         own, part = shards.take(request.shard, context, outline, whole) if request.shard else (whole, None)
         if part and not own:
@@ -58,6 +61,8 @@ def prepare(request: Request) -> Iterator[PlannedRun]:
 
 def check(request: Request, watch: runner.Watcher = lambda step, result: None) -> Report:
     """Raises Error if the run cannot start: bad usage, a bad configuration, a missing base."""
+    if project_hooks.INSIDE in os.environ:
+        return Report(base=None, notes=("narness itself is running this hook, so nothing is checked again",))
     started = time.monotonic()
     try:
         with prepare(request) as planned:
@@ -81,6 +86,18 @@ def _with_base_settings(jobs: Jobs, outline: plan.Outline, supervisor: Superviso
         job = jobs.job(
             choice, share.project, "full", share.files, share.change, Supervisor(parent=supervisor)
         )
+        yield Step(choice, job, check.plan(job))
+
+
+def _project_hooks(jobs: Jobs, outline: plan.Outline, supervisor: Supervisor) -> Iterator[Step]:
+    context = jobs.context
+    if context.request.moment != "edit" and project_hooks.are_due(context, outline.forms):
+        from narness.gate.project_hooks.check import ProjectHooks
+
+        check, share = ProjectHooks(context, outline), outline.shares[-1]
+        choice = Choice(check, None, f"named in {project_hooks.CONFIG}")
+        own = Supervisor(parent=supervisor)
+        job = jobs.job(choice, share.project, "full", share.files, share.change, own, share.links)
         yield Step(choice, job, check.plan(job))
 
 
@@ -135,7 +152,7 @@ def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], 
     if (
         warm_checkers.current
         and not scope.tree
-        and any(isinstance(s.check, Runner | Meter | BaseSettings) for s in steps)
+        and any(isinstance(s.check, Runner | Meter | BaseSettings | LastCheck) for s in steps)
     ):
         raise warm_checkers.Declined  # an edit's check would have to queue behind the tests
     is_quick = context.request.moment == "edit" and scope.is_work_tree
@@ -161,8 +178,15 @@ def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], 
                 chosen, result_of, planned.supervisor, lambda *news: None if fixed else watch(*news)
             )
 
-    results = run([step for step in steps if not isinstance(step.check, BaseSettings)])
+    results = run([step for step in steps if not isinstance(step.check, BaseSettings | LastCheck)])
+    if context.request.fix and project_hooks.are_due(context, planned.outline.forms):
+        from narness.gate.project_hooks import fixing
+
+        fixed += [path for path in fixing.apply(context, steps, planned.supervisor) if path not in fixed]
     for step in steps:
+        if isinstance(step.check, LastCheck):
+            step.check.actual = dict(results)
+            results |= run([step])
         if isinstance(step.check, BaseSettings):
             step.check.actual = [
                 *results.values(),

@@ -35,6 +35,8 @@ def weakenings(old: Config, new: Config, registry: Registry) -> Iterator[Weakeni
                 )
     if old.strict and not new.strict:
         yield Weakening("drops `strict = true`", ("strict",))
+    if old.pre_commit_hooks and not new.pre_commit_hooks:
+        yield Weakening("sets `pre-commit-hooks = false`", ("pre-commit-hooks",))
     for rule in sorted({*old.waivers.protected} - {*new.waivers.protected}):
         yield Weakening(f"no longer protects `{rule}` from waivers", ("waivers",))
     for tool in sorted({*old.catalogue, *new.catalogue}):

@@ -186,6 +186,7 @@ class Config:
     version: int = 1
     exclude: tuple[str, ...] = ()
     strict: bool = False  # unchecked code fails the gate
+    pre_commit_hooks: bool = True  # the project's own hooks run on work that is not committed yet
     moments: Mapping[str, Mapping[str, Literal["fast", "full", "off"]]] = field(default_factory=dict)
     checkpoints: Mapping[str, Any] = field(default_factory=dict)  # each checkpoint's own Options
     languages: Mapping[str, Any] = field(default_factory=dict)  # each language's own Settings

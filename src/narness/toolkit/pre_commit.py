@@ -67,22 +67,33 @@ def runs_plain_hook(tree: Tree, ids: Sequence[str]) -> bool:
 
 def hook_environments(hook: PreCommitHook) -> Iterator[Path]:
     """The Python environments that pre-commit or prek has finished installing for a hook."""
-    yield from _of_pre_commit(hook)
-    for receipt in sorted(_home("PREK_HOME", "prek").glob("hooks/python-*/.prek-hook.json")):
+    for clone in matching_clones(clones_of_pre_commit(), hook.repo, hook.rev, hook.dependencies):
+        yield from (state.parent for state in sorted(clone.glob("py_env-*/.install_state_v*")))
+    yield from (
+        folder for folder, _ in environments_of_prek("python", hook.repo, hook.rev, hook.dependencies)
+    )
+
+
+def prek_home() -> Path:
+    return _home("PREK_HOME", "prek")
+
+
+def environments_of_prek(
+    language: str, repo: str, rev: str, dependencies: Sequence[str]
+) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each folder, with prek's record of it."""
+    for receipt in sorted(prek_home().glob(f"hooks/{language}-*/.prek-hook.json")):
         with suppress(OSError, ValueError, LookupError, TypeError):
             made = json.loads(receipt.read_bytes())
             # Older versions list the repository among the dependencies.
             origin = ["{url}@{rev}".format(**made["repo"])] if made.get("repo") else []
-            wanted = [] if hook.repo == "local" else [f"{hook.repo}@{hook.rev}"]
-            if {*made["dependencies"], *origin} == {*hook.dependencies, *wanted}:
-                yield receipt.parent
+            wanted = [] if repo == "local" else [f"{repo}@{rev}"]
+            if {*made["dependencies"], *origin} == {*dependencies, *wanted}:
+                yield receipt.parent, made
 
 
-def _home(variable: str, name: str) -> Path:
-    return Path(os.environ.get(variable) or Path(cache_home()).with_name(name)).expanduser().absolute()
-
-
-def _of_pre_commit(hook: PreCommitHook) -> list[Path]:
+def clones_of_pre_commit() -> list[tuple[str, str, str]]:
+    """The name, revision and folder of each."""
     database = _home("PRE_COMMIT_HOME", "pre-commit") / "db.db"
     if not database.is_file():
         return []
@@ -90,13 +101,27 @@ def _of_pre_commit(hook: PreCommitHook) -> list[Path]:
 
     try:
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=1)) as connection:
-            rows = connection.execute("SELECT repo, ref, path FROM repos").fetchall()
+            return connection.execute("SELECT repo, ref, path FROM repos").fetchall()
     except sqlite3.Error:
         return []
-    orders = (hook.dependencies, sorted(hook.dependencies))  # older versions sort them
-    names = [f"{hook.repo}:{','.join(each)}" if each else hook.repo for each in orders]
-    clones = [Path(path) for name, rev, path in rows if name in names and hook.rev in (rev, "")]
-    return [state.parent for clone in clones for state in sorted(clone.glob("py_env-*/.install_state_v*"))]
+
+
+def matching_clones(
+    clones: Sequence[tuple[str, str, str]], repo: str, rev: str, dependencies: Sequence[str]
+) -> list[Path]:
+    orders = (dependencies, sorted(dependencies))  # older versions sort them
+    names = [f"{repo}:{','.join(each)}" if each else repo for each in orders]
+    return [Path(path) for name, cloned, path in clones if name in names and rev in (cloned, "")]
+
+
+def _home(variable: str, name: str) -> Path:
+    return Path(os.environ.get(variable) or Path(cache_home()).with_name(name)).expanduser().absolute()
+
+
+def load_yaml(content: str | bytes) -> Any:
+    import yaml
+
+    return yaml.load(content, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader)
 
 
 @lru_cache(maxsize=8)
@@ -104,7 +129,7 @@ def read_pre_commit_hooks(content: str) -> list[PreCommitHook]:
     import yaml
 
     try:
-        top = yaml.load(content, yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader)
+        top = load_yaml(content)
         return [_hook(content, top, repo, hook) for repo in top["repos"] for hook in repo["hooks"]]
     except (yaml.YAMLError, re.error, LookupError, TypeError, ValueError, AttributeError):
         return []  # pre-commit says what is wrong with it

@@ -45,7 +45,7 @@ def _check(args: Namespace) -> Report:
         scope, accepted = _scope(request.scope), request.accept_waivers or _are_waivers_accepted()
     except Error as error:
         return checking.deliver(checking.unchecked(error), args)
-    return checking.execute(replace(request, scope=scope, accept_waivers=accepted), args)
+    return checking.execute(replace(request, scope=scope, accept_waivers=accepted, project_hooks=False), args)
 
 
 def _merge(pattern: str, args: Namespace) -> Report:

@@ -12,6 +12,7 @@ from narness.languages.go.tools.excluded import compile_elsewhere
 class GoCompile(GoBuild):
     checkpoint = "compile"
     tool = "go-build"
+    hooks = ("go-build", "go-build-mod", "go-build-repo-mod")
     dependents = True
 
     def named(self, project: GoProject) -> str | None:

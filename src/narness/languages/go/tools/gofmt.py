@@ -13,6 +13,7 @@ PARSE_ERROR = re.compile(r"^(.+?\.go):(\d+):(\d+): (.*)", re.M)
 class Gofmt(FileFormatter[GoProject]):
     language = "go"
     tool = "gofmt"
+    hooks: tuple[str, ...] = ("gofmt", "go-fmt")
     install = GoCheck.install
     default = True
 

@@ -20,6 +20,7 @@ NO_FILES = re.compile(r"build constraints exclude all|no go files to analyze")
 
 class GolangciFormat(Gofmt):
     tool = "golangci-lint"
+    hooks = ("golangci-lint-fmt",)
     install = GolangciLint.install
     default = False
     settings = golangci.SETTINGS

@@ -62,6 +62,7 @@ class GoLinter(GoBuild):
 
 class GolangciLint(GoLinter):
     tool = "golangci-lint"
+    hooks = ("golangci-lint", "golangci-lint-full")
     install = f"{INSTALL.format('/v2')} (without /v2 for settings of version 1)"
     default = False
     settings = SETTINGS
@@ -115,6 +116,7 @@ class GolangciLint(GoLinter):
 
 class GoVet(GoLinter):
     tool = "go-vet"
+    hooks = ("go-vet", "go-vet-mod", "go-vet-repo-mod")
 
     def usage(self, project: GoProject) -> Usage:
         return project.usage_for("vet")

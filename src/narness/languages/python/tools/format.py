@@ -85,6 +85,7 @@ class PythonFormatter(PinnedCheck, FileFormatter[PythonProject]):
 
 class RuffFormat(PythonFormatter):
     tool = "ruff"
+    hooks = ("ruff-format",)
     self_contained = True
     calling = Calling("ruff format", ("ruff-format",), "--preview", "--(line-length|target-version|config)")
     settings = (".ruff.toml", "ruff.toml", "pyproject.toml")

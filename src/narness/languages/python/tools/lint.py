@@ -57,6 +57,7 @@ class PythonLinter(PinnedCheck):
 
 class Ruff(PythonLinter):
     tool = "ruff"
+    hooks = ("ruff", "ruff-check")
     default = True
     calling = Calling(
         "ruff check",
@@ -133,6 +134,7 @@ class Ruff(PythonLinter):
 
 class Flake8(PythonLinter):
     tool = "flake8"
+    hooks = ("flake8",)
     calling = Calling(
         tool, (tool,), valued=r"--((extend-)?(select|ignore|exclude)|max-[\w-]+|per-file-ignores|config)"
     )

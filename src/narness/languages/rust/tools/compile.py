@@ -13,6 +13,7 @@ from narness.languages.rust.tools.unbuilt import Unbuilt
 class CargoCheck(CargoBuild):
     checkpoint = "compile"
     tool = "cargo-check"
+    hooks = ("cargo-check",)
     install = "rustup toolchain install stable"
     dependents = True
 

@@ -20,6 +20,7 @@ class Rustfmt(FileFormatter[RustProject]):
 
     language = "rust"
     tool = "rustfmt"
+    hooks = ("fmt", "rustfmt", "cargo-fmt")
     install = "rustup component add rustfmt"
     default = True
     settings = SETTINGS

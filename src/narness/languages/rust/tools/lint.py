@@ -17,6 +17,7 @@ FORBIDDEN_ALLOW = "E0453"  # for one of clippy's lints, `cargo check` does not s
 class Clippy(CargoBuild):
     checkpoint = "lint"
     tool = "clippy"
+    hooks = ("clippy", "cargo-clippy")
     install = "rustup component add clippy"
     needs_build = True
     purpose = "clippy"

@@ -55,6 +55,7 @@ class ListingFormatter(FileFormatter[TypeScriptProject]):
 class Prettier(ListingFormatter):
     language = "typescript"
     tool = "prettier"
+    hooks = ("prettier",)
     packages = ("prettier",)
     settings = (*PRETTIER_SETTINGS, PRETTIER_IGNORE, ".editorconfig")
 
@@ -99,6 +100,7 @@ class Prettier(ListingFormatter):
 
 class BiomeFormat(Biome, ListingFormatter):
     section = "formatter"
+    hooks = ("biome-format",)
 
     def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
         found = list(self.diagnose(job, "format"))
@@ -117,6 +119,7 @@ class BiomeFormat(Biome, ListingFormatter):
 class Oxfmt(ListingFormatter):
     language = "typescript"
     tool = "oxfmt"
+    hooks = ("oxfmt",)
     packages = ("oxfmt",)
     settings = (*OXFMT_SETTINGS, PRETTIER_IGNORE, ".editorconfig")
 

@@ -58,6 +58,7 @@ class ESLint(Check[TypeScriptProject]):
     checkpoint = "lint"
     language = "typescript"
     tool = "eslint"
+    hooks = ("eslint",)
     packages = ("eslint",)
     per_file = True
     settings = (*ESLINT_SETTINGS, ".eslintignore")
@@ -108,6 +109,7 @@ class ESLint(Check[TypeScriptProject]):
 class BiomeLint(Biome):
     checkpoint = "lint"
     section = "linter"
+    hooks = ("biome-lint",)
 
     def run(self, job: TypeScriptJob) -> Iterator[Finding]:
         return (finding for finding in self.diagnose(job, "lint") if not _waits(job, finding))

@@ -31,6 +31,7 @@ class Oxlint(Check[TypeScriptProject]):
     checkpoint = "lint"
     language = "typescript"
     tool = "oxlint"
+    hooks = ("oxlint",)
     packages = ("oxlint",)
     per_file = True
     settings = (*SETTINGS, ".eslintignore")

@@ -26,6 +26,7 @@ DEMAND_ANNOTATIONS = frozenset({"no-untyped-def", "no-untyped-call", "untyped-de
 
 class Mypy(TypeChecker):
     tool = "mypy"
+    hooks = ("mypy",)
     calling = mypy_hook.CALLING
     settings = SETTINGS
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.mypy",), "setup.cfg": ("[mypy",)})

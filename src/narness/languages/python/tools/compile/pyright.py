@@ -20,6 +20,7 @@ BASELINE = ".basedpyright/baseline.json"
 
 class Pyright(TypeChecker):
     tool = "pyright"
+    hooks = ("pyright",)
     calling = Calling(tool, (tool,))
     settings = ("pyrightconfig.json", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.pyright", "tool.basedpyright")})
@@ -62,6 +63,7 @@ class Basedpyright(Pyright):
     """A fork, which also reads pyright's settings."""
 
     tool = "basedpyright"
+    hooks = ("basedpyright",)
     calling = Calling(tool, (tool,))
 
     def settings_in(self, project: PythonProject) -> ToolSettings | None:

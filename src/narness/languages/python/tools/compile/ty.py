@@ -20,6 +20,7 @@ UNREADABLE = "io"
 
 class Ty(TypeChecker):
     tool = "ty"
+    hooks = ("ty", "ty-check")
     calling = Calling("ty check", ("ty", "ty-check"))
     default = True
     settings = ("ty.toml", "pyproject.toml")

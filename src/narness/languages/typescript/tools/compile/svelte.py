@@ -25,6 +25,7 @@ UNUSED = re.compile(r"unused")
 
 class SvelteCheck(Tsc):
     tool = "svelte-check"
+    hooks = ("svelte-check",)
     packages = ("svelte-check",)
 
     def named(self, project: TypeScriptProject) -> str | None:

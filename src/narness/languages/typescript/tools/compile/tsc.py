@@ -27,6 +27,7 @@ class Tsc(Check[TypeScriptProject]):
     checkpoint = "compile"
     language = "typescript"
     tool = "tsc"
+    hooks: tuple[str, ...] = ("tsc",)
     packages: tuple[str, ...] = ("typescript",)
     whole_project = True
     settings = ("tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "tsconfig.node.json")
@@ -93,6 +94,7 @@ class Tsgo(Tsc):
     """TypeScript 7 under the name of its previews."""
 
     tool = "tsgo"
+    hooks = ("tsgo",)
     packages = ("@typescript/native-preview",)
 
     def named(self, project: TypeScriptProject) -> str | None:
@@ -105,6 +107,7 @@ class Tsgo(Tsc):
 
 class VueTsc(Tsc):
     tool = "vue-tsc"
+    hooks = ("vue-tsc",)
     packages = ("vue-tsc",)
 
     def named(self, project: TypeScriptProject) -> str | None:
