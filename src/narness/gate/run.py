@@ -115,6 +115,8 @@ def _judge(planned: PlannedRun, watch: runner.Watcher) -> Report:
         return Report(base=None, fixed=tuple(sorted(fixed)))
     gaps = unchecked.find(planned, results)
     results = without_superseded_warnings(results)
+    # Where no hook ran there is nothing to say, but for the gaps.
+    results = [each for each in results if (each.tool, each.status) != (project_hooks.TOOL, "skipped")]
     if context.base and not request.mid_edit:
         reruns = Reruns(context, _rerun)
         results = suppressions.explain(reruns, results, planned.outline.forms)

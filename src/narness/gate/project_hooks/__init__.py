@@ -7,6 +7,7 @@ from narness.gate.context import Context
 
 CONFIG = ".pre-commit-config.yaml"
 CHECKPOINT = "lint"
+TOOL = "pre-commit"  # in reports, whichever runner serves
 INSIDE = "NARNESS_IN_PROJECT_HOOK"  # tells a narness that some hook's script starts to do nothing
 
 

@@ -9,7 +9,7 @@ from narness.gate import matching
 from narness.gate.baseline import LastCheck
 from narness.gate.context import Base, Context
 from narness.gate.plan import Outline
-from narness.gate.project_hooks import CHECKPOINT, CONFIG, findings, loosening
+from narness.gate.project_hooks import CHECKPOINT, CONFIG, TOOL, findings, loosening
 from narness.gate.project_hooks.findings import REWRITES, Reader
 from narness.gate.project_hooks.fixing import Fixers
 from narness.gate.project_hooks.snapshots import HookRun, HookSnapshots
@@ -29,7 +29,7 @@ MOST_ALONE = 30  # the files on each of which a hook that names none is run agai
 
 class ProjectHooks(LastCheck):
     checkpoint = CHECKPOINT
-    tool = "pre-commit"
+    tool = TOOL
 
     def __init__(self, context: Context, outline: Outline) -> None:
         self._context = context

@@ -13,6 +13,7 @@ TEST = re.compile(r"^func\s+Test(?!Main\b)\w*\s*\(", re.M)
 
 class GoTest(GoCheck, Runner[GoProject]):
     tool = "go-test"
+    hooks = ("go-test", "go-test-mod", "go-unit-tests")
 
     def execute(self, job: Job[GoProject], selected: Selection, instrument: Instrument) -> Sequence[TestCase]:
         if not any(path.endswith("_test.go") for path in job.project.built_sources):

@@ -17,6 +17,7 @@ CAPTURING = {"RUST_TEST_NOCAPTURE": None}  # or nothing would tell which test pr
 class CargoTest(Runner[RustProject]):
     language = "rust"
     tool = "cargo-test"
+    hooks = ("cargo-test",)
     install = "rustup toolchain install stable"
     default = True
 

@@ -58,6 +58,7 @@ class FilteringRunner(NodeRunner):
 
 class Vitest(FilteringRunner):
     tool = "vitest"
+    hooks = ("vitest",)
     packages = ("vitest",)
     reporter = "narness_vitest.mjs"
 
@@ -89,6 +90,7 @@ class Vitest(FilteringRunner):
 
 class Jest(FilteringRunner):
     tool = "jest"
+    hooks = ("jest",)
     packages = ("jest",)
     reporter = "narness_jest.cjs"
 

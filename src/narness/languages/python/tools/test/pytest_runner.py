@@ -15,6 +15,7 @@ WHOLE_RUN = ("--maxfail=0", "--continue-on-collection-errors", "--color=no", "--
 
 class Pytest(PythonRunner):
     tool = "pytest"
+    hooks = ("pytest", "pytest-check")
     packages = ("pytest",)
     default = True
     shared_settings = MappingProxyType(
