@@ -23,6 +23,7 @@ from narness.system.errors import Error, Skip
 from narness.toolkit.hook_running import entries
 from narness.toolkit.hook_running.entries import Entry
 from narness.toolkit.hook_running.runners import Failure
+from narness.toolkit.scan import Scan
 
 MOST_ALONE = 30  # the files on each of which a hook that names none is run again
 
@@ -160,12 +161,12 @@ class ProjectHooks(LastCheck):
         ] or found
 
     def _is_reported(self, hook: Entry, finding: Finding) -> bool:
-        """Whether a check that runs the same tool has a finding at that line already."""
+        """Whether a check that runs the same tool, or a built-in one, has an error at that line already."""
         names = {hook.id, *re.findall(r"[\w-]+", " ".join(hook.words))}
         return any(
             (each.path, each.line, each.severity) == (finding.path, finding.line, "error")
             for step, result in self.actual.items()
-            if hook.id in step.check.hooks or step.check.tool in names
+            if hook.id in step.check.hooks or step.check.tool in names or isinstance(step.check, Scan)
             for each in result.findings
         )
 

@@ -12,6 +12,7 @@ from narness.gate.project_hooks import CONFIG
 from narness.gate.project_hooks.snapshots import HookRun, Rewrite
 from narness.model.finding import Finding
 from narness.system import diff
+from narness.system.credentials import credentials_in, without_credentials
 from narness.system.display import clipped
 from narness.toolkit.hook_running.runners import Failure
 from narness.toolkit.messages import shortened
@@ -38,7 +39,7 @@ class Reader:
             path = posixpath.normpath(word.removeprefix(f"{run.root}/"))
             return path if path in run.files else None
 
-        problems, rest = read_free_text(failure.said, resolve)
+        problems, rest = read_free_text(without_credentials(failure.said), resolve)
         # A fixer's "Fixing a.txt" says less than its diff does.
         problems = [each for each in problems if each.line or each.path not in run.rewrites]
         found = [each for path, rewrite in run.rewrites.items() for each in self._rewritten(path, rewrite)]
@@ -67,6 +68,7 @@ class Reader:
         """One for each line, so that a new fault next to an old one is new."""
         old, new = (each.splitlines(keepends=True) for each in rewrite)
         command = self._command(path)
+        is_quotable = not any(credentials_in(rewrite.after.decode(errors="replace")))
         remedy = (
             f"run `narness check --fix --only lint`, or {command}" if path in self.paths else f"run {command}"
         )
@@ -78,7 +80,8 @@ class Reader:
                     errors="replace"
                 )
                 effect = f"writes {clipped(repr(text), LINE_CHARACTERS)}" if text else "removes the line"
-                yield Finding(path, line, self.hook, REWRITES, f"{remedy}, which {effect}")
+                fix = f"{remedy}, which {effect}" if is_quotable else remedy
+                yield Finding(path, line, self.hook, REWRITES, fix)
 
     def _command(self, path: str) -> str:
         named = [path] if path in self.paths and path != CONFIG else self.paths
