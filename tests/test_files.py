@@ -55,7 +55,7 @@ def test_markers_and_broken_data_block_while_their_look_alikes_pass(repo):
             ".vscode/settings.json": '{\n// why\n"a": 1,\n}',
             ".devcontainer/devcontainer.json": '{/* why */ "a": 1}',
             "events.json": '{"a": 1}\n{"a": 2}\n',
-            "newer.toml": "a = {\n  b = 1, # why\n}\n",
+            "newer.toml": "a = {\n  b = 1, # why\n}\nat = 1979-05-27T07:32-07:00\n",
             "guide.rst": f"Heading\n{'=' * 7}\n\nSection\n{'<' * 7}\n\nAnother\n{'>' * 7}\n",
             "tests/fixtures/cut.json": "{",
             "samples/invalid.toml": "a =",

@@ -115,7 +115,7 @@ def _toml(text: str) -> Fault | None:
 
 
 def _as_toml_1_0(text: str) -> str:
-    """TOML 1.1 has more escapes, and lets an inline table span lines and end with a comma."""
+    """TOML 1.1 has more escapes, times without seconds, and inline tables of several lines."""
     parts: list[str] = []
     depth = 0
     for part in re.findall(TOML_PART, text):
@@ -124,4 +124,4 @@ def _as_toml_1_0(text: str) -> str:
             parts.pop()
         if not (depth > 0 and (part.isspace() or part[0] == "#")):
             parts.append(re.sub(r"(\\\\)|\\(?:e|x[\da-fA-F]{2})", r"\1", part))
-    return "".join(parts)
+    return re.sub(r"(?<![\d:+-])(\d\d:\d\d)(?![\d:])", r"\1:00", "".join(parts))

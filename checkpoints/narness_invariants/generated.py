@@ -24,6 +24,7 @@ RULE = "generated-file"
 FORBIDS = r"(?i)@generated|(do not|don't|never|not be) (\w+ )?(edit|modif|chang)|will be (overwritten|lost)"
 COMMENT = r"(?m)^\s*(?:#|//|/?\*|<!--|--|;|%|\.\. |\"\"\").*"
 CHECKSUM = r"[A-Za-z0-9+/]{32}"
+LOCK_FORMAT = r"(?im)lock(?:file)?[_-]?version.*|^(?:version|revision) = \d+$"
 HEAD_LINES = 12
 MOST_BY_HAND = 20  # lines
 
@@ -54,7 +55,7 @@ def _advice(job: Job[Project], edit: Edit, text: str) -> str | None:
             return None if is_explained else "undo the edit, and let the package manager change the file"
     if not _is_written_by_a_program(job, edit.path, text) or _head(edit.before) != _head(text):
         return None  # a new header means a new generator
-    if not job.mid_edit and sum(len(hunk.old) + len(hunk.new) for hunk in edit.hunks) > MOST_BY_HAND:
+    if not job.mid_edit and _is_long(edit):
         return None
     return None if _input_changed(job, edit, text) else "change what it is made from, and generate it again"
 
@@ -75,7 +76,12 @@ def _is_relocked(job: Job[Project], edit: Edit, manifests: tuple[str, ...]) -> b
         return False
     # An upgrade needs no change to the manifest, and brings checksums that nobody types.
     before, after = (set(re.findall(CHECKSUM, each)) for each in (edit.before, edit.after))
-    return before != after or not after
+    formats = [re.findall(LOCK_FORMAT, each) for each in (edit.before, edit.after)]
+    return before != after or not after or formats[0] != formats[1] or _is_long(edit)
+
+
+def _is_long(edit: Edit) -> bool:
+    return sum(len(hunk.old) + len(hunk.new) for hunk in edit.hunks) > MOST_BY_HAND
 
 
 def _input_changed(job: Job[Project], edit: Edit, text: str) -> bool:

@@ -64,6 +64,10 @@ class UndeclaredImports(Scan[P]):
 
     def _new_uses(self, job: Job[P], path: str, text: str) -> Collection[Use]:
         names = self.suspects(job, path, text)
+        earlier = self.earlier(job, path) if names else []
+        for before in earlier:  # which spares most edits the parsing
+            written = set(text.split("\n")).difference(before.split("\n"))
+            names = {name for name in names if any(name in line for line in written)}
         if not (names and self._counts(job, path, text)):
             return ()
         first: dict[str, UndeclaredImports.Use] = {}
@@ -71,7 +75,7 @@ class UndeclaredImports(Scan[P]):
             # A test may import, as it runs, a module that it has just written.
             if use.package in names and (use.is_certain or not job.project.is_test(path)):
                 first.setdefault(use.package, use)
-        for before in self.earlier(job, path) if first else ():
+        for before in earlier if first else ():
             for use in self.uses(job, path, before):
                 first.pop(use.package, None)
         return first.values()
