@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import sys
 
@@ -201,6 +202,15 @@ def test_loosening_a_hook_does_not_escape_it(repo, only):
     ]
     repo.write({CONFIG: "repos: 3\n"})
     assert located(repo.check("--only", "lint")) == [(CONFIG, 1, "pre-commit")]
+
+
+def test_a_forbidden_file_has_its_reason_and_a_command_that_fails_too(repo, only):
+    only("prek")
+    repo.commit({CONFIG: config(hook("no-rej", "no leftovers of patch", language="fail", files="rej$"))})
+    repo.write({"-é.rej": ""})
+    [finding] = found(repo.check("--only", "lint"))
+    assert (finding["path"], finding["why"]) == ("-é.rej", "no leftovers of patch")
+    assert "no leftovers of patch" in repo.run(*shlex.split(finding["fix"].split("`")[1])).stdout
 
 
 def test_failures_are_located_in_the_usual_layouts(repo, only):

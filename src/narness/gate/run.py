@@ -95,7 +95,7 @@ def _project_hooks(jobs: Jobs, outline: plan.Outline, supervisor: Supervisor) ->
         from narness.gate.project_hooks.check import ProjectHooks
 
         check, share = ProjectHooks(context, outline), outline.shares[-1]
-        choice = Choice(check, None, f"named in {project_hooks.CONFIG}")
+        choice = Choice(check, check.locate(share.project), f"named in {project_hooks.CONFIG}")
         own = Supervisor(parent=supervisor)
         job = jobs.job(choice, share.project, "full", share.files, share.change, own, share.links)
         yield Step(choice, job, check.plan(job))

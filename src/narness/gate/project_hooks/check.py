@@ -15,7 +15,7 @@ from narness.gate.project_hooks.fixing import Fixers
 from narness.gate.project_hooks.snapshots import HookRun, HookSnapshots
 from narness.gate.report import Result
 from narness.gate.reruns import has_run
-from narness.model.finding import Finding
+from narness.model.finding import SYNTAX, Finding
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.system.display import count, some
@@ -161,10 +161,11 @@ class ProjectHooks(LastCheck):
         ] or found
 
     def _is_reported(self, hook: Entry, finding: Finding) -> bool:
-        """Whether a check that runs the same tool, or a built-in one, has an error at that line already."""
+        """Whether a check that runs the same tool, or a built-in one, has an error there already."""
         names = {hook.id, *re.findall(r"[\w-]+", " ".join(hook.words))}
         return any(
-            (each.path, each.line, each.severity) == (finding.path, finding.line, "error")
+            (each.path, each.severity) == (finding.path, "error")
+            and (each.line == finding.line or each.rule == SYNTAX)
             for step, result in self.actual.items()
             if hook.id in step.check.hooks or step.check.tool in names or isinstance(step.check, Scan)
             for each in result.findings

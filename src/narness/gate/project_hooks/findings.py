@@ -45,7 +45,8 @@ class Reader:
         found = [each for path, rewrite in run.rewrites.items() for each in self._rewritten(path, rewrite)]
         has_errors = any(not MILD.match(each.message) for each in problems)
         for each in problems:
-            finding = self._finding(each.path, each.line, each.message.replace(f"{run.root}/", ""))
+            message = each.message or "".join(rest[:1])  # a list of files has its reason above it
+            finding = self._finding(each.path, each.line, message.replace(f"{run.root}/", ""))
             is_mild = has_errors and MILD.match(each.message)
             found.append(
                 replace(finding, column=max(each.column, 1), severity="warning" if is_mild else "error")
@@ -85,7 +86,8 @@ class Reader:
 
     def _command(self, path: str) -> str:
         named = [path] if path in self.paths and path != CONFIG else self.paths
-        chosen = ["--files", *named] if 0 < len(named) <= MOST_NAMED else ["--all-files"]
+        typed = (f"./{each}" if each.startswith("-") else each for each in named)
+        chosen = ["--files", *typed] if 0 < len(named) <= MOST_NAMED else ["--all-files"]
         return f"`{shlex.join([self.runner, 'run', self.hook, *chosen])}`"
 
 
