@@ -67,7 +67,6 @@ def test_a_file_written_during_a_run_survives_and_spoils_no_cache(busy, flags):
 
 def test_a_file_over_the_limit_is_refused_by_name(repo):
     rule = '[[invariants]]\nid = "r"\nregex = "x"\nlanguage = "python"\nwhy = "w"\nfix = "f"\n'
-    repo.commit({"big.py": ""})  # a new file of that size is a finding of its own
     checked = repo.write({"narness.toml": rule, "big.py": b"#" * (17 << 20)}).check("--only", "invariants")
     assert (checked.code, "big.py is over the limit of 16 MB" in checked.stderr) == (1, True)
 
