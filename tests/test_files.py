@@ -87,13 +87,15 @@ def test_markers_and_broken_data_block_while_their_look_alikes_pass(repo):
     assert {("old.txt", 2, "conflict-marker", "error")} < found(repo, "--all")
 
 
-def test_a_broken_manifest_is_left_to_its_project(repo):
-    sound = {"narness.toml": "", "pyproject.toml": "", "package.json": "{}"}
-    repo.commit(sound)
-    for name in ("pyproject.toml", "package.json"):
-        checked = repo.write({**sound, name: "["}).check("--only=compile", "--only=lint")
-        assert (checked.report["verdict"], checked.findings) == ("error", [])
-        assert f"{name} is not valid" in checked.stderr
+@pytest.mark.parametrize("name", ["pyproject.toml", "package.json"])
+def test_a_broken_manifest_is_one_finding_that_holds_the_agent(repo, name):
+    repo.commit({name: "{}" if name == "package.json" else "", "a.py": "", "a.js": ""})
+    agent = Agent(repo)
+    agent.start()
+    for heard in (agent.write(name, "[\n"), agent.send("Stop")):
+        assert (heard.code, heard.agent.count("not valid")) == (2, 1), heard
+    checked = repo.write({"a.py": "a = 1\n", "a.js": "export {}\n"}).check()
+    assert (checked.report["verdict"], checked.stderr.count("not valid")) == ("fail", 1), checked.stderr
 
 
 def test_a_secret_blocks_is_never_echoed_and_can_be_waived(repo, tmp_path):
@@ -117,7 +119,9 @@ def test_a_secret_blocks_is_never_echoed_and_can_be_waived(repo, tmp_path):
     )
     places = [("deploy.yml", 2), ("server.pem", 1), ("account.json", 1), ("aws.ini", 1)]
     assert found(repo) == errors(*((*each, "secret") for each in places), ("deploy.yml", 2, "syntax"))
-    told = repo.narness("check", "-v")
+    command = '[[commands]]\nid = "quotes"\ncheckpoint = "lint"\nrun = ["cat", "deploy.yml", "absent"]\n'
+    told = repo.write({"narness.toml": command}).narness("check", "-v")
+    assert "token: [secret]" in told.stderr
     assert "a GitHub token" in told.stderr
     assert token[4:14] not in told.stdout + told.stderr
     kept = [file for file in tmp_path.rglob("results/*") if file.is_file()]

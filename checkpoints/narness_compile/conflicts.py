@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from narness.api import Finding, Job, Project, Scan
-from narness_compile.manifests import is_reported_elsewhere
 
 # A row of `=` alone is an underline. SEARCH and REPLACE are a format for edits, which prompts quote.
 MARKER = r"(?m)^(?:<{7}|>{7}) (?!SEARCH$|REPLACE$|ORIGINAL$|UPDATED$)[^\s<>].*(?<![<>])$"
@@ -19,7 +18,7 @@ class ConflictMarkers(Scan[Project]):
 
     def search(self, job: Job[Project]) -> Iterator[Finding]:
         for path, text in self.texts(job, job.files):
-            if has_markers(text) and not (path.endswith(QUOTING) or is_reported_elsewhere(job.tree, path)):
+            if has_markers(text) and not path.endswith(QUOTING):
                 yield from self.new(job, path, text, partial(self._conflicts, path))
 
     def _conflicts(self, path: str, text: str) -> Iterator[tuple[str, Finding]]:

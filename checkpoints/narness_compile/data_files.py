@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from narness.api import SYNTAX, Finding, Job, Project, Scan, without_credentials
 from narness_compile.conflicts import has_markers
-from narness_compile.manifests import is_reported_elsewhere
 
 SUFFIXES = (".json", ".jsonc", ".yaml", ".yml", ".toml")
 BROKEN_ON_PURPOSE = r"(?i)(?<![a-z])(invalid|broken|bad|malformed|corrupt(ed)?|unpars(e)?able)(?![a-z])"
@@ -42,7 +41,7 @@ class DataFiles(Scan[Project]):
     def _is_excused(self, job: Job[Project], path: str, text: str) -> bool:
         return bool(
             has_markers(text)  # which is the finding to mend
-            or is_reported_elsewhere(job.tree, path)
+            or path == "narness.toml"  # which is reported when it is loaded
             or re.search(BROKEN_ON_PURPOSE, path)
             or job.tree.is_foreign(path)
         )

@@ -10,6 +10,7 @@ from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.model.tree import Tree
+from narness.system.credentials import without_credentials
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,11 @@ def ask(check: AnyCheck, job: Job[Project]) -> Answer:
 
 
 def at_home(text: str, tree: Tree) -> str:
-    """A snapshot's place is of no use to the reader, and would make one message look like two."""
-    text = text.replace(str(tree.root), str(tree.home))
+    """A snapshot's place is of no use to the reader, and would make one message look like two.
+
+    A key or a token that a tool quotes is taken out too, before any report or cache gets it.
+    """
+    text = without_credentials(text).replace(str(tree.root), str(tree.home))
     return text.replace(f"{tree.root.parent}/", f"{tree.home.parent}/") if tree.is_snapshot else text
 
 

@@ -106,7 +106,9 @@ def _dependents(jobs: Jobs, touched: Sequence[Share]) -> Iterator[Share]:
 
 def _can_reach_others(share: Share) -> bool:
     paths = [*(share.change or ()), *share.links]
-    return any(not (share.project.is_test(path) or path.endswith((".md", ".rst"))) for path in paths)
+    with suppress(Error):  # a broken manifest is reported when its project is checked
+        return any(not (share.project.is_test(path) or path.endswith((".md", ".rst"))) for path in paths)
+    return True
 
 
 def _all_in(language: type[Project], jobs: Jobs) -> list[Project]:

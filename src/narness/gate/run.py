@@ -10,6 +10,7 @@ from narness.gate import config_changes, fix, plan, project_hooks, runner, shard
 from narness.gate.baseline import LastCheck
 from narness.gate.cache import Cache
 from narness.gate.context import Context
+from narness.gate.echoes import without_echoes
 from narness.gate.evaluator import Evaluator
 from narness.gate.jobs import Jobs
 from narness.gate.plan import Plan, Step
@@ -114,7 +115,7 @@ def _judge(planned: PlannedRun, watch: runner.Watcher) -> Report:
     if fixed:
         return Report(base=None, fixed=tuple(sorted(fixed)))
     gaps = unchecked.find(planned, results)
-    results = without_superseded_warnings(results)
+    results = without_echoes(without_superseded_warnings(results))
     # Where no hook ran there is nothing to say, but for the gaps.
     results = [each for each in results if (each.tool, each.status) != (project_hooks.TOOL, "skipped")]
     if context.base and not request.mid_edit:

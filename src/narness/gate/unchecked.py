@@ -45,7 +45,11 @@ def find(planned: PlannedRun, results: Sequence[Result]) -> list[Unchecked]:
     if context.request.moment != "edit":
         from narness.gate import other_checkers
 
-        found += other_checkers.find(planned, results)
+        try:
+            found += other_checkers.find(planned, results)
+        except Error as error:
+            if not any(each.reason == str(error) for each in results):  # else a check has said so
+                raise
     return sorted(each for each in set(found) if not planned.waivers.covers(_as_finding(each)))
 
 

@@ -4,10 +4,11 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from narness.api import SYNTAX, Check, Finding, Job, Skip, join
+from narness.api import SYNTAX, Check, Error, Finding, Job, Skip, join
 from narness.languages.typescript.checker_calls import Call, calls_of, is_given_by_workflow
 from narness.languages.typescript.project import TypeScriptProject
 
@@ -44,7 +45,9 @@ class Oxlint(Check[TypeScriptProject]):
         self.additional = self.incidental = beside
 
     def applies_to(self, project: TypeScriptProject) -> bool:
-        return not self.additional or bool(self.named(project))
+        with suppress(Error):  # a broken package.json is no reason to end the whole run
+            return not self.additional or bool(self.named(project))
+        return False
 
     def named(self, project: TypeScriptProject) -> str | None:
         found = [*project.nearest(SETTINGS), *(call.manifest for call in calls_of(project, self.tool))]
