@@ -47,9 +47,7 @@ class Call(NamedTuple):
         if self.hook:
             kind, types = KINDS.get(posixpath.splitext(path)[1]), {*self.hook.types} - {"file", "text"}
             return self.hook.takes(path) and not (kind and types and kind not in types)
-        return not self.targets or any(
-            within(path, each) or matches([f"/{each}"], path) for each in self.targets
-        )
+        return not self.targets or any(within(path, each) or _expands_to(each, path) for each in self.targets)
 
 
 class Usage:
@@ -139,6 +137,11 @@ def _calls(
         words = [*(word.strip("\"'") for word in after_program), *(hook.args or ())]
         if _judges(calling, words):
             yield Call(PRE_COMMIT_CONFIG, _split(calling, words)[0], (), hook)
+
+
+def _expands_to(glob: str, path: str) -> bool:
+    """As in a shell, a wildcard does not stand for a hidden file or folder."""
+    return matches([f"/{glob}"], path) and ("/." in f"/{glob}" or "/." not in f"/{path}")
 
 
 def _place(folder: str, target: str) -> str:

@@ -1,12 +1,15 @@
 """A declared tool that runs only where the project asks for it."""
 
 import posixpath
+import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from narness.model.config import Command
+from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.system import schema
@@ -60,6 +63,22 @@ class Tool(CommandCheck):
     def version(self, job: Job[Project]) -> str:
         output = job.run(job.tool, "--version", ok=None, merge=True)
         return job.run(job.tool, "version").stdout if output.code else output.stdout
+
+    def run(self, job: Job[Project]) -> Iterator[Finding]:
+        """Another version than the project's has other rules, so it only warns."""
+        pin = self.use_in(job.project).pinned_version
+        if not pin or re.search(rf"(?<![\d.]){re.escape('.'.join(pin.split('.')[:2]))}\b", self.version(job)):
+            return iter(super().run(job))
+        lack = f"{PRE_COMMIT_CONFIG} asks for {self.program} {pin}, and PATH has another version"
+        job.pass_over([PRE_COMMIT_CONFIG], f"{lack}; run `pre-commit install-hooks`")
+        found = (
+            [] if self.command.rewrites else [replace(each, severity="warning") for each in super().run(job)]
+        )
+        job.pass_over(path for path in self.reads(job) if path != PRE_COMMIT_CONFIG)
+        return iter(found)
+
+    def inputs(self, job: Job[Project]) -> object:
+        return super().inputs(job), self.use_in(job.project).pinned_version
 
     def taken(self, job: Job[Project], paths: Sequence[str]) -> list[str]:
         found = super().taken(job, paths)

@@ -25,6 +25,9 @@ Languages = Callable[[], Mapping[str, type[Project]]]
 MANIFESTS = re.compile(
     r"package\.json|(pyproject|tox|pixi)\.toml|tox\.ini|setup\.(cfg|py)|noxfile\.py|Pipfile|.*requirements.*\.(txt|in)"
 )
+NO_USE = re.compile(
+    r"(?:^| )# .*|^\[tool\.ruff\..*", re.M
+)  # comments, and ruff's tables for other tools' rules
 ENVIRONMENTS = (".venv/bin", "venv/bin", "node_modules/.bin")
 
 
@@ -42,13 +45,16 @@ class Use:
         command, project = self._command, self._project
         if command.unless and any(command.unless in text for text in _texts(project)):
             return None
+        call = self._usage.call if self._is_mentioned else None
+        if call and call.hook and call.hook.is_manual:  # the project chose not to enforce it
+            return None
         if found := project.nearest(command.settings):
             return found[0]
         if not self._is_mentioned:
             return None
         declared = (each.declares(name) for name in command.packages for each in self._projects)
         with suppress(Error):  # a manifest that does not parse is reported where it is judged
-            return self._table_file or self._caller or next(filter(None, declared), None)
+            return self._table_file or self._usage.source or next(filter(None, declared), None)
         return None
 
     @property
@@ -59,11 +65,6 @@ class Use:
             return ""
         found = next(iter(project.nearest(self._command.settings)), None) or self._table_file
         return os.path.relpath(f"/{found}", f"/{project.root}") if found else ""
-
-    @property
-    def _caller(self) -> str | None:
-        call = self._usage.call
-        return call.source if call and not (call.hook and call.hook.is_manual) else None
 
     @property
     def _table_file(self) -> str | None:
@@ -114,6 +115,17 @@ class Use:
     @cached_property
     def program(self) -> Path | None:
         """The copy in the project's environment, or else that of its hook, or else the one on PATH."""
+        return self._own_program or self._project.find_tool(self._command.run[0])
+
+    @property
+    def pinned_version(self) -> str | None:
+        """The one that its hook asks for, if only the copy on PATH is at hand."""
+        hooks = pre_commit_hooks(self._project.tree, self._command.hooks)
+        pins = (hook.version for hook in hooks if self._command.run[0] in hook.repo.lower())
+        return None if self._own_program else next(pins, None)
+
+    @cached_property
+    def _own_program(self) -> Path | None:
         project, name = self._project, self._command.run[0]
         tree, usual = project.tree, project.find_tool(name)
         if usual and (usual.is_relative_to(tree.home) or str(usual) != shutil.which(name)):
@@ -124,7 +136,7 @@ class Use:
             for hook in pre_commit_hooks(tree, self._command.hooks):
                 yield from (each / "bin" for each in hook_environments(hook))
 
-        return next((each / name for each in folders() if shutil.which(each / name)), usual)
+        return next((each / name for each in folders() if shutil.which(each / name)), None)
 
     @cached_property
     def _is_mentioned(self) -> bool:
@@ -190,7 +202,7 @@ def _texts(project: Project) -> list[str]:
         lists = [project.path(f"requirements/{each.name}") for each in project.folder.glob("requirements/*")]
         shared = ["package.json", "pyproject.toml", "setup.cfg", "tox.ini", "noxfile.py", "Cargo.toml"]
         paths = {PRE_COMMIT_CONFIG, *task_files(project), *project.nearest({*names, *shared}), *lists}
-        project.kept[MANIFESTS] = [tree.text(path) for path in paths]
+        project.kept[MANIFESTS] = [NO_USE.sub("", tree.text(path)) for path in paths]
     texts: list[str] = project.kept[MANIFESTS]
     return texts
 
