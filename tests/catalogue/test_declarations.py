@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 
 import pytest
@@ -59,6 +60,11 @@ def test_another_version_than_the_hook_pins_only_warns_and_a_manual_hook_asks_fo
     checked = repo.write({"a.sh": BAD_SCRIPT}).check("--fast", "--only", "lint")
     assert (checked.code, levels(checked)) == (0, [("a.sh", "SC2086", "warning")])
     assert "asks for shellcheck 0.4.0.1" in checked.report["unchecked"][0]["reason"]
+
+    own = repo.write({".gitignore": "node_modules\n"}).root / "node_modules/.bin/shellcheck"
+    own.parent.mkdir(parents=True)
+    own.symlink_to(shutil.which("shellcheck"))
+    assert repo.check("--fast", "--only", "lint").code == 1
     assert repo.write(hooks(stages=["manual"])).check("--fast", "--only", "lint").findings == []
 
 
@@ -69,6 +75,11 @@ def test_a_missing_tool_is_unchecked_unless_the_configuration_names_it(repo):
     (gap,) = checked.report["unchecked"]
     assert (checked.code, gap["path"]) == (0, "stylua.toml")
     assert "conda install -c conda-forge stylua" in gap["reason"]
+
+    hook = {"repo": "https://example.com/stylua", "rev": "v2", "hooks": [{"id": "stylua"}]}
+    repo.write({".pre-commit-config.yaml": json.dumps({"repos": [hook]})})
+    (gap,) = repo.check("--only", "format,lint", env=path).report["unchecked"]
+    assert "install-hooks" in gap["reason"]
 
     repo.write({"narness.toml": "[checkpoints.format]\nenabled = true\n[catalogue]\nstylua = true\n"})
     assert repo.check("--only", "format", env=path).result("format")["status"] == "error"

@@ -4,19 +4,23 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from narness.gate import tools
+from narness.gate import project_hooks, tools
 from narness.gate.planned import PlannedRun
 from narness.gate.report import Result, Unchecked
 from narness.model.check import AnyCheck
 from narness.model.project import Project, join
 from narness.toolkit.invocations import invocations
+from narness.toolkit.pre_commit import pre_commit_hooks
 
 
 def find(planned: PlannedRun, results: Sequence[Result]) -> Iterator[Unchecked]:
     config, outline = planned.context.config, planned.outline
-    yield from (gap for _, _, gap in not_installed(planned, results))
+    yield from (
+        gap for check, _, gap in not_installed(planned, results) if not is_left_to_its_hook(planned, check)
+    )
     covered = {posixpath.basename(word) for command in config.commands for word in command.run}
     covered |= {each.tool for each in outline.checks if each.incidental}  # they answer for themselves
+    covered |= config.catalogue.keys()
     covered |= {result.tool for result in results if result.tool}
     covered |= {step.check.tool for step in planned.elsewhere if not isinstance(step, Result)}
     projects = (share.project for share in outline.shares if any(map(share.project.speaks, share.files)))
@@ -46,6 +50,13 @@ def not_installed(
             place = (check.checkpoint, project.language, project.root, check.tool)
             if check.additional and check.language == project.language and place in skipped:
                 yield from ((check, project, gap) for _, gap in _missing(project, [check]))
+
+
+def is_left_to_its_hook(planned: PlannedRun, check: AnyCheck) -> bool:
+    """The check of the project's hooks either runs such a tool or says that it could not."""
+    context = planned.context
+    runs_hooks = context.request.moment != "edit" and project_hooks.are_due(context, planned.outline.forms)
+    return runs_hooks and bool(pre_commit_hooks(context.tree, check.hooks))
 
 
 def _missing(project: Project, checks: Sequence[AnyCheck]) -> Iterator[tuple[str, Unchecked]]:

@@ -39,7 +39,7 @@ def find(planned: PlannedRun, results: Sequence[Result]) -> list[Unchecked]:
     if "compile" in asked or "lint" in asked:
         named = {each.path for each in found if each.checkpoint != "test"}
         unread = (path for path in _unread(planned, results) if path not in named)
-        found += [_account_for(planned, path, results) for path in unread]
+        found += filter(None, (_account_for(planned, path, results) for path in unread))
     if "test" in asked and context.config.checkpoints["test"].enabled is not False:
         found += _unrun_suites(planned, results, {each.path for each in found})
     if context.request.moment != "edit":
@@ -114,13 +114,13 @@ def _sources(planned: PlannedRun, result: Result) -> list[str]:
     return [path for path in planned.context.files if project and project.speaks(path) and project.owns(path)]
 
 
-def _account_for(planned: PlannedRun, path: str, results: Sequence[Result]) -> Unchecked:
+def _account_for(planned: PlannedRun, path: str, results: Sequence[Result]) -> Unchecked | None:
     """A tool that would have read the file, and is not installed, is named once for all its files."""
     from narness.gate import other_checkers
 
     for check, project, gap in other_checkers.not_installed(planned, results):
         if isinstance(check, CommandCheck) and check.command.paths and check.concerns(project, [path]):
-            return gap
+            return None if other_checkers.is_left_to_its_hook(planned, check) else gap
     return Unchecked(path, "compile", _why_unread(planned, path, results))
 
 

@@ -74,6 +74,15 @@ def hook_environments(hook: PreCommitHook) -> Iterator[Path]:
     )
 
 
+def hook_program_folders(hook: PreCommitHook) -> Iterator[Path]:
+    """The `bin` of each environment that is installed for a hook, in whatever language."""
+    for clone in matching_clones(clones_of_pre_commit(), hook.repo, hook.rev, hook.dependencies):
+        yield from (state.parent / "bin" for state in sorted(clone.glob("*/.install_state_v*")))
+    yield from (
+        folder / "bin" for folder, _ in environments_of_prek("*", hook.repo, hook.rev, hook.dependencies)
+    )
+
+
 def prek_home() -> Path:
     return _home("PREK_HOME", "prek")
 

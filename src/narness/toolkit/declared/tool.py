@@ -19,7 +19,7 @@ from narness.toolkit.declared import selection
 from narness.toolkit.declared.fixer import Fixer
 from narness.toolkit.declared.use import Languages, Use, calling_of, commands_in, use_of
 from narness.toolkit.invocations import is_task_file
-from narness.toolkit.pre_commit import PRE_COMMIT_CONFIG
+from narness.toolkit.pre_commit import PRE_COMMIT_CONFIG, pre_commit_hooks
 from narness.toolkit.usage import calls_in
 
 
@@ -56,6 +56,11 @@ class Tool(CommandCheck):
 
     def locate(self, project: Project) -> Path | None:
         return super().locate(project) if "/" in self.program else self.use_in(project).program
+
+    def install_hint(self, project: Project) -> str:
+        hooks = pre_commit_hooks(project.tree, self.hooks)
+        is_hosted = any(hook.repo != "local" and not hook.id.endswith("-system") for hook in hooks)
+        return "pre-commit install-hooks" if is_hosted else super().install_hint(project)
 
     def searched(self, project: Project) -> str:
         return f"the project's environment{', its hooks' if self.hooks else ''} and PATH"

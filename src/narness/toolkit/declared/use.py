@@ -16,7 +16,7 @@ from narness.system.jsonc import parse_jsonc
 from narness.toolkit.invocations import invocations, invocations_in, task_files
 from narness.toolkit.invocations.carrying import carried_variables
 from narness.toolkit.invocations.script import Invocation, read_script
-from narness.toolkit.pre_commit import PRE_COMMIT_CONFIG, hook_environments, pre_commit_hooks
+from narness.toolkit.pre_commit import PRE_COMMIT_CONFIG, hook_program_folders, pre_commit_hooks
 from narness.toolkit.usage import Calling, Usage
 
 Languages = Callable[[], Mapping[str, type[Project]]]
@@ -134,7 +134,7 @@ class Use:
         def folders() -> Iterator[Path]:
             yield from (top / each for top in (tree.home, tree.main) if top for each in ENVIRONMENTS)
             for hook in pre_commit_hooks(tree, self._command.hooks):
-                yield from (each / "bin" for each in hook_environments(hook))
+                yield from hook_program_folders(hook)
 
         return next((each / name for each in folders() if shutil.which(each / name)), None)
 
