@@ -130,6 +130,16 @@ def test_two_formatters_mend_one_file(repo):
     assert (checked.code, repo.read("a.py")) == (0, "import os\nimport sys\n\nprint(os, sys)\n")
 
 
+@pytest.mark.usefixtures("installed")
+def test_a_call_from_above_counts_for_the_project_that_it_names(repo):
+    task = "lint:\n\tpycodestyle --config=ci/style.cfg api/shop\n"
+    repo.commit(
+        {"Makefile": task, "ci/style.cfg": "[pycodestyle]\nselect = E225\n", "api/pyproject.toml": PYTHON}
+    )
+    repo.write({"api/shop/a.py": "a=1  #b\n", "api/b.py": "a=1\n"})
+    assert repo.check("--only", "lint").located == [("api/shop/a.py", 1, "E225")]
+
+
 def test_a_projects_own_tool_takes_the_same_keys(repo):
     script = "import sys\nfor name in sys.argv[1:]: print(f'{name}|2|R1|no good')\nsys.exit(4)\n"
     regex = r"(?P<path>.+)\|(?P<line>\d+)\|(?P<rule>\w+)\|(?P<message>.+)"

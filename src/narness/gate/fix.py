@@ -33,6 +33,7 @@ class Fixes:
                     yield path
 
     def _format(self, step: Step, path: str) -> bool:
+        """Say whether this is the run's first change to the file."""
         context = self._jobs.context
         with self._lock:
             original = self._originals.setdefault(path, context.tree.read(path))
@@ -49,7 +50,7 @@ class Fixes:
             if not save(context, path, self._saved.get(path, original), formatted):
                 return False
             self._steps[path], self._saved[path] = steps, formatted
-            return True
+            return len(steps) == 1
 
 
 def _candidates(jobs: Jobs, step: Step) -> list[str]:

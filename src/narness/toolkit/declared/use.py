@@ -6,11 +6,12 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from narness.model.config import Command
-from narness.model.project import Project, join
+from narness.model.project import Project, join, within
 from narness.system.errors import Error
 from narness.system.jsonc import parse_jsonc
 from narness.toolkit.invocations import invocations, invocations_in, task_files
@@ -156,7 +157,7 @@ class Use:
 
     def _commands(self, mentioning: str) -> Iterator[Invocation]:
         project, name = self._project, calling_of(self._command).command.split()[0]
-        yield from invocations(project, mentioning)
+        yield from (_as_own(each, project) for each in invocations(project, mentioning))
         for path in project.nearest(["package.json"]):
             yield from commands_in(path, project.tree.text(path))
         for source, words in (task for each in self._projects for task in each.own_tasks(name)):
@@ -189,6 +190,22 @@ def commands_in(path: str, text: str) -> list[Invocation]:
     scripts, folder = _json(text).get("scripts"), posixpath.dirname(path) or "."
     bodies = map(str, scripts.values()) if isinstance(scripts, dict) else ()
     return [each for body in bodies for each in read_script(path, body, {}, folder)]
+
+
+def _as_own(call: Invocation, project: Project) -> Invocation:
+    """A call from above that names a path in the project, as it would be written in the project's folder."""
+    if within(call.folder, project.root) or not any(
+        within(join(call.folder, w), project.root) for w in call.words
+    ):
+        return call
+
+    def moved(word: str) -> str:
+        name, equals, value = word.rpartition("=")
+        path = join(call.folder, value)
+        is_path = value and (within(path, project.root) or project.tree.exists(path))
+        return name + equals + os.path.relpath(f"/{path}", f"/{project.root}") if is_path else word
+
+    return replace(call, words=(call.words[0], *map(moved, call.words[1:])), folder=project.root)
 
 
 def _texts(project: Project) -> list[str]:
