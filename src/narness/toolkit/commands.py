@@ -2,8 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +10,6 @@ from typing import Any
 
 from narness.formats import lines, tap
 from narness.formats.records import Problem
-from narness.model import code
 from narness.model.check import AnyCheck, BuiltIn, Check
 from narness.model.config import COVERAGE_FORMATS, TEST_FORMATS, Command
 from narness.model.finding import Finding
@@ -24,7 +22,6 @@ from narness.system.display import COLOUR_CODE, count
 from narness.system.errors import Skip
 from narness.system.process import Output
 from narness.toolkit import reported
-from narness.toolkit.coverage import LineMeter, Measurement
 from narness.toolkit.declared import folders, selection
 from narness.toolkit.declared.use import Use, use_of
 
@@ -289,35 +286,6 @@ class CommandCheck(Check[Project]):
         return shlex.join(self._words(job, words, [path]) if path else words)
 
 
-class CoverageCommand(LineMeter[Project], CommandCheck):
-    """A command that runs the tests and reports which lines they ran."""
-
-    def counts(self, job: Job[Project], path: str) -> bool:
-        return bool(
-            self.taken(job, [path]) and code.language_of(job.tree, path)
-        ) and not code.looks_like_test(path)
-
-    def run_tests(self, job: Job[Project]) -> bool:
-        return True  # `measure` does
-
-    def measure(self, job: Job[Project]) -> Measurement:
-        output, reports = self.call(job)
-        hits: dict[str, Counter[int]] = defaultdict(Counter)
-        for name, by_line in (each for report in reports for each in report.items()):
-            hits[name].update(by_line)
-        measurement = reported.measurement_of(job, dict(hits))
-        if output.code or not measurement.files:
-            raise output.failure("" if output.code else "reported on no file of the repository")
-        suffixes = tuple({posixpath.splitext(path)[1] for path in measurement.files})
-        changed = (path for path in job.files if self.counts(job, path) and path not in measurement.files)
-        left_out = [path for path in changed if self.command.paths or path.endswith(suffixes)]
-        job.pass_over(left_out, f"the report of {self.tool} leaves it out; have a test load it")
-        return measurement
-
-    def executable_lines(self, job: Job[Project], path: str) -> Collection[int]:
-        return ()
-
-
 class CommandSuite(Runner[Project], BuiltIn[Project]):
     """The commands that name their tests, as one suite that replay can run in a trial."""
 
@@ -333,4 +301,8 @@ def check_for(command: Command) -> AnyCheck:
         from narness.toolkit.declared.fixer import Fixer
 
         return Fixer(command)
-    return (CoverageCommand if command.format in COVERAGE_FORMATS else CommandCheck)(command)
+    if command.format in COVERAGE_FORMATS:
+        from narness.toolkit.declared.coverage import CoverageCommand
+
+        return CoverageCommand(command)
+    return CommandCheck(command)
