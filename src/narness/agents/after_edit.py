@@ -2,7 +2,6 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from narness.gate import run
 from narness.gate.report import Report
 from narness.gate.request import Request
 from narness.reports import text, wording
-from narness.system.display import printable
 from narness.system.files import stamp
 from narness.system.git import Repository
 
@@ -45,22 +43,10 @@ def answer(event: Event, request: Request | None = None) -> Answer:
         shown = [text.name(each) for each in found if f"{wording.place(each)} " in block]  # not those cut off
         state.shown[event.agent] = shown
         told = state.warned.setdefault(event.agent, [])
-        warnings = "\n".join(filter(None, [notices.for_agent(report, told), *_about_files(report, told)]))
+        warnings = notices.for_agent(report, told)
     if any(result.status == "error" for result in report.results) and not block:
         return Answer(context=warnings, trouble=f"narness:\n{feedback.of(report)}")
     return Answer(block=block, context="" if block else warnings, formatted=report.fixed)
-
-
-def _about_files(report: Report, told: list[str]) -> Iterator[str]:
-    """Once each, the warnings about what the edit itself brought in, as for an edit to a generated file."""
-    results = (each for each in report.results if each.checkpoint in ("compile", "lint", "invariants"))
-    found = [each for result in results for each in result.findings if each.about == "change"]
-    warnings = [each for each in found if each.severity == "warning" and text.name(each) not in told]
-    for each in warnings[: notices.MOST_LINES]:
-        told.append(text.name(each))
-        yield printable(
-            f"narness, without blocking: {wording.place(each)} {each.rule}: {each.why}\n  fix: {each.fix}"
-        )
 
 
 def _check(where: Repository | Path, edited: list[Path], session: Session, request: Request) -> Report:

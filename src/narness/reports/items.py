@@ -12,6 +12,8 @@ Kind = Literal["red", "error", "pending", "waived", "loosened", "warned", "unche
 
 # Advice on what else to test. The other warnings of test discipline say that something was given up.
 ADVICE = ("untested-source", "change-unproven")
+# Of these, only a warning about what the change itself brought in is told, such as a token in a test.
+STATIC = ("compile", "lint", "invariants")
 LINE_NUMBER = re.compile(r"(?<=\w):\d+")
 
 
@@ -64,6 +66,8 @@ def to_notice(report: Report) -> list[Item]:
 def _kind(result: Result, finding: Finding) -> Kind | None:
     if finding.severity == "error":
         return "red"
+    if result.checkpoint in STATIC and finding.about == "change":
+        return "warned"
     if result.checkpoint != "test-discipline" or finding.rule in ADVICE:
         return None
     return "loosened" if finding.rule == GATE_WEAKENED else "warned"
