@@ -125,10 +125,11 @@ class CommandCheck(Check[Project]):
     ) -> Output:
         """Run the program in a folder that stands for the project's."""
         program, *args = self._words(job, words, paths)
-        use = self.use_in(job.project)
-        if job.program and "/" not in program and job.program != job.project.find_tool(program):
-            program = str(job.program)
-        return job.run(program, *args, ok=EXIT_CODES, cwd=folder, env=use.variables(job.program), **rest)
+        found = self.locate(job.project)  # not the job's, which for a replay is another check's
+        if found and "/" not in program and found != job.project.find_tool(program):
+            program = str(found)
+        env = self.use_in(job.project).variables(found)
+        return job.run(program, *args, ok=EXIT_CODES, cwd=folder, env=env, **rest)
 
     def _words(self, job: Job[Project], words: Sequence[str], paths: Sequence[str]) -> list[str]:
         use, given = self.use_in(job.project), [job.argument(path) for path in paths]

@@ -174,14 +174,18 @@ class BaseSettings(BuiltIn[Project]):
         checks = [each for each in self._checks if (each.checkpoint, each.tool) == (checkpoint, earlier.tool)]
         errors = [each for each in earlier.findings if each.severity == "error"]
         errors = [each for each in errors if not any(check.needs_setting(each) for check in checks)]
-        now = by_place(self.actual).get(place)
-        if errors or not has_run(now):
+        results = by_place(self.actual)
+        if errors or not has_run(results.get(place)):
             outcome = self._now(checkpoint, fresh=any(each.about == "test" for each in errors))
-            now = by_place(outcome.results).get(place)
+            results = by_place(outcome.results)
             errors = [each for each in errors if each.identity not in outcome.passed]
+        now = results.get(place)
+        # A project's tool may have moved to beside another, which the change brought in.
+        beside = [each for at, each in results.items() if at == place or (place[1] and at[:3] == place[:3])]
         shown = {
             (each.path, each.line, each.identity)
-            for each in (now.findings if now else ())
+            for result in beside
+            for each in result.findings
             if each.severity == "error"
         }
         hidden = [each for each in errors if (each.path, each.line, each.identity) not in shown]
