@@ -182,7 +182,7 @@ def test_an_agent_hears_at_the_edit_and_at_the_stop_in_a_repository_of_no_langua
         assert "site.yaml:2:3 compile syntax" in heard.agent + heard.specific.get("reason", "")
     assert agent.write("site.yaml", "a: 2\n").code == 0
     repo.write({"site.yaml": "a: 1\n"})  # any other change might be the generator's input
-    assert "out.txt:2 generated-file" in agent.send("Stop").person
+    assert "out.txt:4 generated-file" in agent.send("Stop").person
 
 
 def test_python_imports_that_the_project_does_not_declare(repo):
