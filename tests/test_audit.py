@@ -56,6 +56,7 @@ def outcome(checked):
 
 
 @osv_scanner
+@pytest.mark.slow
 def test_a_finding_gives_the_package_the_advisory_the_fix_and_the_line(repo, service):
     repo.commit(python("safe==1.0\n"))
     repo.write({"requirements.txt": "safe==1.0\nLeaky_Pipe==2.9.0\ndoomed==3\n"})
@@ -100,6 +101,7 @@ def test_the_fast_form_reads_only_changed_lock_files(repo):
 
 
 @osv_scanner
+@pytest.mark.slow
 def test_every_python_lock_format(repo):
     leaky = ("leaky-pipe", "1.0.0", "")
     pipfile = {
@@ -237,6 +239,7 @@ def test_osv_scanner_online(repo, service, tmp_path):
 
 
 @osv_scanner
+@pytest.mark.slow
 def test_an_unreachable_service_is_a_skip_that_enabled_makes_an_error(repo):
     result = audit(repo.write(python("doomed==3\n", "")), "--all").result("audit")
     assert result["status"] == "skipped"

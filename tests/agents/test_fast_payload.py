@@ -65,6 +65,7 @@ def test_the_file_is_formatted_unless_it_was_unformatted_before(repo, base, orig
     assert (edit(repo, "a.py", "a=1\nb=2\n", original).returncode, repo.read("a.py")) == (0, after)
 
 
+@pytest.mark.slow
 def test_what_the_next_edit_may_settle_waits(repo):
     repo.commit(RUFF)
     assert edit(repo, "new.py", "import os\n\n\ndef f():\n    return 1\n").returncode == 0
@@ -99,6 +100,7 @@ def test_a_pipe_that_stays_open_does_not_hang_it(repo, sent, code):
         assert run.wait(60) == code
 
 
+@pytest.mark.slow
 def test_a_payload_over_the_limit_is_refused(repo):
     done = repo.narness("check", "--fast", stdin=payload(repo.root / "a.py", "x" * (65 << 20)), env=HOST)
     assert (done.returncode, "over the limit of 64 MB" in done.stderr) == (1, True)

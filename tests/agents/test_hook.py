@@ -45,6 +45,7 @@ def test_a_session_starts_with_a_short_introduction(project, host):
     assert "narness" in said["additionalContext"] and len(said["additionalContext"]) < 350
 
 
+@pytest.mark.slow
 def test_where_feedback_replaces_the_result_it_says_that_the_edit_was_applied(project):
     gemini = send(project.write({"a.py": BAD}), "gemini-edit")
     codex = send(project.write({"a.py": None, "c.py": BAD, "lib/b.py": "y = gone\n"}), "codex-edit")
@@ -57,6 +58,7 @@ def test_where_feedback_replaces_the_result_it_says_that_the_edit_was_applied(pr
     )
 
 
+@pytest.mark.slow
 def test_an_agent_whose_host_will_not_tell_it_of_formatting_is_told(project):
     done = send(project.write({"a.py": "x=2\n"}), "gemini-edit")
     assert json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"] == "narness formatted a.py."

@@ -70,6 +70,7 @@ def test_literals_and_qualifiers_survive_any_layout():
         assert re.findall(fixed, after) == re.findall(fixed, before)
 
 
+@pytest.mark.slow
 def test_the_list_and_the_larger_savings(repo):
     shared = "Prices are whole cents everywhere, and only the view turns them into decimals.\n"
     repo.commit(

@@ -94,6 +94,7 @@ def test_a_stricter_or_rearranged_gate_is_not(guarded):
     assert weakenings(guarded) == []
 
 
+@pytest.mark.slow
 def test_the_change_is_judged_by_the_bases_configuration_until_it_is_waived(guarded):
     hiding = CONFIG.replace('"vendor/**"]', '"vendor/**", "src/**"]')
     guarded.write({"narness.toml": hiding, "src/a.py": "print(1)\n"})

@@ -54,6 +54,7 @@ def test_files_saved_on_windows_give_the_same_verdict(repo):
     assert marked.findings == clean.findings
 
 
+@pytest.mark.slow
 def test_moments_pick_checkpoints_and_forms(repo):
     def forms(*args):
         return {result["checkpoint"]: result["form"] for result in repo.check(*args).report["results"]}

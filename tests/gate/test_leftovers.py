@@ -46,6 +46,7 @@ def test_only_what_narness_made_is_tidied(repo, tmp_path, temp, is_usable):
     assert all(file.exists() for file in others)
 
 
+@pytest.mark.slow
 def test_the_store_of_a_work_tree_that_is_gone_is_tidied(repo, tmp_path):
     repo.write({**RUFF, "a.py": "x = 1\n"}).check("--only", "lint")
     (used,) = tmp_path.glob("home/.cache/narness/*/used")
@@ -68,6 +69,7 @@ def test_a_fix_keeps_the_owner_and_the_hard_links(repo, tmp_path):
     assert (repo.read("owned.py"), status.st_uid, status.st_gid) == ("y = 2\n", *owner)
 
 
+@pytest.mark.slow
 def test_a_killed_fix_loses_nothing_and_its_draft_goes(repo, tmp_path):
     repo.commit(RUFF)
     repo.write({"a.py": "x=1\n", ".narness-notes": "mine\n"})

@@ -40,6 +40,7 @@ def projects(checked):
     return {result["project"] for result in checked.report["results"] if result["status"] != "skipped"}
 
 
+@pytest.mark.slow
 def test_an_edit_is_checked_in_its_project_and_in_those_that_depend_on_it(workspace):
     workspace.write({"packages/core/core.py": "def net(price: str) -> str:\n    return price\n"})
     checked = workspace.check("--fast", "--only", "compile,lint", "packages/core/core.py")
@@ -60,6 +61,7 @@ def test_the_tests_of_a_dependent_run_even_if_it_was_touched_elsewhere(workspace
     assert checked.located == [("packages/shop/tests/test_shop.py", 5, "test-failed")]
 
 
+@pytest.mark.slow
 def test_a_leaf_is_checked_alone_and_the_workspaces_lock_file_reaches_all(workspace):
     workspace.write({"packages/web/web.py": "x = 2\n"})
     assert projects(workspace.check("--only", "compile")) == {"packages/web"}

@@ -61,6 +61,7 @@ def test_a_partial_clone_is_not_made_to_download_the_repository(repo, tmp_path):
 
 
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+@pytest.mark.slow
 def test_a_file_that_git_is_told_to_overlook_is_judged(repo, flag):
     repo.commit({**RUFF, "a.py": "x = 1\n"})
     repo.write({"a.py": "import os\n"}).git("add", "a.py")

@@ -215,6 +215,7 @@ def test_a_plugin_may_choose_its_place(repo, tmp_path, option, tool):
 
 
 @pytest.mark.parametrize(("flags", "env"), [(["-v"], {}), ([], {"NARNESS_DEBUG": "1"})])
+@pytest.mark.slow
 def test_debugging_shows_commands_the_cache_and_tracebacks(repo, tmp_path, flags, env):
     env = {**env, **installed(tmp_path, PLUGIN.format(body="raise RuntimeError('deep')"))}
     repo.write({"a.py": "x = 1\n"})

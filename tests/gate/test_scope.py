@@ -34,6 +34,7 @@ def test_the_default_scope_is_staged_unstaged_and_untracked(repo):
     assert "old.py" in paths(lint(repo, "--all"))
 
 
+@pytest.mark.slow
 def test_with_nothing_changed_a_plain_call_checks_everything_and_a_call_about_a_change_passes(repo):
     repo.commit({**RUFF, "old.py": BAD, "other.py": BAD})
     plain = lint(repo)
@@ -53,6 +54,7 @@ def test_outside_git_everything_is_checked(tmp_path):
     assert lint(folder, "--staged").report["verdict"] == "error"
 
 
+@pytest.mark.slow
 def test_before_the_first_commit(repo):
     repo.write({**RUFF, "a.py": BAD, "b.py": BAD}).git("add", "a.py", "ruff.toml")
     assert (paths(lint(repo)), paths(lint(repo, "--staged"))) == (["a.py", "b.py"], ["a.py"])

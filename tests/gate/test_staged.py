@@ -34,6 +34,7 @@ def test_it_runs_in_place_when_the_index_equals_the_work_tree(repo, tmp_path):
     assert not list(tmp_path.glob("home/.cache/narness/*/change"))
 
 
+@pytest.mark.slow
 def test_commit_all_and_commit_path_are_judged_by_what_they_commit(repo):
     repo.commit({**RUFF, "a.py": "x = 1\n", "b.py": "y = 1\n"})
     install_hook(repo, "--only", "lint")

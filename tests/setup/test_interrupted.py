@@ -53,6 +53,7 @@ def test_a_rerun_mends_a_kill_at_any_write(project, tmp_path, command):
 
 
 @pytest.mark.parametrize("command", [INSTALL, UNINSTALL])
+@pytest.mark.slow
 def test_a_hook_that_was_left_aside_runs_again(project, command):
     hook = project.root / ".git/hooks/pre-commit"
     hook.rename(hook.with_suffix(".before-narness"))

@@ -3,6 +3,7 @@ import pytest
 pytestmark = pytest.mark.needs("go")
 
 
+@pytest.mark.slow
 def test_gofmt_locates_and_mends_but_leaves_testdata_alone(shop):
     shop.write({"tax/tax.go": "package tax\n\nconst  Rate = 21\n", "tax/testdata/bad.go": "not go"})
     assert shop.check("--only", "format").located == [("tax/tax.go", 3, "unformatted")]

@@ -175,6 +175,7 @@ def test_a_mypy_that_cannot_start_is_an_error(repo):
     assert "absent_plugin" in result["reason"]
 
 
+@pytest.mark.slow
 def test_a_guessed_type_binds_only_a_project_that_chose_ty(repo):
     def severities():
         found = repo.check("--only", "compile").findings

@@ -17,6 +17,7 @@ def tree_of(repo):
 
 
 @pytest.mark.needs("flake8")
+@pytest.mark.slow
 def test_a_pre_commit_hook_suggests_its_tool_unless_it_has_settings_of_its_own(repo):
     repo.commit(hooks("id: flake8", "{id: ruff-format, args: [--check]}"))
     repo.write({"a.py": "x=1\n"})

@@ -5,6 +5,7 @@ from python_support import SHOP
 LOGIC = "def f():\n    return 1\n"
 
 
+@pytest.mark.slow
 def test_a_changed_source_needs_a_test_that_names_or_reaches_it(repo):
     repo.commit(
         {**SHOP, "src/shop/old.py": LOGIC, "src/shop/tidied.py": LOGIC, "src/shop/before.py": LOGIC * 9}

@@ -52,6 +52,7 @@ def test_mangled_source_is_read(crate):
     assert errors(checked) == []
 
 
+@pytest.mark.slow
 def test_a_manifest_of_the_wrong_shape_hides_no_source(repo):
     manifests = [f"{key} = {value}\n" for key in KEYS for value in VALUES]
     for number, manifest in enumerate(manifests):

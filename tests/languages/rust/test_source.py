@@ -8,6 +8,7 @@ UGLY = "pub async fn  ugly( ) {}\n"
 
 
 @pytest.mark.needs("rustfmt")
+@pytest.mark.slow
 def test_format_fixes_only_the_edited_file_in_the_crates_edition(crate):
     crate.commit({"src/lib.rs": "pub mod old;\n", "src/old.rs": UGLY})
     crate.write({"src/lib.rs": b"pub mod old;\r\npub async fn  new( ) {}\r\n"})
@@ -38,6 +39,7 @@ def test_format_passes_over_what_cargo_fmt_would(crate):
 
 
 @pytest.mark.needs("rustfmt")
+@pytest.mark.slow
 def test_a_line_that_rustfmt_gives_up_on_is_no_syntax_error(crate):
     crate.commit({"src/lib.rs": ""})
     crate.write({"src/lib.rs": UGLY + f'fn f() {{\n    let x = \n    // why\n    g("{"a" * 120}");\n}}\n'})

@@ -64,6 +64,7 @@ def test_of_a_scripts_several_calls_the_one_for_the_whole_suite_is_made(repo):
     assert "only `jest --env node` was made" in said
 
 
+@pytest.mark.slow
 def test_mangled_files_hide_no_disabled_test(repo):
     chance = random.Random(8)
     names = [f"{number}.test.{chance.choice(['ts', 'tsx', 'js'])}" for number in range(40)]

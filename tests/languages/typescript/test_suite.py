@@ -150,6 +150,7 @@ def test_a_run_without_a_report_is_an_error(repo):
     assert "bad settings" in result["reason"]
 
 
+@pytest.mark.slow
 def test_what_cannot_run_is_a_stated_skip(repo):
     project(repo, {"a.test.js": EMPTY_TEST}, "vitest")
     (repo.root / "node_modules/@vitest").unlink()
