@@ -46,6 +46,7 @@ def test_type_checkers_get_the_names_that_programs_do():
     assert all(getattr(api, name) is not None for name in api.__all__)
 
 
+@pytest.mark.slow
 def test_a_check_loads_one_module_of_each_other_language(repo):
     repo.commit({"a.py": ""})
     script = "import sys; from narness.cli import main; main(['check', '--fast']); print(*sys.modules)"

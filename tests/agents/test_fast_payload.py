@@ -72,6 +72,7 @@ def test_what_the_next_edit_may_settle_waits(repo):
     assert {rule for _, _, rule in repo.check("--fast", "new.py").located} == {"F401", "untested-source"}
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_no_change_passes(repo, tmp_path):
     repo.commit({**RUFF, "a.py": "x = old\n", ".gitignore": "ignored.py\n"})
     assert edit(repo, "a.py", "x = old\n").returncode == 0
@@ -92,6 +93,7 @@ def test_anything_but_a_payload_means_an_ordinary_call(repo, stdin):
 
 
 @pytest.mark.parametrize(("sent", "code"), [(False, 1), (True, 2)])
+@pytest.mark.slow
 def test_a_pipe_that_stays_open_does_not_hang_it(repo, sent, code):
     repo.write({"a.py": "x = y\n"})
     with subprocess.Popen([BIN / "narness", "check", "--fast"], cwd=repo.root, stdin=subprocess.PIPE) as run:

@@ -49,6 +49,7 @@ def test_what_a_prompt_asks(meant, prompts):
     assert {prompt: in_prompt(prompt) for prompt in prompts} == dict.fromkeys(prompts, meant)
 
 
+@pytest.mark.slow
 def test_a_switch_lasts_for_its_session_alone(repo):
     agent, other = Agent(repo), Agent(repo, "two")
     assert agent.prompt("Fix it").agent == ""

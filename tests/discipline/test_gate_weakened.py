@@ -110,6 +110,7 @@ def test_the_change_is_judged_by_the_bases_configuration_until_it_is_waived(guar
     assert len(weakenings(guarded.write({"narness.toml": waived.replace("80", "10")}))) == 1
 
 
+@pytest.mark.slow
 def test_a_first_configuration_may_exclude_what_the_change_does_not_touch(repo):
     repo.commit({"vendor/a.py": "a = 1\n"})
     assert weakenings(repo.write({"narness.toml": CONFIG})) == []

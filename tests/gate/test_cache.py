@@ -86,6 +86,7 @@ def test_an_unusable_cache_folder_costs_speed_only(repo, tmp_path):
     assert essence(lint(repo)) == expected
 
 
+@pytest.mark.slow
 def test_the_cache_is_bounded(repo, tmp_path):
     lint(repo.write({**RUFF, "a.py": "x = 1\n"}))
     (results,) = tmp_path.glob("home/.cache/narness/*/results")

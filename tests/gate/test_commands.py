@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 
 def configured(repo, *run):
     text = f'[[commands]]\ncheckpoint = "lint"\nid = "own"\nrun = {json.dumps(run)}\npaths = ["*.sh"]\n'
@@ -35,6 +37,7 @@ def test_an_old_silent_failure_does_not_hide_a_new_one(repo):
     ]
 
 
+@pytest.mark.slow
 def test_it_runs_only_for_its_paths(repo):
     configured(repo, "false").commit()
     assert lint(repo.write({"a.txt": "a\n"})).result("lint")["status"] == "skipped"

@@ -29,6 +29,7 @@ def test_a_bad_configuration_names_the_file_and_the_cause(repo, text, said):
     assert (checked.code, reason.startswith("narness.toml"), said in reason) == (1, True, True), reason
 
 
+@pytest.mark.slow
 def test_it_may_stand_in_pyproject_but_not_in_both(repo):
     repo.write({"pyproject.toml": RULE.replace("[[", "[[tool.narness."), "a.py": "print(1)\n"})
     assert repo.check("--only", "invariants").located == [("a.py", 1, "no-print")]

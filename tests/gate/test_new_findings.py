@@ -65,6 +65,7 @@ def test_an_old_finding_keeps_its_identity(legacy, change):
     assert (checked.code, checked.located, checked.result("lint")["existing"]) == (0, [], 3)
 
 
+@pytest.mark.slow
 def test_a_copy_of_an_old_finding_is_new_and_it_is_the_copy_that_is_shown(legacy):
     legacy.write(
         {
@@ -101,6 +102,7 @@ def test_the_base_is_checked_with_the_changes_settings(repo):
     assert (checked.located, checked.result("lint")["existing"]) == ([("a.py", 2, "F401")], 1)
 
 
+@pytest.mark.slow
 def test_the_base_is_left_alone_while_there_is_nothing_to_compare(repo, tmp_path):
     repo.commit({"ruff.toml": RUFF, "a.py": "x = 1\n"})
     assert lint(repo.write({"a.py": "x = 2\n"})).code == 0

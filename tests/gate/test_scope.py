@@ -93,6 +93,7 @@ def test_a_linked_worktree(repo, tmp_path):
     assert lint(linked).located == [("a.py", 2, "F821")]
 
 
+@pytest.mark.slow
 def test_a_submodule_is_its_own_repository_yet_a_snapshot_has_its_files(repo, tmp_path):
     inner = Repo.create(tmp_path / "inner")
     inner.commit({**RUFF, "inner.py": BAD, "report": "a.txt:1: old\n"})
@@ -105,6 +106,7 @@ def test_a_submodule_is_its_own_repository_yet_a_snapshot_has_its_files(repo, tm
     assert lint(repo, cwd="lib").located == [("inner.py", 2, "F821")]
 
 
+@pytest.mark.slow
 def test_a_shallow_clone_is_told_how_to_fetch_its_base(repo, tmp_path):
     repo.commit({**RUFF, "old.py": BAD})
     repo.git("branch", "topic")
@@ -119,6 +121,7 @@ def test_a_shallow_clone_is_told_how_to_fetch_its_base(repo, tmp_path):
     assert paths(lint(clone, "--base", "origin/main")) == ["new.py"]
 
 
+@pytest.mark.slow
 def test_a_sparse_checkout_has_not_deleted_what_it_leaves_out(repo):
     repo.commit({**RUFF, "here/a.py": BAD, "away/b.py": BAD})
     repo.git("sparse-checkout", "set", "here")

@@ -16,6 +16,7 @@ def install_hook(repo, *flags):
     hook.chmod(0o755)
 
 
+@pytest.mark.slow
 def test_the_index_is_judged_whatever_the_work_tree_holds(repo):
     repo.commit({**RUFF, "a.py": "x = 1\n"})
     repo.write({"a.py": "x = missing\n"}).git("add", "a.py")

@@ -70,6 +70,7 @@ def test_a_nested_project_that_the_settings_leave_out_is_skipped(repo):
     assert repo.check("--only", "compile").result("compile")["status"] == "skipped"
 
 
+@pytest.mark.slow
 def test_a_syntax_error_is_one_finding(repo):
     repo.commit({"pyproject.toml": "", "a.py": PRICE})
     repo.write({"a.py": "x = 1\ndef (:\n  x = = y\n"})
@@ -143,6 +144,7 @@ def test_packages_that_are_not_installed_do_not_block(repo, tool):
     assert sorted((each["line"], each["severity"]) for each in findings) == [(2, "warning"), (3, "error")]
 
 
+@pytest.mark.slow
 def test_with_an_environment_only_a_declared_package_may_be_absent(repo):
     repo.commit(
         {"pyproject.toml": "[project]\nname = 'a'\nversion = '1'\ndependencies = ['absent-one', 'pytest']\n"}
@@ -156,6 +158,7 @@ def test_with_an_environment_only_a_declared_package_may_be_absent(repo):
     ]
 
 
+@pytest.mark.slow
 def test_ty_finds_the_python_behind_a_version_managers_shim(repo, tmp_path):
     shim = tmp_path / "shims/python3"
     shim.parent.mkdir()

@@ -2,6 +2,8 @@
 
 from textwrap import dedent, indent
 
+import pytest
+
 HEAD = "import sys, unittest, contextlib\nimport pytest\nfrom shop import net\n"
 CHECK = "assert net(10) == 8"
 
@@ -149,6 +151,7 @@ def test_what_may_be_honest_only_warns(repo):
     }
 
 
+@pytest.mark.slow
 def test_a_moved_test_is_followed_and_the_offered_waiver_clears_its_block(repo):
     other = function("assert len('ab') == 2", name="test_other")
     repo.commit({"tests/test_a.py": HEAD + function() + other, "tests/test_b.py": HEAD})
@@ -214,6 +217,7 @@ def test_a_loop_that_drops_a_case_warns(repo):
     assert judged(repo, {"loop": (table("(10, 8)", "(5, 4)"), loop)}) == {"loop": ["warning test-loosened"]}
 
 
+@pytest.mark.slow
 def test_a_test_that_goes_with_its_subject_draws_no_warning(repo):
     source = "def net(gross):\n    return gross\n"
     tests = "import shop\n\n\ndef test_net():\n    assert shop.net(1) == 1\n"

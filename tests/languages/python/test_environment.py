@@ -55,6 +55,7 @@ def test_a_shim_without_its_program_is_not_a_tool(repo, monkeypatch):
     assert project_in(repo).find_tool("mypy") is None
 
 
+@pytest.mark.slow
 def test_missing_interpreter_and_missing_pytest_are_explained(repo):
     repo.commit(SHOP)
     make_environment(repo.root / ".venv", with_tools=False)

@@ -85,6 +85,7 @@ def test_settings_that_the_tool_rejects_are_an_error(repo, settings, cause):
     assert cause in result["reason"]
 
 
+@pytest.mark.slow
 def test_taste_binds_only_a_project_that_chose_ruff(repo):
     def severities():
         return {each["rule"]: each["severity"] for each in repo.check("--only", "lint").findings}

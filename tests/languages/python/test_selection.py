@@ -26,6 +26,7 @@ def plan(repo, files):
     return done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_each_affected_test_is_chosen_with_its_reason(repo):
     repo.commit(PROJECT)
     planned = plan(repo, {"src/shop/price.py": None})

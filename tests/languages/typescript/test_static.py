@@ -189,6 +189,7 @@ def test_unused_code_waits_while_an_agent_edits(shop):
     assert shop.check("--only", "lint").located == [("src/a.ts", 1, "lint/correctness/noUnusedImports")]
 
 
+@pytest.mark.slow
 def test_invariants_and_waivers_cover_every_dialect(shop):
     rule = 'id = "no-log"\nlanguage = "typescript"\npattern = "console.log($$$)"\nwhy = "w"\nfix = "f"\n'
     shop.commit({"narness.toml": f"[[invariants]]\n{rule}"})
