@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-MEND = "mend the syntax here, or close the bracket or string that is open above it"
+from narness.api import MEND_SYNTAX
+
 # The files whose readers take comments and trailing commas.
 LENIENT_JSON = (
     r"\.jsonc$|(^|/)\.(vscode|devcontainer|zed|cursor|gemini|vim|rush)[^/]*/|(^|/)common/config/"
@@ -28,7 +29,7 @@ class Fault(NamedTuple):
     why: str
     line: int
     column: int
-    fix: str = MEND
+    fix: str = MEND_SYNTAX
     is_dialect: bool = False  # some readers take it
 
 

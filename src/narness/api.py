@@ -29,7 +29,7 @@ _NAMES_BY_MODULE = {
     "model.check": ("AnyCheck BuiltIn Check Checkpoint Engine EngineCheck Formatter P Wanted checks_in"),
     "model.code": "looks_like_test",
     "model.config": "Config Invariant Options",
-    "model.finding": "Finding GATE_WEAKENED SYNTAX ways_out",
+    "model.finding": "Finding GATE_WEAKENED MEND_SYNTAX SYNTAX ways_out",
     "model.hookspec": "hookimpl",
     "model.job": "Job",
     "model.outcomes": "TestCase Trial",
@@ -65,7 +65,7 @@ _NAMES_BY_MODULE = {
     "toolkit.discipline.statements": (
         "ascent branch_condition claims compared is_certain is_reached outcome parts text_of truth"
     ),
-    "toolkit.formatter": "FileFormatter",
+    "toolkit.formatter": "FileFormatter first_difference",
     "toolkit.impact": "FileImpact add_dependent_packages is_plain_prose reached_by_tests",
     "toolkit.invocations": "invocations invocations_in is_task_file",
     "toolkit.invocations.carrying": "carried_variables",

@@ -44,6 +44,7 @@ from narness.model.code import looks_like_test as looks_like_test
 from narness.model.config import Config as Config, Invariant as Invariant, Options as Options
 from narness.model.finding import (
     GATE_WEAKENED as GATE_WEAKENED,
+    MEND_SYNTAX as MEND_SYNTAX,
     SYNTAX as SYNTAX,
     Finding as Finding,
     ways_out as ways_out,
@@ -154,7 +155,7 @@ from narness.toolkit.discipline.statements import (
     text_of as text_of,
     truth as truth,
 )
-from narness.toolkit.formatter import FileFormatter as FileFormatter
+from narness.toolkit.formatter import FileFormatter as FileFormatter, first_difference as first_difference
 from narness.toolkit.impact import (
     FileImpact as FileImpact,
     add_dependent_packages as add_dependent_packages,

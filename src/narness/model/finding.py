@@ -4,6 +4,7 @@ from typing import Literal
 Severity = Literal["error", "warning"]
 
 SYNTAX = "syntax"  # every tool's syntax errors go by this rule, so that a report shows each only once
+MEND_SYNTAX = "mend the syntax here, or close the bracket or string that is open above it"
 GATE_WEAKENED = "gate-weakened"  # only a waiver that the change itself adds can clear this rule
 UNCHECKED = "unchecked"  # the rule by which a gap is waived
 

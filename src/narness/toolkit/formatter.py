@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from typing import TypeVar
 
 from narness.model.check import Formatter
@@ -44,3 +45,9 @@ class FileFormatter(Formatter[P]):
             return False
         formatted = decode(self.reformat(job, path, content))
         return formatted.removesuffix("\n") == decode(content).removesuffix("\n")
+
+
+def first_difference(before: str, after: str) -> int:
+    """The first line of a text that its formatter changes."""
+    pairs = enumerate(zip_longest(before.split("\n"), after.split("\n")), 1)
+    return min(next((n for n, (old, new) in pairs if old != new), 1), before.count("\n") + 1)

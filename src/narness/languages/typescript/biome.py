@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import unquote
 
-from narness.api import SYNTAX, Check, Finding, Job, Skip
+from narness.api import MEND_SYNTAX, SYNTAX, Check, Finding, Job, Skip
 from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.checker_calls import is_given
 from narness.languages.typescript.project import TypeScriptProject
@@ -57,7 +57,7 @@ def _finding(job: Job[TypeScriptProject], said: re.Match[str]) -> Finding:
     rule = said["title"]
     fix = f"rewrite it as `biome explain {rule.rpartition('/')[2]}` shows"
     if rule == "parse":
-        rule, fix = SYNTAX, "mend the syntax here, or close the bracket or string that is open above it"
+        rule, fix = SYNTAX, MEND_SYNTAX
     elif not rule.startswith("lint/"):
         fix = "correct or remove the comment or setting that the message names"
     path, why = job.path(unquote(said["path"])), unquote(said["why"])

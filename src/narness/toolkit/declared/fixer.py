@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from narness.formats import lines
-from narness.model.finding import SYNTAX, Finding
+from narness.model.finding import MEND_SYNTAX, SYNTAX, Finding
 from narness.model.job import Job
 from narness.model.project import Project
 from narness.system import files, process
@@ -13,8 +13,6 @@ from narness.system.process import Output
 from narness.toolkit.commands import FILES, CommandCheck
 from narness.toolkit.declared.folders import fill
 from narness.toolkit.formatter import FileFormatter
-
-MEND_SYNTAX = "mend the syntax here, or close the bracket or string that is open above it"
 
 
 class Fixer(CommandCheck, FileFormatter[Project]):

@@ -1,9 +1,8 @@
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
 from pathlib import Path
 
-from narness.api import SYNTAX, FileFormatter, Finding, Job, Skip, count, decode
+from narness.api import SYNTAX, FileFormatter, Finding, Job, Skip, count, decode, first_difference
 from narness.languages.go.checks import GoCheck
 from narness.languages.go.project import GoProject
 
@@ -47,8 +46,3 @@ class Gofmt(FileFormatter[GoProject]):
 def formattable(job: Job[GoProject]) -> list[str]:
     """As for `go fmt ./...`: testdata is often broken on purpose, and vendor is other people's."""
     return [path for path in job.sources if not job.project.is_hidden(path)]
-
-
-def first_difference(before: str, after: str) -> int:
-    pairs = enumerate(zip_longest(before.split("\n"), after.split("\n")), 1)
-    return min(next((n for n, (old, new) in pairs if old != new), 1), before.count("\n") + 1)

@@ -7,11 +7,11 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from narness.api import Error, Finding, Job, decode
+from narness.api import Error, Finding, Job, decode, first_difference
 from narness.languages.go import golangci
 from narness.languages.go.module import imports_in
 from narness.languages.go.project import GoProject
-from narness.languages.go.tools.gofmt import Gofmt, first_difference, formattable
+from narness.languages.go.tools.gofmt import Gofmt, formattable
 from narness.languages.go.tools.lint import GolangciLint, other_version
 
 DIFFERING = re.compile(r"^diff .*\.orig (.*\.go)\n--- ", re.M)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from types import MappingProxyType
 
-from narness.api import SYNTAX, Calling, FileFormatter, Finding, Output, Skip, count
+from narness.api import MEND_SYNTAX, SYNTAX, Calling, FileFormatter, Finding, Output, Skip, count
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
 
@@ -78,7 +78,7 @@ class PythonFormatter(PinnedCheck, FileFormatter[PythonProject]):
             for match in pattern.finditer(output.stderr):
                 said = match.groupdict()
                 why = said.get("why") or f"{self.tool} cannot parse this line"
-                fix = "mend the syntax here, or close the bracket or string that is open above it"
+                fix = MEND_SYNTAX
                 line, column = max(int(said["line"]), 1), max(int(said["column"]), 1)
                 yield Finding(job.path(said["path"]), line, SYNTAX, why, fix, column)
 

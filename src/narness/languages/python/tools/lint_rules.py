@@ -1,6 +1,6 @@
 """What narness knows of the rules that ruff and flake8 share."""
 
-from narness.api import SYNTAX
+from narness.api import MEND_SYNTAX, SYNTAX
 
 # The agent's next edit may put the name to use.
 UNUSED = frozenset(
@@ -21,7 +21,7 @@ UNUSED = frozenset(
 )
 
 FIXES = {
-    SYNTAX: "mend the syntax here, or close the bracket or string that is open above it",
+    SYNTAX: MEND_SYNTAX,
     "B006": "default to None, and build the value inside the function",
     "B008": "default to None and make the call inside the function, or use a module-level constant",
     "B017": "expect the specific exception that the code raises",

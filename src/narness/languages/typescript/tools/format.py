@@ -4,9 +4,20 @@ import codecs
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
 
-from narness.api import SYNTAX, Error, FileFormatter, Finding, Job, Skip, count, decode, matches
+from narness.api import (
+    MEND_SYNTAX,
+    SYNTAX,
+    Error,
+    FileFormatter,
+    Finding,
+    Job,
+    Skip,
+    count,
+    decode,
+    first_difference,
+    matches,
+)
 from narness.languages.typescript.biome import Biome
 from narness.languages.typescript.checker_calls import calls_of, in_reach
 from narness.languages.typescript.project import TypeScriptProject
@@ -32,7 +43,6 @@ MARKUP_ERROR = re.compile(
 NO_PARSER = re.compile(r'No parser could be inferred for file:? "?(.+?)(?:"\.)?$', re.MULTILINE)
 OXFMT_SETTINGS = (".oxfmtrc.json", ".oxfmtrc.jsonc", "oxfmt.config.ts", "oxfmt.config.mts")
 OXFMT_ERROR = re.compile(r"^ +[x\N{MULTIPLICATION SIGN}] (.*)\n.*?\[(.+):(\d+):(\d+)\]$", re.MULTILINE)
-MEND_SYNTAX = "mend the syntax here, or close the bracket or string that is open above it"
 
 
 class ListingFormatter(FileFormatter[TypeScriptProject]):
@@ -43,13 +53,11 @@ class ListingFormatter(FileFormatter[TypeScriptProject]):
             yield path, self._first_difference(job, path) if index < LOCATED_FILES else 1
 
     def _first_difference(self, job: TypeScriptJob, path: str) -> int:
-        before = job.tree.text(path).split("\n")
         try:
-            after = decode(self.reformat(job, path, job.tree.read(path))).split("\n")
+            after = decode(self.reformat(job, path, job.tree.read(path)))
         except Error:
             return 1
-        differing = (number for number, (old, new) in enumerate(zip_longest(before, after), 1) if old != new)
-        return min(next(differing, 1), len(before))
+        return first_difference(job.tree.text(path), after)
 
 
 class Prettier(ListingFormatter):

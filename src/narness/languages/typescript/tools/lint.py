@@ -8,7 +8,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from narness.api import SYNTAX, Check, Finding, Job, Skip
+from narness.api import MEND_SYNTAX, SYNTAX, Check, Finding, Job, Skip
 from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.biome import Biome
 from narness.languages.typescript.checker_calls import in_reach, is_given
@@ -163,7 +163,7 @@ def _rule_and_fix(message: dict[str, Any], rules: dict[str, Any]) -> tuple[str, 
     if not message.get("fatal"):
         return "unused-directive", "remove the eslint comment"
     if message.get("line"):
-        return SYNTAX, "mend the syntax here, or close the bracket or string that is open above it"
+        return SYNTAX, MEND_SYNTAX
     return (
         "not-parsed",
         "include the file in the tsconfig that eslint reads, or list it under eslint's `ignores`",

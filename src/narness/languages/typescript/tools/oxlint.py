@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from narness.api import SYNTAX, Check, Error, Finding, Job, Skip, join
+from narness.api import MEND_SYNTAX, SYNTAX, Check, Error, Finding, Job, Skip, join
 from narness.languages.typescript.checker_calls import Call, calls_of, is_given_by_workflow
 from narness.languages.typescript.project import TypeScriptProject
 
@@ -124,7 +124,7 @@ def _finding(job: TypeScriptJob, folder: str, said: dict[str, Any], *, strict: b
     elif "directive" in said["message"]:
         rule, fix = "unused-directive", "remove the comment"
     else:
-        rule, fix = SYNTAX, "mend the syntax here, or close the bracket or string that is open above it"
+        rule, fix = SYNTAX, MEND_SYNTAX
     return Finding(
         path,
         span.get("line", 1),

@@ -1,6 +1,6 @@
 """What narness knows of the type checkers' rules. Each group has mypy's names, then pyright's, then ty's."""
 
-from narness.api import SYNTAX
+from narness.api import MEND_SYNTAX, SYNTAX
 
 UNRESOLVED_IMPORT = frozenset(
     {
@@ -36,7 +36,7 @@ ECHOES_OF_MISSING_TYPES = frozenset(
 )
 
 RULES_BY_FIX = {
-    "mend the syntax here, or close the bracket or string that is open above it": (SYNTAX,),
+    MEND_SYNTAX: (SYNTAX,),
     "correct the module's name, or add its package to the project's dependencies and install it": (
         "import",
         "import-not-found",

@@ -1,5 +1,7 @@
 """What narness knows of tsc's error codes."""
 
+from narness.api import MEND_SYNTAX
+
 # The parser's. Others below 2000 come from the type checker.
 SYNTAX_ERRORS = frozenset(
     {1002, 1003, 1005, 1010, 1011, 1012, 1068, 1109, 1110, 1160, 1161, 1180, 1181, 1381, 1382, 1434, 1435}
@@ -10,7 +12,7 @@ UNUSED = frozenset({6133, 6138, 6192, 6196, 6198, 6199, 6205})
 NO_INPUTS = frozenset({18002, 18003})
 
 FIXES = {
-    SYNTAX_ERRORS: "mend the syntax here, or close the bracket or string that is open above it",
+    SYNTAX_ERRORS: MEND_SYNTAX,
     UNUSED: "use the name, or remove it",
     (2304, 2552, 2503): "import or declare the name, or correct its spelling",
     (2305, 2459, 2614, 2724): "import a name that the module exports, or export this one from it",
