@@ -11,7 +11,7 @@ from narness.model.change import Change
 from narness.model.config import Command, Config, Form, Invariant
 from narness.model.tree import Tree
 from narness.system import globs, schema
-from narness.system.configuration import OWN_FILE, Reader, find
+from narness.system.configuration import Reader, find
 from narness.system.errors import Error
 
 VERSION = 1
@@ -70,7 +70,7 @@ def _checked(table: dict[str, Any], registry: Registry) -> Config:
             schema.expect_known(invariant.language, registry.languages, "language", "invariants")
     scoped: list[Invariant | Command] = [*config.invariants, *config.commands]
     for patterns in (config.exclude, *(each.paths for each in scoped)):
-        globs.matches(patterns, OWN_FILE)
+        globs.validate(patterns)
     given = {name: table for name, table in config.checkpoints.items() if name not in registry.broken}
     options = _tables(
         "checkpoints", given, {name: each.options for name, each in registry.checkpoints.items()}

@@ -19,7 +19,7 @@ from narness.model.check import AnyCheck, Wanted
 from narness.model.config import Config
 from narness.model.project import folders_above
 from narness.model.tree import Tree
-from narness.system import configuration, files, globs, temporary
+from narness.system import configuration, files, globs, parsed, temporary
 from narness.system.display import count
 from narness.system.errors import Error, Skip
 from narness.system.git import REGULAR, Differences, Repository
@@ -49,6 +49,8 @@ class Context:
         self.store = open_store(repository.root) or self.temp
         if self.store != self.temp:
             held.callback(tidy, self.store)
+            if request.cache:
+                held.enter_context(parsed.kept_in(self.store))
         self.repository = (
             repository.writing_to(self.temp / "objects", request.scope.objects) if found else repository
         )

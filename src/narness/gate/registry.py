@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 import pluggy
 
+from narness.gate import entry_points
 from narness.model import hookspec
 from narness.model.check import AnyCheck, Checkpoint, Wanted
 from narness.model.config import Config, Invariant
@@ -27,7 +27,7 @@ class Registry:
         self._manager.add_hookspecs(hookspec)
         self.broken: dict[str, str] = {}  # by the name of the entry point
         # pluggy calls the last first. Other people's come first, so a project that names their tool gets it.
-        for entry in sorted(entry_points(group="narness"), key=_precedence, reverse=True):
+        for entry in sorted(entry_points.installed(), key=_precedence, reverse=True):
             with _blaming(entry.name, self.broken):
                 self._register(entry.load(), entry.name)
         found: list[Checkpoint] = self._call("narness_checkpoints", self.broken)
@@ -70,8 +70,8 @@ class Registry:
         return [item for given in unwrapped(**arguments) for item in given]
 
 
-def _precedence(entry: EntryPoint) -> tuple[bool, str]:
-    return bool(entry.dist and entry.dist.name == "narness"), entry.name
+def _precedence(entry: entry_points.EntryPoint) -> tuple[bool, str]:
+    return entry.package == "narness", entry.name
 
 
 def _wraps(implementation: pluggy.HookImpl) -> bool:

@@ -65,6 +65,7 @@ FORMATS = (
     Format("a password in a URL", r"(?<=://)[^\s/:@]+:[^\s/@]+(?=@)"),
     Format("a bearer token", r"(?i:\bbearer )(?=[\w.~+/-]*\d)[\w.~+/=-]{16,}"),
 )
+MARKS = tuple(mark for each in FORMATS for mark in each.marks)
 # The last is the start of the token in GitHub's manual.
 INVENTED = r"(?i)example|sample|dummy|redacted|placeholder|x{5}|0{6}|123456|abcdef|your[_-]|_16C7e42F292c"
 FEWEST_CHARACTERS = 9
@@ -81,7 +82,7 @@ def credentials_in(text: str) -> Iterator[Credential]:
 
 
 def without_credentials(text: str) -> str:
-    for each in FORMATS:
+    for each in FORMATS if any(map(text.__contains__, MARKS)) else ():
         if any(mark in text for mark in each.marks):
             text = re.sub(each.exact, "[secret]", text)
     return text

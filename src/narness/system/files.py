@@ -19,11 +19,12 @@ def decode(data: bytes, encoding: str = "utf-8") -> str:
     return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def read_bytes(file: Path) -> bytes:
+def read_bytes(file: Path | str) -> bytes:
     try:
-        if file.stat().st_size > FILE_BYTES:
+        if os.stat(file).st_size > FILE_BYTES:
             raise Error(f"{file} is over the limit of {FILE_BYTES // MB} MB: list it under `exclude`")
-        return file.read_bytes()
+        with open(file, "rb", buffering=0) as stream:
+            return stream.read()
     except OSError as error:
         raise Error(f"cannot read {file}: {error.strerror}") from None
 
@@ -31,6 +32,12 @@ def read_bytes(file: Path) -> bytes:
 @lru_cache(maxsize=16)
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     """The table is shared: do not change it."""
+    from narness.system import parsed
+
+    return parsed.once(_parse_toml, data, name)
+
+
+def _parse_toml(data: bytes, name: str) -> dict[str, Any]:
     import tomllib
 
     try:

@@ -15,7 +15,14 @@ Compiled = Sequence[Sequence[Any]]
 
 def matches(globs: Iterable[str], path: str) -> bool:
     patterns = tuple(globs)
-    return bool(patterns) and bool(_spec(patterns).match_file(path))
+    # Most paths match nothing, which shows without loading pathspec.
+    return any(text in path for text in _required(patterns)) and bool(_spec(patterns).match_file(path))
+
+
+def validate(globs: Iterable[str]) -> None:
+    """Raises Error for a bad one."""
+    if patterns := tuple(globs):
+        _spec(patterns)
 
 
 def compiled(globs: Iterable[str]) -> list[list[Any]]:
@@ -32,6 +39,16 @@ def match_compiled(globs: Compiled, path: str) -> bool:
         if literal in path and re.search(regex, path):
             return bool(includes)
     return False
+
+
+@cache
+def _required(patterns: tuple[str, ...]) -> list[str]:
+    """For each glob, text that a path must hold to match it. One that may be bad requires none."""
+    plain = (re.sub(r"\[\w+\]", "?", each) for pattern in patterns for each in _expanded(pattern.strip()))
+    return [
+        "" if re.search(r"[\[\\!]", each) else max(re.split(r"[*?/]", each), key=len).strip(".")
+        for each in plain
+    ]
 
 
 @cache

@@ -14,6 +14,16 @@ from pathlib import Path
 
 from narness.system import offspring, temporary
 
+# Nearly always it is ended while it waits, so it loads nothing until then.
+PROGRAM = f"""
+import sys
+news = sys.stdin.readlines()
+import site
+site.main()
+from {__name__} import clean_up
+clean_up(sys.argv[1], news)
+"""
+
 
 class Watchdog:
     def __init__(self, folder: Path) -> None:
@@ -25,7 +35,7 @@ class Watchdog:
         """Called before each tool, so that a run that starts none pays nothing."""
         with self._lock, suppress(OSError):
             self._process = self._process or subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, self._folder],
+                [sys.executable, "-S", "-P", "-c", PROGRAM, self._folder],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
@@ -54,16 +64,12 @@ class Watchdog:
                 self._process.stdin.write(f"{json.dumps(news)}\n".encode())
 
 
-def _watch(folder: Path) -> None:
+def clean_up(folder: str, news: list[str]) -> None:
     tools: dict[tuple[int, str | None], bool] = {}
-    for group, tag, is_running in map(json.loads, sys.stdin):
+    for group, tag, is_running in map(json.loads, news):
         tools[group, tag] = is_running
     for (group, tag), is_running in tools.items():
         if is_running:
             offspring.end(group, tag)
     time.sleep(0.1)  # for the tools to be gone, and narness's lock with it
-    temporary.remove_if_abandoned(folder)
-
-
-if __name__ == "__main__":
-    _watch(Path(sys.argv[1]))
+    temporary.remove_if_abandoned(Path(folder))

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from narness.model.config import Command
 from narness.model.finding import Finding
 from narness.model.job import Job
 from narness.model.project import Project
-from narness.system import schema
+from narness.system import parsed, schema
 from narness.system.files import decode
 from narness.toolkit.commands import CommandCheck
 from narness.toolkit.declared import selection
@@ -115,7 +114,13 @@ def read_tool(declaration: str, languages: Languages = dict) -> Tool:
 
     With `languages`, a tool of no language is also found among the tasks and dependencies of theirs.
     """
-    return Tool(languages=languages, **vars(schema.load(Command, tomllib.loads(declaration))))
+    return Tool(languages=languages, **vars(schema.load(Command, parsed.once(_table, declaration))))
+
+
+def _table(declaration: str) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(declaration)
 
 
 def _holds_calls(path: str) -> bool:

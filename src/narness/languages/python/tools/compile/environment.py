@@ -42,17 +42,20 @@ def _missing_packages(job: Job[PythonProject], findings: Sequence[Finding]) -> I
     project = job.project
 
     @cache
-    def own_names() -> set[str]:
-        paths = filter(project.speaks, (*project.sources, *job.touched))
-        return {name for path in paths for name in _top_level_names(project, path)}
+    def is_missing(name: str) -> bool:
+        if name in sys.stdlib_module_names:
+            return False
+        paths = (path for path in project.tree.files if name in path and project.owns(path))
+        if any(name in _top_level_names(project, p) for p in (*paths, *job.touched) if project.speaks(p)):
+            return False
+        return not _has_environment(project) or _is_declared_but_absent(project, name)
 
     for finding in findings:
         if finding.rule in UNRESOLVED_IMPORT and (match := IMPORTED.search(finding.why)):
             name = match[1]
-            third_party = name not in sys.stdlib_module_names and name not in own_names()
             if _is_built_in_main_checkout(job, name + match[2]):
                 yield finding, name + match[2]
-            elif third_party and (not _has_environment(project) or _is_declared_but_absent(project, name)):
+            elif is_missing(name):
                 yield finding, name
 
 

@@ -37,7 +37,8 @@ class Ty(TypeChecker):
             for key in ("include", "exclude")
         )
         relative = {path: job.argument(path) for path in job.sources}
-        return [p for p, r in relative.items() if matches(included or ["*"], r) and not matches(excluded, r)]
+        taken = (path for path, each in relative.items() if not included or matches(included, each))
+        return [path for path in taken if not matches(excluded, relative[path])]
 
     def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
         found = _ask_server(job, targets) if targets else None
