@@ -1,7 +1,7 @@
 """From a tool's measurement to findings."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from narness.api import (
@@ -78,7 +78,21 @@ def _measurement(
         if job.options.changed or job.options.total or job.project.has_tests():
             job.pass_over(changed, f"coverage is measured only when a test runs, and none did: {skip}")
         raise
-    return meter.measure(job) if has_run else Measurement({}, 0)
+    return _with_reused(meter, job, sources) if has_run else Measurement({}, 0)
+
+
+def _with_reused(meter: LineMeter[Project], job: Job[Project], paths: Collection[str]) -> Measurement:
+    """The tests that did not have to run again still cover the lines that they ran before."""
+    cases = job.suite()
+    reused = [case for case in cases if case.reused]
+    measured = meter.measure(job) if len(reused) < len(cases) else Measurement({}, 0)
+    files = dict(measured.files)
+    for path in paths if reused else ():
+        lines = files.get(path) or Lines((), meter.executable_lines(job, path))
+        known = [reused[0].imported_lines, *(case.lines for case in reused)]
+        ran = {line for each in known if each for line in each.get(path, ())}.intersection(lines.missed)
+        files[path] = Lines({*lines.covered, *ran}, set(lines.missed) - ran)
+    return replace(measured, files=files)
 
 
 def _manifest(job: Job[Project]) -> str:

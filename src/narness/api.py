@@ -32,6 +32,7 @@ _NAMES_BY_MODULE = {
     "model.finding": "Finding GATE_WEAKENED MEND_SYNTAX SYNTAX ways_out",
     "model.hookspec": "hookimpl",
     "model.job": "Job",
+    "model.kept": "Kept",
     "model.outcomes": "TestCase Trial",
     "model.project": (
         "AUXILIARY_FOLDERS CiSteps DATA_FOLDERS PROSE Project Selection "
@@ -75,6 +76,9 @@ _NAMES_BY_MODULE = {
         "NEUTRAL_ARGUMENTS PRE_COMMIT_CONFIG PreCommitHook hook_environments "
         "pre_commit_hooks read_pre_commit_hooks runs_plain_hook"
     ),
+    "toolkit.records.outline": "ANYTHING Function Outline Outliner",
+    "toolkit.records.record": "Record",
+    "toolkit.records.stored": "Observed",
     "toolkit.reported": "cases_of measurement_of",
     "toolkit.scan": "Scan",
     "toolkit.trails": "Trail choose walk",

@@ -51,6 +51,7 @@ from narness.model.finding import (
 )
 from narness.model.hookspec import hookimpl as hookimpl
 from narness.model.job import Job as Job
+from narness.model.kept import Kept as Kept
 from narness.model.outcomes import TestCase as TestCase, Trial as Trial
 from narness.model.project import (
     AUXILIARY_FOLDERS as AUXILIARY_FOLDERS,
@@ -179,6 +180,14 @@ from narness.toolkit.pre_commit import (
     read_pre_commit_hooks as read_pre_commit_hooks,
     runs_plain_hook as runs_plain_hook,
 )
+from narness.toolkit.records.outline import (
+    ANYTHING as ANYTHING,
+    Function as Function,
+    Outline as Outline,
+    Outliner as Outliner,
+)
+from narness.toolkit.records.record import Record as Record
+from narness.toolkit.records.stored import Observed as Observed
 from narness.toolkit.reported import cases_of as cases_of, measurement_of as measurement_of
 from narness.toolkit.scan import Scan as Scan
 from narness.toolkit.trails import Trail as Trail, choose as choose, walk as walk

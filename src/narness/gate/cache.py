@@ -21,12 +21,12 @@ MOST_BYTES = 64 * MB
 
 
 class Cache:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, inputs: Inputs) -> None:
         self.context = context
         self.folder = context.store / "results"
         self._pending: dict[str, Answer] = {}
         self._names: dict[str, str] = {}  # by key
-        self._inputs = Inputs(context)
+        self._inputs = inputs
 
     def key(self, step: Step, *version: object) -> str | None:
         """For a step's check on some version of the tree. None if its answers may not be kept."""

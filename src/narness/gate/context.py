@@ -42,6 +42,7 @@ class Context:
         self.notes: list[str] = []
         self.errors: list[str] = []  # why some rules cannot be enforced
         self.reads: dict[str, Sequence[int]] = {}  # the files elsewhere that tests read, with their stamps
+        self.read_inside: set[str] = set()  # the repository's own files that they read
         temporary.remove_abandoned()
         self.temp = held.enter_context(temporary.folder())
         found = Repository.find(request.folder)
@@ -63,7 +64,7 @@ class Context:
             self.work.root, self.work.root, lambda: self.work.files, by_products=registry.by_products
         )
         ids = revisions.bases(self.work, request.scope) if found else []
-        differences = [self._differences(each) for each in ids]
+        differences = [self.differences(each) for each in ids]
         self._marked: list[str] = []
         self._choose_tree(
             [*(path for each in differences[:1] for path in each if self.named(path)), *request.scope.whole],
@@ -263,7 +264,7 @@ class Context:
                 return candidate.relative_to(self.work.root).as_posix()
         raise Error(f"{path} is outside the repository, {self.work.root}")
 
-    def _differences(self, base_id: str) -> Differences:
+    def differences(self, base_id: str) -> Differences:
         if self.tree_id:
             return self.repository.differences(base_id, self.tree_id)
         return self.work.differences(base_id)

@@ -162,7 +162,7 @@ def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], 
     writes = WriteDetector(
         context.work, context.touched if is_quick or context.tree_id else context.work.files
     )
-    cache = Cache(context)
+    cache = Cache(context, jobs.inputs)
     judge = Evaluator(jobs, steps, cache, planned.waivers)
     fixed: list[str] = []
     fixes = fix.Fixes(jobs)
@@ -201,6 +201,7 @@ def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], 
     if fixed:
         return [], fixed
     cache.close(writes)
+    jobs.close(writes)
     if scope.subject == "index" and not writes.of_index:
         raise Disturbed("the index changed during the check")
     if not (scope.is_work_tree or context.tree_id or writes.of_files):

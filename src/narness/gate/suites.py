@@ -74,6 +74,8 @@ class Suites:
         covered = tuple(
             f"{folder}/" for folder in (self.context.work.root, self.context.store, self.context.temp)
         )
+        root = f"{self.context.tree.root}/"
+        self.context.read_inside.update(file.removeprefix(root) for file in stamps if file.startswith(root))
         self.context.reads |= {file: stamp for file, stamp in stamps.items() if not file.startswith(covered)}
 
     def with_reads(self, job: Job[Project], answer: Answer) -> Answer:
@@ -153,7 +155,8 @@ class Suites:
         is_fewer = few.chosen and (selected.everything or len(few.chosen) < len(selected.chosen))
         for attempt in (few, selected) if is_fewer else (selected,):
             try:
-                cases = self._execute(runner, replace(job, notes=[], gaps={}), attempt, Instrument())
+                repeat = replace(job, notes=[], gaps={}, is_repeat=True)
+                cases = self._execute(runner, repeat, attempt, Instrument())
             except (Error, Skip):
                 return measured
             passed = {case.id for case in cases if case.outcome == "passed"}

@@ -145,6 +145,10 @@ class Check(Generic[P]):
             raise Skip(f"no {self.language} file in scope")
         return count(len(job.sources), "file")
 
+    def explain(self, job: Job[P]) -> str:
+        """What `--plan` shows in place of `plan`, where the whole answer is too slow for every run."""
+        return ""
+
     def run(self, job: Job[P]) -> Iterable[Finding]:
         """Raise Error if the question could not be answered."""
         raise NotImplementedError

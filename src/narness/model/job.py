@@ -10,6 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from narness.model.change import Change
 from narness.model.config import Form, Tier
+from narness.model.kept import Kept
 from narness.model.moves import Moves
 from narness.model.outcomes import TestCase, Trial
 from narness.model.project import Project, join
@@ -29,6 +30,7 @@ class Services(NamedTuple):
     suite: Callable[[Job[Any]], Sequence[TestCase]]
     trial: Callable[..., AbstractContextManager[Trial[Any]]]
     record_reads: Callable[[Mapping[str, Sequence[int]]], None]
+    kept: Callable[[Any, Job[Any]], Kept | None]
     warm: Callable[[Job[Any], Callable[[], Any], object], Any]
     keep_child: Callable[[Job[Any], Child], None]
     whole_change: Change
@@ -62,6 +64,8 @@ class Job(Generic[P]):
     """The submodules and symbolic links that changed, where the project may use them."""
     runs_tests: bool = False
     """Its programs get the person's variables, colours included, and leave no process behind."""
+    is_repeat: bool = False
+    """Its tests run once more, to check on an outcome."""
     notes: list[str] = field(default_factory=list)
     """Append what a person should know about the result, such as "42 tests"."""
     gaps: dict[str, str] = field(default_factory=dict)
@@ -129,6 +133,10 @@ class Job(Generic[P]):
         Their result is not reused once one of these has changed.
         """
         self.services.record_reads(stamps)
+
+    def kept(self, check: object) -> Kept | None:
+        """What a check saved in an earlier run. None for a base, a trial, a tier or a repeat."""
+        return self.services.kept(check, self)
 
     def trial(
         self, files: Mapping[str, bytes | None], *, may_hang: bool = False

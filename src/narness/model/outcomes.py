@@ -1,12 +1,13 @@
 """What comes of running tests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
 from narness.model.project import Project, Selection
 
 P = TypeVar("P", bound=Project)
+Lines = Mapping[str, Collection[int]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class TestCase:
     message: str = ""  # with the expected and the actual value
     rerun: str = ""  # the command that runs it alone
     fails_unmeasured: bool = False  # the runner saw it fail without the Instrument too, which saves a run
+    reused: bool = False  # it did not run, since nothing that it used has changed since it passed
+    # By file, the lines of changed functions that it ran, and those that imports ran. None: not known.
+    lines: Lines | None = None
+    imported_lines: Lines | None = None
 
 
 @dataclass(frozen=True)

@@ -22,16 +22,24 @@ class Instrument:
     env: Environment = field(default_factory=dict)
 
 
+FULL = Selection(everything="the full form")
+
 _selections: WeakKeyDictionary[Job[Project], Selection] = WeakKeyDictionary()
 
 
 def selection(job: Job[Project]) -> Selection:
     """The tests that a job's form calls for."""
     if job.form == "full":
-        return Selection(everything="the full form")
+        return FULL
     if job not in _selections:
         _selections[job] = job.project.affected_tests(job.touched, job.change)
     return _selections[job]
+
+
+def described(selected: Selection) -> str:
+    if selected.everything:
+        return f"the whole suite: {selected.everything}"
+    return "\n".join(["the affected tests", *(f"{test}: {reason}" for test, reason in selected.chosen)])
 
 
 def failures(cases: Iterable[TestCase]) -> Iterator[Finding]:
@@ -64,9 +72,7 @@ class Runner(Check[P]):
         selected = selection(job)
         if not selected:
             raise Skip("the change can affect no test")
-        if selected.everything:
-            return f"the whole suite: {selected.everything}"
-        return "\n".join(["the affected tests", *(f"{test}: {reason}" for test, reason in selected.chosen)])
+        return described(selected)
 
     def run(self, job: Job[P]) -> Iterable[Finding]:
         cases = job.suite()
@@ -79,7 +85,9 @@ class Runner(Check[P]):
         if not ran:  # which is no new finding if the base is as broken
             broken = next(case for case in cases if case.outcome == "broken")
             job.pass_over([broken.path], f"no test ran, since it cannot be loaded; see why: {broken.rerun}")
-        job.notes.append(f"{count(ran, 'test')} run")
+        reused = sum(case.reused and case.outcome == "passed" for case in cases)
+        spared = f", and {reused:,} unaffected since they passed" if reused else ""
+        job.notes.append(f"{count(ran - reused, 'test')} run{spared}")
         yield from failures(cases)
 
 

@@ -31,7 +31,7 @@ def _lines(entry: Step | Result) -> Iterator[str]:
     else:
         yield f"{wording.label(entry.result('passed'))}: {entry.job.form} form"
         yield f"  tool: {entry.choice.program}, {entry.choice.why}"
-        yield "  on: " + entry.detail.replace("\n", "\n    ")
+        yield "  on: " + _detail(entry).replace("\n", "\n    ")
 
 
 def _data(entry: Step | Result) -> dict[str, object]:
@@ -39,4 +39,8 @@ def _data(entry: Step | Result) -> dict[str, object]:
     named = {name: getattr(result, name) for name in ("checkpoint", "form", "language", "project", "tool")}
     if isinstance(entry, Result):
         return {**named, "status": entry.status, "reason": entry.reason}
-    return {**named, "status": "planned", "reason": entry.choice.why, "detail": entry.detail}
+    return {**named, "status": "planned", "reason": entry.choice.why, "detail": _detail(entry)}
+
+
+def _detail(step: Step) -> str:
+    return step.check.explain(step.job) or step.detail

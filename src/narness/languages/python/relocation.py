@@ -17,7 +17,7 @@ class Relocation:
         self._given = [Path(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
 
     def variables(self) -> dict[str, str]:
-        """PYTHONPATH serves tools that only read it; `startup/sitecustomize.py` does the rest."""
+        """PYTHONPATH serves tools that only read it; `startup/narness_relocation.py` does the rest."""
         tree = self._tree
         if not (tree.is_snapshot or tree.main or (tree.checkouts[1:] and self._leads_to_another_checkout())):
             return {}

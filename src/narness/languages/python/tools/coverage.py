@@ -91,13 +91,16 @@ def _prepare(job: Job[PythonProject]) -> dict[str, str]:
         "branch": "--cov-branch" in pytest.words("addopts") or None,
         "fail_under": next(reversed(pytest.option("--cov-fail-under")), None),
         "changed": _needing_tests(job, changed),
-        "counted": None
+        "only_changed": job.form == "fast",
+        "counted": []
+        if job.form == "fast"
+        else None
         if has_own_scope
-        else _needing_tests(job, project.sources if job.form == "full" else ()),
+        else _needing_tests(job, project.sources),
         "report": str(job.temp / "report.json"),
     }
     (job.temp / "request.json").write_text(json.dumps(request))
-    for module in (PLUGIN, REPORTER):
+    for module in (PLUGIN, REPORTER, "narness_functions"):
         shutil.copy(INJECTED / f"{module}.py", job.temp)
     return {"NARNESS_COVERAGE": str(job.temp / "request.json"), "COVERAGE_FILE": str(job.temp / ".coverage")}
 

@@ -16,6 +16,7 @@ from typing import Any
 
 REQUEST = json.loads(Path(os.environ["NARNESS_TESTS"]).read_text())
 LEFT_OUT = frozenset(REQUEST["left_out"])
+REUSED = {(file, name) for file, names in REQUEST["reused"].items() for name in names}
 TIER_FOLDERS = {
     "e2e": re.compile(r"(tests?[-_])?(e2e|end[-_]to[-_]end)([-_]tests?)?"),
     "integration": re.compile(r"(tests?[-_])?integration([-_]tests?)?"),

@@ -18,6 +18,7 @@ from typing import Any
 import coverage
 from coverage.files import prep_patterns
 from coverage.results import should_fail_under
+from narness_functions import lines_of
 
 REQUEST = json.loads(Path(os.environ["NARNESS_COVERAGE"]).read_text())
 NOT_CODE = (tokenize.ENCODING, tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT)
@@ -74,7 +75,7 @@ def changed_file(meter: Any, file: str) -> tuple[list[int], list[int]]:
             line
             for node in ast.walk(ast.parse(Path(file).read_bytes()))
             for statement in never_run(node)
-            for line in range(first_line(statement), (statement.end_lineno or statement.lineno) + 1)
+            for line in lines_of(statement)
         }
         return covered, [line for line in missed if line not in exempt]
     return [], list(range(1, len(Path(file).read_bytes().splitlines()) + 1))  # what does not parse never ran
@@ -119,10 +120,6 @@ def name_of(node: ast.AST | None) -> str:
     if isinstance(node, ast.Subscript):
         return name_of(node.value)
     return str(getattr(node, "attr", None) or getattr(node, "id", ""))
-
-
-def first_line(node: ast.stmt) -> int:
-    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
 
 def logical_lines(file: str) -> dict[int, set[int]]:

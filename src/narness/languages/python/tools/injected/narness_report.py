@@ -12,9 +12,9 @@ from collections.abc import Generator, Iterable
 from typing import Any
 
 import pytest
-from narness_cases import LEFT_OUT, REQUEST, describe, stale_copy, tier_of, write_report
+from narness_cases import LEFT_OUT, REQUEST, REUSED, describe, stale_copy, tier_of, write_report
 
-pytest_plugins = ["narness_reads"]
+pytest_plugins = ["narness_reads", *(["narness_pytest_uses"] if REQUEST["record"] else [])]
 
 OUTPUT_MB = 256
 # Options that would run part of the suite, wait for a person, or write a report into the tree.
@@ -59,6 +59,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         pytest.exit(problem)
     if only := set(REQUEST["only"]):
         items[:] = [item for item in items if item.nodeid in only]
+    items[:] = [item for item in items if not (REUSED and name_of(item) in REUSED)]
     if REQUEST["tier"]:
         items[:] = [item for item in items if tier_of(file_of(item), marks_of(item)) == REQUEST["tier"]]
     if REQUEST["failures_first"] and hasattr(config, "cache"):
@@ -151,6 +152,10 @@ def limit_captured_output() -> None:
 
 def file_of(node: Any) -> str:
     return str(getattr(node, "path", None) or node.fspath)  # pytest 6 has only the latter
+
+
+def name_of(item: pytest.Item) -> tuple[str, str]:
+    return file_of(item), item.nodeid.partition("::")[2]
 
 
 def marks_of(item: pytest.Item) -> list[str]:

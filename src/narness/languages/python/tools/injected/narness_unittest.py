@@ -19,7 +19,7 @@ from importlib import import_module
 from time import monotonic
 from typing import Any
 
-from narness_cases import LEFT_OUT, REQUEST, describe, stale_copy, tier_of, write_report
+from narness_cases import LEFT_OUT, REQUEST, REUSED, describe, stale_copy, tier_of, write_report
 
 OUTCOMES = {
     "addSuccess": "passed",
@@ -115,7 +115,7 @@ def narrowed(suite: Any) -> Iterator[Any]:
 
 def is_wanted(test: Any) -> bool:
     file, _ = place_of(test)
-    if file in LEFT_OUT or (ONLY and test.id() not in ONLY):
+    if file in LEFT_OUT or (file, test.id()) in REUSED or (ONLY and test.id() not in ONLY):
         return False
     method = getattr(test, test._testMethodName, None)
     tags = [*getattr(method, "tags", ()), *getattr(test, "tags", ())] if REQUEST["tier"] else []  # Django's
@@ -170,6 +170,8 @@ def start(words: list[str]) -> None:
 
 def main(words: list[str]) -> None:
     plugins = [import_module("narness_reads")]
+    if REQUEST["record"]:
+        plugins.append(import_module("narness_unittest_uses"))
     while words[0] == "-p":
         plugins.append(import_module(words[1]))
         words = words[2:]

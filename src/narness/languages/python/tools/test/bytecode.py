@@ -19,7 +19,11 @@ def private_bytecode(job: Job[PythonProject]) -> dict[str, str | None]:
     for leftover in (*temporary.glob("narness-*"), *temporary.glob("pytest-of-*")):
         shutil.rmtree(leftover, ignore_errors=True)
     _drop_doubtful(cache)
-    return {"PYTHONPYCACHEPREFIX": str(cache), "PYTHONDONTWRITEBYTECODE": None}
+    return {
+        "PYTHONPYCACHEPREFIX": str(cache),
+        "PYTHONDONTWRITEBYTECODE": None,
+        "NARNESS_BYTECODE": str(cache),
+    }
 
 
 def _drop_doubtful(cache: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
-from narness.api import Instrument, Skip, Unavailable, matches
+from narness.api import Instrument, Skip, TestCase, Unavailable, matches
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.test.runner import Entry, PythonJob, PythonRunner, as_typed
 
@@ -21,7 +21,7 @@ class Pytest(PythonRunner):
     shared_settings = MappingProxyType(
         {"pyproject.toml": ("tool.pytest",), "setup.cfg": ("[tool:pytest]",), "tox.ini": ("[pytest]",)}
     )
-    module = "narness_report"
+    modules = ("narness_report", "narness_pytest_uses")
     how_to_collect = (
         "name it in pytest's `python_files` or `testpaths`, or add a `[[commands]]` entry that runs it"
     )
@@ -57,7 +57,7 @@ class Pytest(PythonRunner):
 
     def launches(self, job: PythonJob, instrument: Instrument) -> Iterator[tuple[str, Sequence[str]]]:
         suite = job.project.suite
-        own = [*instrument.args, "-p", self.module, *WHOLE_RUN]
+        own = [*instrument.args, "-p", self.modules[0], *WHOLE_RUN]
         yield job.project.root, ["-m", "pytest", *own, *suite.pytest_options, *suite.pytest_paths]
 
     def identify(self, job: PythonJob, entry: Entry) -> tuple[str, str]:
@@ -65,6 +65,9 @@ class Pytest(PythonRunner):
         return "::".join(filter(None, [job.argument(job.path(entry["file"])), inner])), inner.partition("[")[
             0
         ]
+
+    def own_name(self, case: TestCase) -> str:
+        return case.id.partition("::")[2]
 
     def rerun(self, job: PythonJob, entry: Entry) -> str:
         return _command(job, self.identify(job, entry)[:1])

@@ -5,17 +5,18 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from narness.api import (
     Error,
     Instrument,
     Job,
+    Observed,
     Output,
+    Record,
     Runner,
     Selection,
     Skip,
@@ -24,15 +25,18 @@ from narness.api import (
     count,
     decode,
     reached_by_tests,
+    selection,
     shortened,
 )
 from narness.languages.python import tasks
 from narness.languages.python.project import PythonProject
+from narness.languages.python.relocation import STARTUP
 from narness.languages.python.suite.command import understood
 from narness.languages.python.tools.test import untested
 from narness.languages.python.tools.test.bytecode import private_bytecode
+from narness.languages.python.tools.test.request import INJECTED, RECORDING, read_uses, write_request
 
-INJECTED = Path(__file__).parent.parent / "injected"
+RED = ("failed", "broken")
 NO_TESTS = 5
 RERUN_SECONDS = 5  # failed tests that took longer are not run again
 ORDER = "It passed when run again alone: it depends on other tests or on chance."
@@ -46,7 +50,7 @@ class PythonRunner(Runner[PythonProject]):
     """An instrument's `args` go to the runner, and its PYTHONPATH is added to the project's."""
 
     language = "python"
-    module: str  # of ours, which writes the report
+    modules: tuple[str, str]  # of ours: one writes the report, and one says which test is running
     how_to_collect: str  # advice for a test file that the runner passed over
 
     def launches(self, job: PythonJob, instrument: Instrument) -> Iterator[tuple[str, Sequence[str]]]:
@@ -56,6 +60,10 @@ class PythonRunner(Runner[PythonProject]):
     def identify(self, job: PythonJob, entry: Entry) -> tuple[str, str]:
         """A test's id and its name."""
         raise NotImplementedError
+
+    def own_name(self, case: TestCase) -> str:
+        """By which the runner knows a test within its file."""
+        return case.id
 
     def rerun(self, job: PythonJob, entry: Entry) -> str:
         """The command that runs one test."""
@@ -83,16 +91,43 @@ class PythonRunner(Runner[PythonProject]):
     def searched(self, project: PythonProject) -> str:
         return project.searched_for_modules()
 
+    def explain(self, job: PythonJob) -> str:
+        record = self._record(job, selection(job))
+        return record.explain() if record else ""
+
     def execute(self, job: PythonJob, selected: Selection, instrument: Instrument) -> Sequence[TestCase]:
-        entries, extensions = self._entries(job, selected, instrument)
-        if not entries:
+        record = self._record(job, selected)
+        cases, extensions = self._cases(job, selected, instrument, record)
+        if not cases:
             raise self._no_tests(job, selected)
-        cases = [self._case(job, entry) for entry in entries]
         untested.report(job, cases, extensions, f"{self.tool} ran none of its tests; {self.how_to_collect}")
+        return cases
+
+    def _record(self, job: PythonJob, selected: Selection) -> Record | None:
+        from narness.languages.python.outliner import PythonOutliner
+
+        return Record.of(self, job, selected, PythonOutliner(job.project))
+
+    def _cases(
+        self, job: PythonJob, selected: Selection, instrument: Instrument, record: Record | None
+    ) -> tuple[list[TestCase], dict[str, str]]:
+        if record and not record.selected:
+            return record.complete([], Observed()), {}
+        try:
+            entries, extensions = self._entries(
+                job, record.selected if record else selected, instrument, record=record
+            )
+        except Error:
+            if not record or job.supervisor.objection():
+                raise
+            return self._unrecorded(job, selected, instrument, record, {})
         for reads in job.temp.glob("reads-*.json"):
             job.record_reads(json.loads(reads.read_bytes()))
         is_shown = job.change is not None or not job.tree.is_snapshot  # not a run of the base, or a trial
         alone = self._outcomes_alone(job, entries) if is_shown and job.moment != "edit" else {}
+        if record and (doubted := self._passing_unrecorded(job, entries, alone, record)):
+            return self._unrecorded(job, selected, instrument, record, doubted)
+        cases = [self._case(job, entry) for entry in entries]
         files = dict.fromkeys(case.path for case in cases if selected.chosen)
         for index, (case, entry) in enumerate(zip(cases, entries, strict=True)):
             if alone.get(entry["id"]) == "passed":
@@ -100,10 +135,48 @@ class PythonRunner(Runner[PythonProject]):
                 cases[index] = replace(case, message=f"{case.message}\n{ORDER}", rerun=together)
             elif entry["id"] in alone:
                 cases[index] = replace(case, fails_unmeasured=True)
-        return cases
+        if record and all(entry["id"] for entry in entries):  # else nothing could be collected
+            ids = {entry["id"]: case.id for case, entry in zip(cases, entries, strict=True)}
+            cases = record.complete(cases, read_uses(job, ids))
+        return cases, extensions
+
+    def _passing_unrecorded(
+        self, job: PythonJob, entries: Sequence[Entry], alone: Mapping[str, str], record: Record
+    ) -> dict[str, str]:
+        """The failed tests that pass in their whole files, without probes, each with its file."""
+        partial = {case.path for case in record.reused}
+        failed = {each["id"]: job.path(each["file"]) for each in entries if each["outcome"] in RED}
+        doubted = {id: path for id, path in failed.items() if path in partial or alone.get(id) != "failed"}
+        if not doubted:
+            return {}
+        files = Selection(chosen=tuple((path, "failed") for path in sorted(set(doubted.values()))))
+        again, _ = self._entries(job, files, Instrument())
+        confirmed = {each["id"] for each in again if each["outcome"] in RED}
+        return {id: path for id, path in doubted.items() if id not in confirmed}
+
+    def _unrecorded(
+        self,
+        job: PythonJob,
+        selected: Selection,
+        instrument: Instrument,
+        record: Record,
+        doubted: Mapping[str, str],
+    ) -> tuple[list[TestCase], dict[str, str]]:
+        """The record may be what failed the run, so the verdict comes from one without it."""
+        cases, extensions = self._cases(job, selected, instrument, None)
+        if not any(case.outcome in RED and case.path in doubted.values() for case in cases):
+            record.misled(doubted.values())
+            first = next(iter(doubted), "the run")
+            job.notes.append(f"{first} failed at first, and passed once no test was left out or recorded")
+        return cases, extensions
 
     def _entries(
-        self, job: PythonJob, selected: Selection, instrument: Instrument, only: Sequence[str] = ()
+        self,
+        job: PythonJob,
+        selected: Selection,
+        instrument: Instrument,
+        only: Sequence[str] = (),
+        record: Record | None = None,
     ) -> tuple[list[Entry], dict[str, str]]:
         """The tests that ran, and the compiled modules that they imported."""
         file = job.temp / "report.json"
@@ -112,7 +185,7 @@ class PythonRunner(Runner[PythonProject]):
             **instrument.env,
             **private_bytecode(job),
             "PYTHONPATH": self._search_path(job, instrument),
-            "NARNESS_TESTS": str(_write_request(job, selected, file, only)),
+            "NARNESS_TESTS": str(write_request(job, selected, file, only, record, self.own_name)),
         }
         entries: dict[object, Entry] = {}
         extensions: dict[str, str] = {}
@@ -148,16 +221,16 @@ class PythonRunner(Runner[PythonProject]):
 
     def _search_path(self, job: PythonJob, instrument: Instrument) -> str:
         # Copies: narness may be installed inside the work tree, from where a snapshot imports nothing.
-        for module in (self.module, "narness_cases", "narness_reads"):
+        for module in (*self.modules, "narness_cases", "narness_reads", *RECORDING):
             shutil.copy(INJECTED / f"{module}.py", job.temp)
         own = job.project.environment().get("PYTHONPATH", os.environ.get("PYTHONPATH"))
         folders = [own, job.project.suite.variables.get("PYTHONPATH"), instrument.env.get("PYTHONPATH")]
-        return os.pathsep.join(filter(None, [*folders, str(job.temp)]))
+        return os.pathsep.join(filter(None, [str(STARTUP), *folders, str(job.temp)]))
 
     def _case(self, job: PythonJob, entry: Entry) -> TestCase:
         lines = entry["message"].replace(f"{job.tree.root}/", "").split("\n")
         message = shortened("\n".join(line for line in lines if not NOISE.match(line)))
-        rerun = self.rerun(job, entry) if entry["outcome"] in ("failed", "broken") else ""
+        rerun = self.rerun(job, entry) if entry["outcome"] in RED else ""
         identity, name = self.identify(job, entry)
         return TestCase(
             identity, job.path(entry["file"]), name, entry["outcome"], entry["line"], message, rerun
@@ -191,28 +264,3 @@ def as_typed(job: PythonJob, folder: str, arguments: Iterable[str]) -> str:
 def _test_commands(path: str, content: bytes | None) -> object:
     commands = map(understood, tasks.commands_in(path, decode(content or b"")))
     return [(each, each.invocation and each.invocation.variables) for each in commands if each]
-
-
-def _write_request(job: PythonJob, selected: Selection, report: Path, only: Sequence[str]) -> Path:
-    """Files are left out, not named: naming one would override the project's `testpaths` and ignore lists."""
-    project = job.project
-    chosen = {path for path, _ in selected.chosen}
-    left_out = set(filter(project.holds_tests, project.sources)) - chosen if chosen else set()
-    request = {
-        "report": str(report),
-        "cache": str(job.scratch / "cache"),
-        "folder": str(project.folder),
-        "left_out": [str(job.tree.root / path) for path in left_out],
-        "only": only,
-        "sources": {_module_name(job, path): str(job.tree.root / path) for path in job.sources},
-        "tier": job.tier,
-        "failures_first": job.form == "fast",
-    }
-    file = job.temp / "request.json"
-    file.write_text(json.dumps(request))
-    return file
-
-
-def _module_name(job: PythonJob, path: str) -> str:
-    module = job.argument(path).removeprefix("src/").removesuffix(".py")
-    return module.removesuffix("/__init__").replace("/", ".")

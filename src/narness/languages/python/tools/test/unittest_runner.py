@@ -12,7 +12,7 @@ class Unittest(PythonRunner):
     """Of an instrument's `args` it takes `-p MODULE`, and calls that module's `finish()` after the run."""
 
     tool = "unittest"
-    module = "narness_unittest"
+    modules = ("narness_unittest", "narness_unittest_uses")
     how_to_collect = "give it a name and a place that the project's test command finds"
 
     def hinted(self, project: PythonProject) -> str | None:
@@ -32,7 +32,7 @@ class Unittest(PythonRunner):
     def launches(self, job: PythonJob, instrument: Instrument) -> Iterator[tuple[str, Sequence[str]]]:
         for command in job.project.suite.for_unittest():
             words = [*command.words, *(["--noinput"] if command.is_django else [])]
-            yield command.folder, [*command.python_options, "-m", self.module, *instrument.args, *words]
+            yield command.folder, [*command.python_options, "-m", self.modules[0], *instrument.args, *words]
 
     def identify(self, job: PythonJob, entry: Entry) -> tuple[str, str]:
         return entry["id"] or job.path(entry["file"]), entry["name"]

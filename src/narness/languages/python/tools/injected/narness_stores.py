@@ -1,0 +1,111 @@
+"""Telling the functions that may store a value for later calls, as a cache or a lazy attribute does.
+
+It runs in the project's interpreter, which may be as old as 3.8 and has no narness.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from narness_functions import DEFINITIONS, Definition
+
+CACHE = re.compile("cache|memo(?!ry)", re.I)
+CACHING = re.compile(f"{CACHE.pattern}|lazy|once|singleton|reify", re.I)  # as a decorator's name
+ADDING = {"add", "append", "extend", "insert", "setdefault", "update", "__setitem__", "set", "put"}
+BRANCHES = (ast.If, ast.IfExp, ast.Try, ast.BoolOp)
+
+
+class Store(NamedTuple):
+    statements: int  # how many of the function's statements may work the value out
+    names: list[str]  # under which other code finds it
+    owner: str  # the parameter whose attributes hold it, if that is the only place
+    attributes: list[str]
+
+
+def store_in(function: Definition, enclosing: set[str]) -> Store | None:
+    """`enclosing` has the variables of the functions around it."""
+    if any(CACHING.search(name) for each in function.decorator_list for name in words(each)):
+        return Store(len(function.body), [function.name], "", [])
+    by_statement = [list(own_nodes(each)) for each in function.body]
+    nodes = [node for each in by_statement for node in each]
+    if any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes):
+        return None  # as a context manager does, it sets things for a while
+    local, parameters = (
+        variables(function),
+        [each.arg for each in (*function.args.posonlyargs, *function.args.args)],
+    )
+    may_be_lazy = function.name != "__init__" and any(isinstance(node, BRANCHES) for node in nodes)
+    end, names, attributes, is_shared = 0, set(), set(), False
+    for number, each in enumerate(by_statement, 1):
+        for target in filter(None, map(written, each)):
+            root, *inner = chain(target)
+            place = inner[0] if inner else root
+            if root in ("", "os", "sys") or (root in local and not inner and root != "cls"):
+                continue
+            if root == "cls" or place == "__class__" or not (root in local or root in enclosing):
+                names.add(inner[-1] if inner and root in local else root)
+                names.update(inner[-1:] if isinstance(target, ast.Attribute) else ())
+            elif not may_be_lazy or sum(place in words(node, deep=False) for node in nodes) < 2:
+                continue
+            elif root in local and root in parameters[:1]:
+                attributes.add(place)
+            elif root in local:
+                continue
+            else:
+                is_shared = True
+            end = number
+        if any(isinstance(node, ast.Call) and any(map(CACHE.search, chain(node.func))) for node in each):
+            end, is_shared = number, True
+    owner = parameters[0] if attributes and not (names or is_shared) else ""
+    return Store(end, sorted(names), owner, sorted(attributes)) if end else None
+
+
+def variables(function: Definition) -> set[str]:
+    nodes = [node for each in (function.args, *function.body) for node in own_nodes(each)]
+    bound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    bound.update(node.arg for node in nodes if isinstance(node, ast.arg))
+    return bound - {
+        name for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names
+    }
+
+
+def own_nodes(root: ast.AST) -> Iterator[ast.AST]:
+    """Without those of inner functions."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, DEFINITIONS):
+            pending.extend(ast.iter_child_nodes(node))
+
+
+def written(node: ast.AST) -> ast.expr | None:
+    """The variable, attribute or container that a node puts something in."""
+    if isinstance(node, ast.Call):
+        if isinstance(node.func, ast.Attribute) and node.func.attr in ADDING:
+            return node.func.value
+        if chain(node.func)[-1] in ("setattr", "__setattr__") and len(node.args) == 3:
+            name = getattr(node.args[1], "value", None) or getattr(node.args[1], "id", "")
+            return ast.Attribute(node.args[0], name if isinstance(name, str) else "", ast.Store())
+    return node if isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", None), ast.Store) else None
+
+
+def chain(node: ast.expr) -> list[str]:
+    """The names in `a.b[0].c`. The first is empty if it does not start with one."""
+    if isinstance(node, ast.Attribute):
+        return [*chain(node.value), node.attr]
+    if isinstance(node, ast.Subscript):
+        return chain(node.value)
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("type", "globals"):
+        return ["cls"]
+    return [node.id if isinstance(node, ast.Name) else ""]
+
+
+def words(root: ast.AST, deep: bool = True) -> Iterator[str]:
+    for node in ast.walk(root) if deep else [root]:
+        word = getattr(node, "attr", None) or getattr(node, "id", None) or getattr(node, "value", None)
+        if isinstance(word, str):
+            yield word

@@ -1,0 +1,76 @@
+"""What one run of the tests is asked, in the file that `injected/narness_cases.py` reads."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from narness.api import Job, Observed, Record, Selection, TestCase, digest, stamp
+from narness.languages.python.project import PythonProject
+
+INJECTED = Path(__file__).parent.parent / "injected"
+RECORDING = ("narness_uses", "narness_probes", "narness_stores", "narness_functions")
+
+
+def write_request(
+    job: Job[PythonProject],
+    selected: Selection,
+    report: Path,
+    only: Sequence[str],
+    record: Record | None,
+    own_name: Callable[[TestCase], str],
+) -> Path:
+    """Files are left out, not named: naming one would override the project's `testpaths` and ignore lists."""
+    project, root = job.project, job.tree.root
+    chosen = {path for path, _ in selected.chosen}
+    left_out = set(filter(project.holds_tests, project.sources)) - chosen if chosen else set()
+    left_out.update(record.settled if record else ())
+    reused = defaultdict(list)
+    for case in record.reused if record else ():
+        reused[str(root / case.path)].append(own_name(case))
+    request = {
+        "report": str(report),
+        "cache": str(job.scratch / "cache"),
+        "folder": str(project.folder),
+        "left_out": [str(root / path) for path in left_out],
+        "only": only,
+        "reused": reused,
+        "record": record and _recording(job, record),
+        "sources": {_module_name(job, path): str(root / path) for path in job.sources},
+        "tier": job.tier,
+        "failures_first": job.form == "fast",
+    }
+    file = job.temp / "request.json"
+    file.write_text(json.dumps(request))
+    return file
+
+
+def read_uses(job: Job[PythonProject], ids: dict[str, str]) -> Observed:
+    """What the processes of a run recorded. `ids` turns the runner's ids of tests into narness's."""
+    observed = Observed()
+    for file in job.temp.glob("uses-*.json"):
+        report = json.loads(file.read_bytes())
+        observed.followed.update(report["followed"])
+        report["tests"] = {ids[id]: numbers for id, numbers in report["tests"].items() if id in ids}
+        for name in ("tests", "imports", "stores", "names"):
+            for key, numbers in report[name].items():
+                getattr(observed, name).setdefault(key, set()).update(
+                    map(report["uses"].__getitem__, numbers)
+                )
+    return observed
+
+
+def _recording(job: Job[PythonProject], record: Record) -> dict[str, object]:
+    (cache := job.scratch / "probed").mkdir(exist_ok=True)
+    return {
+        "root": f"{job.tree.root}/",
+        "folder": str(job.temp),
+        "cache": str(cache),
+        "version": digest([stamp(INJECTED / f"{module}.py") for module in RECORDING]),
+        "changed": {path: sorted(lines) for path, lines in record.changed_lines.items()},
+    }
+
+
+def _module_name(job: Job[PythonProject], path: str) -> str:
+    module = job.argument(path).removeprefix("src/").removesuffix(".py")
+    return module.removesuffix("/__init__").replace("/", ".")
