@@ -26,9 +26,13 @@ class Replay(BuiltIn[P]):
             raise Skip("only the full form runs the base's tests")
         if job.change is None:
             raise Skip("there is no base whose tests could be replayed")
-        paths = [edit.path for edit in Versions(job, self.dialect).test_edits if edit.path in job.change]
+        versions = Versions(job, self.dialect)
+        paths = [edit.path for edit in versions.test_edits if edit.path in job.change]
         if not paths:
             raise Skip("the tests and their settings are unchanged")
+        # The gate replays all the same, since a new test can reach an old one through the source's state.
+        if job.moment != "gate" and versions.only_adds_tests:
+            raise Skip("tests were only added, so the base's are still there as they were")
         return "\n".join(["the base's tests, as far as these files can affect them", *paths])
 
     def run(self, job: Job[P]) -> list[Finding]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Generic
 
 from narness.api import Dialect, Edit, Job, P, Side, matches, tokens
+from narness_test_discipline.replay.additions import only_adds
 from narness_test_discipline.replay.dependencies import dependencies
 
 Files = dict[str, bytes | None]
@@ -59,6 +60,11 @@ class Versions(Generic[P]):
                     texts = [self._splice(edit, edit.after, text) for text in texts]
                 found.append(revision(edit.path, *texts))
         return found
+
+    @property
+    def only_adds_tests(self) -> bool:
+        """Then the base's tests are all among the changed ones, and do what they did."""
+        return all(self._only_adds(part) for part in self._parts if part.edit in self.test_edits)
 
     @property
     def dependencies_changed(self) -> bool:
@@ -123,6 +129,17 @@ class Versions(Generic[P]):
         if edit.deleted and self._project.speaks(edit.path):
             return False  # its tests went with their subject
         return self._splice(edit, edit.after, edit.before) != self._splice(edit, edit.after, edit.after)
+
+    def _only_adds(self, part: Part) -> bool:
+        project, edit = self._project, part.edit
+        if edit.deleted or edit.old_path not in (None, edit.path) or not project.speaks(edit.path):
+            return False
+        if not self._dialect.reader.read(project, edit.path, edit.after):
+            return False  # a helper, which the runner may load for every test
+        before, after = edit.before, edit.after
+        if part.side == "both":
+            before, after = (self._splice(edit, edit.after, text) for text in (before, after))
+        return only_adds(project, self._dialect, edit.path, before, after)
 
     def _changes_source(self, part: Part) -> bool:
         edit = part.edit

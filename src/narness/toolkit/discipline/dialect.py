@@ -1,7 +1,10 @@
 """A language's tests: how they are read, found and replayed."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Collection, Container
-from typing import Generic, Literal
+from typing import TYPE_CHECKING, Generic, Literal
 
 from narness.model.change import Change, Edit
 from narness.model.check import P
@@ -9,6 +12,9 @@ from narness.model.project import Selection
 from narness.system.globs import matches
 from narness.toolkit.discipline.finder import TestFinder
 from narness.toolkit.discipline.model import Reader
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 Side = Literal["tests", "source", "both"]
 
@@ -20,6 +26,8 @@ class Dialect(Generic[P]):
 
     reader: Reader[P]
     finder: type[TestFinder[P]] | None = None
+    reaches_out: re.Pattern[str] | None = None
+    """What in new tests may affect the old ones, such as a mock or a hook. None: anything may."""
 
     def side(self, project: P, edit: Edit, path: str) -> Side:
         """What one of an edit's paths holds. Helpers, data and the runner's settings count as tests."""
@@ -40,6 +48,14 @@ class Dialect(Generic[P]):
     def affected(self, project: P, paths: Collection[str], change: Change) -> Selection:
         """The tests that the change to these files of the tests can affect."""
         return project.affected_tests(paths, change)
+
+    def defined_by(self, node: SgNode, *, is_new_file: bool) -> Collection[str] | None:
+        """The names that a node binds, which was added to a file of tests. None if loading it may do more."""
+        return None
+
+    def is_local(self, name: str, code: str) -> bool:
+        """Whether a name that some code assigns to is declared in that code."""
+        return False
 
     def is_assertion(self, message: str) -> bool:
         """Whether a failure is an unmet expectation, and not a crash."""

@@ -8,6 +8,7 @@ from collections.abc import Collection, Container, Iterator
 from typing import TYPE_CHECKING
 
 from narness.api import Change, Dialect, Edit, Selection, Side, matches, splice
+from narness.languages.python.discipline import additions
 from narness.languages.python.discipline.finder import PythonTests
 from narness.languages.python.discipline.reader import PythonReader
 from narness.languages.python.project import PythonProject
@@ -34,6 +35,7 @@ REPLACED = re.compile(
 class PythonDialect(Dialect[PythonProject]):
     reader = PythonReader()
     finder = PythonTests
+    reaches_out = additions.REACHES_OUT
 
     def side(self, project: PythonProject, edit: Edit, path: str) -> Side:
         if posixpath.basename(path) in ("pyproject.toml", *INI_SECTIONS) and not project.is_test(path):
@@ -67,6 +69,12 @@ class PythonDialect(Dialect[PythonProject]):
             return super().affected(project, paths, change)
         reached = {*paths, *project.importers(paths, transitive=True)}
         return self.select(project, list(filter(project.tree.exists, reached)))
+
+    def defined_by(self, node: SgNode, *, is_new_file: bool) -> Collection[str] | None:
+        return additions.defined_by(node, is_new_file=is_new_file)
+
+    def is_local(self, name: str, code: str) -> bool:
+        return True  # `global` reaches out
 
     def is_assertion(self, message: str) -> bool:
         return bool(ASSERTION.match(message))

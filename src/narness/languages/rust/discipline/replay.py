@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
-from narness.api import Dialect, Edit, Selection, Side, matches, splice
+from narness.api import Dialect, Edit, Selection, Side, matches, splice, text_of, tokens
 from narness.languages.rust.discipline.finder import RustTests
 from narness.languages.rust.discipline.reader import RustReader
 from narness.languages.rust.project import RustProject
@@ -23,12 +23,17 @@ SETTINGS = {
 }
 PREAMBLE = ("attribute_item", "line_comment", "block_comment")
 NOT_IN_TESTS = "#[cfg(not(test))]"
+REACHES_OUT = re.compile(
+    r"\b(unsafe|impl|pub|static|exit|set_\w+|remove_var|ctor|global_allocator|no_mangle|macro_(use|export))\b"
+)
+DEFINITIONS = ("function_item", "const_item", "struct_item", "enum_item", "type_item")
 ASSERTION = re.compile(r"assertion|did not panic|panic did not contain|snapshot")
 
 
 class RustDialect(Dialect[RustProject]):
     reader = RustReader()
     finder = RustTests
+    reaches_out = REACHES_OUT
 
     def side(self, project: RustProject, edit: Edit, path: str) -> Side:
         if matches(SUPPORT, path) or super().side(project, edit, path) == "tests":
@@ -46,6 +51,21 @@ class RustDialect(Dialect[RustProject]):
     def select(self, project: RustProject, paths: Collection[str]) -> Selection:
         members = {project.package_of(path).folder for path in paths} & project.packages.keys()
         return Selection(chosen=tuple((project.packages[each].name, "replayed") for each in sorted(members)))
+
+    def defined_by(self, node: SgNode, *, is_new_file: bool) -> Collection[str] | None:
+        if any(
+            each.kind() not in ("source_file", "mod_item", "declaration_list") for each in node.ancestors()
+        ):
+            return None
+        if node.kind() == "use_declaration":
+            words = tokens(node)
+            names = [word for word, after in pairwise(words) if after in (",", "}", ";") and word != "}"]
+            return names if is_new_file or {"*", "self", "_"}.isdisjoint(names) else None
+        is_module = node.kind() == "mod_item" and node.field("body")
+        return [text_of(node, "name")] if is_module or node.kind() in DEFINITIONS else None
+
+    def is_local(self, name: str, code: str) -> bool:
+        return True  # to assign to a static takes `unsafe`
 
     def is_assertion(self, message: str) -> bool:
         return bool(ASSERTION.search(message))

@@ -7,6 +7,7 @@ from collections.abc import Collection, Container
 from typing import TYPE_CHECKING
 
 from narness.api import Change, Dialect, Edit, Selection, Side, Unavailable, matches, splice
+from narness.languages.typescript.discipline import additions
 from narness.languages.typescript.discipline.finder import TypeScriptTests
 from narness.languages.typescript.discipline.reader import TypeScriptReader
 from narness.languages.typescript.project import TypeScriptProject
@@ -32,6 +33,7 @@ MOCKED = re.compile(
 class TypeScriptDialect(Dialect[TypeScriptProject]):
     reader = TypeScriptReader()
     finder = TypeScriptTests
+    reaches_out = additions.REACHES_OUT
 
     def side(self, project: TypeScriptProject, edit: Edit, path: str) -> Side:
         if matches(CONFIGS, path) or super().side(project, edit, path) == "tests":
@@ -57,6 +59,12 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
         if project.suite.runner == "script":
             raise Unavailable("the project's script does not say which file each test is in")
         return super().affected(project, paths, change)
+
+    def defined_by(self, node: SgNode, *, is_new_file: bool) -> Collection[str] | None:
+        return additions.defined_by(node)
+
+    def is_local(self, name: str, code: str) -> bool:
+        return bool(re.search(rf"\b(let|var) {name}\b", code))
 
     def is_assertion(self, message: str) -> bool:
         return bool(ASSERTION.search(message.partition("\n")[0]))
