@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from narness.gate.snapshot import lending
-from narness.gate.snapshot.checkout import check_out
+from narness.gate.snapshot import lending, times
+from narness.gate.snapshot.checkout import check_out, git_files
 from narness.gate.surroundings import Surroundings
 from narness.gate.worktree import WorkTree
 from narness.model.tree import Tree
@@ -50,8 +50,9 @@ class Snapshots:
             shutil.rmtree(slot / "tree", ignore_errors=True)
         whole.unlink(missing_ok=True)
         lending.link_neighbours(work.root, folder, top, neighbours)
-        copy = check_out(work.repository, tree_id, folder, work.head, sparse=self.sparse)
-        lending.lend_build_inputs(work, folder)
+        with times.kept([*git_files(folder), *lending.folders_and_links(work, folder)]):
+            copy = check_out(work.repository, tree_id, folder, work.head, sparse=self.sparse)
+            lending.lend_build_inputs(work, folder)
         whole.write_bytes(layout)
 
         def listing() -> Iterator[str]:

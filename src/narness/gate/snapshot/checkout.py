@@ -50,10 +50,20 @@ def check_out(
     return copy
 
 
+def git_files(folder: Path) -> list[Path]:
+    """Those that a build script may watch, to learn of a new commit."""
+    git_dir = folder / ".git"
+    return [
+        *(git_dir / name for name in ("HEAD", "index", "packed-refs", "refs")),
+        *git_dir.glob("refs/**/*"),
+    ]
+
+
 def _imitate(source: Repository, git_dir: Path, tree_id: str, head: str | None) -> None:
     """A repository with the source's objects, tags, branches and settings, which writes to none of them."""
     shutil.rmtree(git_dir / "refs", ignore_errors=True)  # a test may have made some
-    (git_dir / "refs").mkdir(parents=True)
+    for kind in ("heads", "tags"):
+        (git_dir / "refs" / kind).mkdir(parents=True)
     refs = source.git("for-each-ref", "--format=%(HEAD)%(objectname) %(refname)").raw.splitlines()
     commit = source.resolve(tree_id) or head
     branches = (ref.split()[1] for ref in refs if commit == head and ref.startswith(b"*"))
@@ -68,6 +78,8 @@ def _imitate(source: Repository, git_dir: Path, tree_id: str, head: str | None) 
         "packed-refs": b"".join(ref[1:] + b"\n" for ref in refs),
         "objects/info/alternates": alternates_line(source.private_objects or source.common_dir / "objects"),
     }
+    if branch and commit:  # cargo runs a build script every time if a file that it watches is missing
+        contents[os.fsdecode(branch)] = f"{commit}\n".encode()
     for name, content in contents.items():
         files.write(git_dir / name, content)
     (git_dir / "shallow").unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from narness.gate.worktree import WorkTree
+from narness.model.project import folders_above
 from narness.system import files
 from narness.system.limits import MB
 
@@ -37,6 +38,13 @@ def lend_build_inputs(work: WorkTree, folder: Path) -> None:
     literal = str.maketrans({"\n": "?", **{character: f"\\{character}" for character in "\\*?[ "}})
     hidden = "".join(f"/{path.translate(literal)}\n" for path in work.build_inputs)
     files.write(folder / ".git/info/exclude", os.fsencode(hidden))
+
+
+def folders_and_links(work: WorkTree, folder: Path) -> list[Path]:
+    """What lending gives a new time. A file that is copied keeps the original's."""
+    lent = [path for ignored in work.build_inputs for path in work.small_folder(ignored) or [ignored]]
+    paths = (folder / each for each in {*lent, *(above for path in lent for above in folders_above(path))})
+    return [path for path in paths if os.path.islink(path) or os.path.isdir(path)]
 
 
 def link_neighbours(root: Path, folder: Path, top: Path, neighbours: Sequence[Path]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from narness.api import Argument, Environment, Error, Job, Output, Selection, Unavailable
-from narness.languages.rust import diagnostics
+from narness.languages.rust import diagnostics, toolchain
 from narness.languages.rust.diagnostics import Diagnostic
 from narness.languages.rust.project import RustProject
 
@@ -109,10 +109,16 @@ class Cargo:
 
     def _seed(self, program: Path) -> None:
         project, tree = self.job.project, self.job.tree
-        if tree.is_snapshot and "CARGO_TARGET_DIR" not in self.env:
-            from narness.languages.rust.seeding import seed
+        ours = self.env.get("CARGO_TARGET_DIR") or project.environment().get("CARGO_TARGET_DIR")
+        if not (ours or tree.main):
+            return
+        from narness.languages.rust import seeding
 
-            seed(project.snapshot_target, program, tree.home / project.root, self.job.supervisor)
+        workspaces = [each / project.root for each in (tree.home, tree.main) if each]
+        if ours:
+            seeding.seed(Path(ours), program, workspaces, self.job.supervisor)
+        elif not toolchain.target_folder(project.folder):
+            seeding.seed_linked(project.folder / "target", program, workspaces[-1], self.job.supervisor)
 
     def _is_own(self, record: dict[str, Any]) -> bool:
         return self.job.tree.root in Path(record.get("manifest_path", "")).parents

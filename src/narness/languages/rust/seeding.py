@@ -1,4 +1,4 @@
-"""A head start for a snapshot's build folder: copies of the dependencies that the work tree has built.
+"""A head start for a new build folder: copies of the dependencies that a work tree has built.
 
 Cargo still judges each copy by its own fingerprint, and builds whatever is missing or stale. It judges
 packages that have a path by file times alone, so those are never copied.
@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from narness.api import Error, Supervisor, run_program, stamp
 from narness.languages.rust.toolchain import cargo_home
 
 PROFILE = "debug"
+CACHE_TAG = "CACHEDIR.TAG"
 MOST_BYTES = 2 << 30
 UNIT_HASH = re.compile(r"-([0-9a-f]{16})(?=\.|$)")
 
@@ -29,16 +31,19 @@ class Unit:
     outputs: list[Path]
 
 
-def seed(target: Path, cargo: Path, workspace: Path, supervisor: Supervisor) -> None:
-    """Only into a new folder: a copy may not fit a dependency that was built here before it."""
+def seed(target: Path, cargo: Path, workspaces: Iterable[Path], supervisor: Supervisor) -> None:
+    """From the first workspace that has a build.
+
+    Only into a new folder: a copy may not fit a dependency that was built here before it.
+    """
     if (target / PROFILE).exists():
         return
     draft = target / "seed"
     shutil.rmtree(draft, ignore_errors=True)
     with suppress(OSError, Error):  # cargo builds them instead
-        asked = [str(cargo), "metadata", "--no-deps", "--offline", "--format-version=1"]
-        layout = run_program(asked, workspace, supervisor=supervisor).json()
-        source = Path(layout.get("build_directory") or layout["target_directory"], PROFILE)
+        builds = (_build_folder(cargo, each, supervisor) for each in workspaces)
+        if not (source := next(filter(Path.exists, builds), None)):
+            return
         draft.mkdir(parents=True)
         room = min(MOST_BYTES, shutil.disk_usage(draft).free // 10)
         for unit in _downloaded(source):
@@ -48,6 +53,21 @@ def seed(target: Path, cargo: Path, workspace: Path, supervisor: Supervisor) -> 
             _copy(unit, source, draft)
         draft.rename(target / PROFILE)
     shutil.rmtree(draft, ignore_errors=True)
+
+
+def seed_linked(target: Path, cargo: Path, main: Path, supervisor: Supervisor) -> None:
+    """Start a linked work tree's own `target` from the main checkout's."""
+    with suppress(OSError):
+        tag = (main / target.name / CACHE_TAG).read_bytes()
+        target.mkdir()  # of two runs at once, one fails here
+        (target / CACHE_TAG).write_bytes(tag)  # cargo marks only a folder that it made itself
+        seed(target, cargo, [main], supervisor)
+
+
+def _build_folder(cargo: Path, workspace: Path, supervisor: Supervisor) -> Path:
+    asked = [str(cargo), "metadata", "--no-deps", "--offline", "--format-version=1"]
+    layout = run_program(asked, workspace, supervisor=supervisor).json()
+    return Path(layout.get("build_directory") or layout["target_directory"], PROFILE)
 
 
 def _downloaded(source: Path) -> list[Unit]:

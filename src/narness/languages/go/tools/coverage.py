@@ -11,6 +11,7 @@ from narness.languages.go.command import Go
 from narness.languages.go.project import GoProject
 
 PROFILE = "cover.out"
+MOST_PATTERNS = 100
 RECORD = re.compile(r"^(.+):(\d+)\.(\d+),(\d+)\.(\d+) \d+ (\d+)$", re.M)
 STATEMENT = "(_statement|_declaration)$"
 HOLDERS = (
@@ -37,7 +38,7 @@ class GoCover(GoCheck, LineMeter[GoProject]):
     tool = "go-cover"
 
     def instrument(self, job: Job[GoProject]) -> Instrument:
-        return Instrument(args=(f"-coverprofile={job.temp / PROFILE}", "-coverpkg=./..."))
+        return Instrument(args=(f"-coverprofile={job.temp / PROFILE}", f"-coverpkg={_measured(job)}"))
 
     def measure(self, job: Job[GoProject]) -> Measurement:
         recorded = _recorded(job)
@@ -48,6 +49,15 @@ class GoCover(GoCheck, LineMeter[GoProject]):
 
     def executable_lines(self, job: Job[GoProject], path: str) -> set[int]:
         return {line for line, _ in _statements(job, path)} if path in _built(job) else set()
+
+
+def _measured(job: Job[GoProject]) -> str:
+    """In the fast form only the changed packages, so that the others come from go's cache as they are."""
+    project = job.project
+    folders = {job.argument(project.package_of(path)) for path in filter(project.needs_tests, job.sources)}
+    if job.form == "full" or not 0 < len(folders) <= MOST_PATTERNS or "," in "".join(folders):
+        return "./..."
+    return ",".join(f"./{folder}".removesuffix("/.") for folder in sorted(folders))
 
 
 @lru_cache(maxsize=16)
