@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import signal
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -55,10 +57,15 @@ class WarmRepo(Repo):
         return json.loads(self.narness("warm", "status", "--format", "json").stdout)
 
     def install(self, tool):
-        """A .venv whose type checker notes each cold run. Returns its site-packages."""
+        """A .venv whose type checker notes each cold run. Returns its site-packages.
+
+        `tool` may name an older version, as in mypy-1.20.
+        """
+        name, _, version = tool.partition("-")
+        python = Path(shutil.which(tool)).resolve().with_name("python") if version else sys.executable
         packages = make_environment(self.root / ".venv")
-        spy = self.root / ".venv/bin" / tool
-        spy.write_text(SPIES[tool].format(log=self.root.parent / "cold-runs", bin=BIN, python=sys.executable))
+        spy = self.root / ".venv/bin" / name
+        spy.write_text(SPIES[name].format(log=self.root.parent / "cold-runs", bin=BIN, python=python))
         spy.chmod(0o755)
         return packages
 

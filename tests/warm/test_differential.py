@@ -13,7 +13,7 @@ from warm_support import children, kill
 
 STEPS = int(os.environ.get("WARM_TEST_STEPS", 0))
 SEED = int(os.environ.get("WARM_TEST_SEED", 1))
-SHORT = {"ty": 18, "mypy": 6}
+SHORT = {"ty": 18, "mypy": 6, "mypy-1.20": 3}
 NAMES = ("a", "b", "c", "d", "e")
 TYPES = ("int", "str")  # of one length, so that swapping them keeps a file's size
 SETTINGS = {
@@ -42,8 +42,9 @@ class Walk:
     def __init__(self, repo, tool):
         self.repo = repo
         self.chance = random.Random(SEED)
-        self.settings_file, self.settings = SETTINGS[tool]
         repo.install(tool)
+        tool = tool.partition("-")[0]
+        self.settings_file, self.settings = SETTINGS[tool]
         files = {
             ".gitignore": ".venv\nshop/generated.py\n",
             "narness.toml": f'[checkpoints.compile]\ntools = {{ python = "{tool}" }}\n',
@@ -94,6 +95,10 @@ class Walk:
         file = self.chance.choice(self.modules())
         file.write_bytes(self.module(file.parent.name if file.stem == "__init__" else file.stem))
 
+    def comment(self):
+        file = self.chance.choice(self.modules())
+        file.write_bytes(file.read_bytes() + b"# a remark\n")
+
     def break_syntax(self):
         file = self.chance.choice(self.modules())
         file.write_bytes(file.read_bytes() + b"def (:\n")
@@ -137,7 +142,7 @@ class Walk:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("tool", ["ty", pytest.param("mypy", marks=pytest.mark.needs("mypy"))])
+@pytest.mark.parametrize("tool", [pytest.param(tool, marks=pytest.mark.needs(tool)) for tool in SHORT])
 def test_warm_and_cold_reports_are_equal(repo, tool):
     walk, steps = Walk(repo, tool), STEPS or SHORT[tool]
     served = failed = 0
@@ -146,6 +151,9 @@ def test_warm_and_cold_reports_are_equal(repo, tool):
         for action in actions:
             action()
         checked, was_warm = repo.compare(*walk.chance.choice([[], ["shop"]]))
+        if not was_warm and tool.startswith("mypy-"):  # its new errors count once mypy has confirmed them
+            walk.comment()
+            checked, was_warm = repo.compare("shop")
         served += was_warm
         failed += bool(checked.findings)
     print(f"{tool}: {steps} steps, {served} served warm, {failed} with findings")

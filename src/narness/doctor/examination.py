@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from narness.doctor import agent_hooks, brevity, git_hooks, launching, requirements, tools
+from narness.doctor import agent_hooks, brevity, git_hooks, launching, requirements, tools, warm
 from narness.doctor.diagnosis import Diagnosis, Probe
 from narness.gate.context import Context
 from narness.gate.jobs import Jobs
@@ -53,6 +53,7 @@ def _probes(folder: Path, held: ExitStack, supervisor: Supervisor) -> Iterator[P
     yield partial(agent_hooks.examine, root, settings)
     yield partial(launching.examine, root, supervisor)
     yield partial(brevity.examine, root)
+    yield partial(warm.examine, root)
     yield partial(git_hooks.examine, repository)
 
 

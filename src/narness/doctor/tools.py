@@ -73,6 +73,8 @@ def _examine(
         version = versions.find(check.version(job))
         label = " ".join(filter(None, [check.tool, version]))
         yield diagnosis("ok", where, "tool", f"{label}, {choice.why}: {choice.program}", version=version)
+        if cold := check.why_cold(job):
+            yield diagnosis("note", where, "runs-cold", f"{check.tool} starts afresh for each edit: {cold}")
     except Exception as error:
         status, why = setback(error, jobs.context.config.checkpoints[checkpoint])
         why = why.replace(f"; install {rivals[0].tool}: {fix}", "")

@@ -27,6 +27,16 @@ class Kept:
     checker: Any = None
     children: list[Child] = field(default_factory=list)
     failures: int = 0
+    trouble: str | None = None  # why there is no checker
+
+    @property
+    def why_cold(self) -> str | None:
+        """A checker that is kept, and still left the last call to the command, says why in `why_cold`."""
+        if self.checker is None:
+            return self.trouble or "it has not started"
+        if not all(child.is_alive for child in list(self.children)):
+            return "it has ended, and the next call starts it afresh"
+        return getattr(self.checker, "why_cold", None)
 
     def close(self) -> None:
         self.checker = None
@@ -47,13 +57,15 @@ class WarmCheckers:
             job.tree.checkouts,
         )
         if (installed := self.folder_keys.of(packages)) is None:
+            self._kept.pop(_name(job), Kept("")).close()
+            self._kept[_name(job)] = Kept("", trouble="the installed packages have too many files to watch")
             return None
         program = job.program and (job.program, files.stamp(job.program))
         inputs = files.digest(key, program, project.fingerprint(), installed, variables.relevant(project))
         kept = self._kept.pop(_name(job), None) or Kept(inputs)
         if kept.inputs != inputs or not all(child.is_alive for child in kept.children):
             kept.close()
-            kept.inputs, kept.failures = inputs, 0
+            kept.inputs, kept.failures, kept.trouble = inputs, 0, None
         self._kept[_name(job)] = kept
         for child in kept.children:
             child.supervisor = job.supervisor
@@ -65,9 +77,10 @@ class WarmCheckers:
     def keep_child(self, job: Job[Project], child: Child) -> None:
         self._kept[_name(job)].children.append(child)
 
-    def settle(self, job: Job[Project], *, failed: bool) -> None:
+    def settle(self, job: Job[Project], failure: Exception | None = None) -> None:
         if kept := self._kept.get(_name(job)):
-            if failed:
+            if failure:
+                kept.trouble = str(failure) or type(failure).__name__
                 kept.failures += 1
                 kept.close()
             elif kept.checker is not None:
@@ -77,8 +90,13 @@ class WarmCheckers:
         for name in list(self._kept)[:-MOST_CHECKERS]:
             self._kept.pop(name).close()
 
-    def names(self) -> list[str]:
-        return [name for (_, name), kept in list(self._kept.items()) if kept.checker is not None]
+    def status(self) -> dict[str, Any]:
+        """The checkers that answer, and those whose command is run in their place."""
+        every = [(*name, kept.why_cold) for name, kept in list(self._kept.items())]
+        return {
+            "checkers": [name for _, name, why in every if not why],
+            "cold": [{"checker": name, "project": folder, "why": why} for folder, name, why in every if why],
+        }
 
     def close(self) -> None:
         for kept in list(self._kept.values()):

@@ -43,11 +43,11 @@ class WarmJobs:
         except Exception as error:
             if isinstance(error, Skip) or not (warm_checkers.current and job in self.warmed):
                 raise
-            warm_checkers.current.settle(job, failed=True)
+            warm_checkers.current.settle(job, error)
             self.cooled.add(job)
             job.notes.clear()
             job.gaps.clear()
             return ask(check, job)
         if warm_checkers.current and job in self.warmed:
-            warm_checkers.current.settle(job, failed=False)
+            warm_checkers.current.settle(job)
         return answer

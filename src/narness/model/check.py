@@ -110,6 +110,10 @@ class Check(Generic[P]):
         """What the tool says of its version, for `narness doctor`. Raise Error if it does not run."""
         return job.run(job.tool, "--version").stdout
 
+    def why_cold(self, job: Job[P]) -> str | None:
+        """Why the warm process cannot keep this tool, though it keeps it elsewhere. For `narness doctor`."""
+        return None
+
     def inputs(self, job: Job[P]) -> object:
         """Plain data for whatever else, outside the tree and the project's environment, shapes the result."""
         return ()

@@ -77,11 +77,8 @@ class Server:
                 if not call.wait(TICK_SECONDS):
                     os.kill(os.getpid(), signal.SIGTERM)  # the caller was interrupted, so its tools must end
             else:
-                checkers = self.checkers.names()
-                wire.send(
-                    connection,
-                    {"pid": os.getpid(), "root": self.root, "calls": self.served, "checkers": checkers},
-                )
+                process = {"pid": os.getpid(), "root": self.root, "calls": self.served}
+                wire.send(connection, {**process, **self.checkers.status()})
                 if kind == "stop":
                     os.kill(os.getpid(), signal.SIGTERM)
                     threading.Event().wait()  # the connection ends with the process, which the caller awaits

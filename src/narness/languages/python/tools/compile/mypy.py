@@ -14,7 +14,7 @@ from types import MappingProxyType
 
 from narness.api import PRE_COMMIT_CONFIG, SYNTAX, Finding, Output
 from narness.languages.python.project import PythonProject
-from narness.languages.python.tools.compile import mypy_cache, mypy_hook, mypy_output
+from narness.languages.python.tools.compile import mypy_cache, mypy_daemon, mypy_hook, mypy_output
 from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
 from narness.languages.python.tools.compile.mypy_daemon import Daemon, Question
 from narness.languages.python.tools.compile.mypy_output import BLOCKED, FoundTwice
@@ -39,6 +39,10 @@ class Mypy(TypeChecker):
     def hinted(self, project: PythonProject) -> str | None:
         return super().hinted(project) or (PRE_COMMIT_CONFIG if mypy_hook.of(project) else None)
 
+    def why_cold(self, job: PythonJob) -> str | None:
+        sources = Sources(job.project)
+        return mypy_daemon.refusal(job, sources, _options(job, sources))
+
     def diagnose(self, job: PythonJob, targets: Targets) -> Iterator[Finding]:
         sources = Sources(job.project)
         session = _Session(job, sources, targets)
@@ -52,6 +56,17 @@ class Mypy(TypeChecker):
                 and job.project.is_test(finding.path)
             )
             yield replace(finding, severity="warning") if unasked else finding
+
+
+def _options(job: PythonJob, sources: Sources) -> list[str]:
+    python = mypy_hook.interpreter(job)
+    return [
+        *mypy_hook.options(job.project),
+        *mypy_output.OPTIONS,
+        "--no-install-types",
+        f"--config-file={job.tree.root / sources.config if sources.config else ''}",
+        *([f"--python-executable={python}"] if python else []),
+    ]
 
 
 class _Session:
@@ -77,7 +92,8 @@ class _Session:
                 return
             if twice := next(filter(None, map(FoundTwice.of, findings)), None):
                 if self.daemon:
-                    self.daemon.retired = True  # it would build twice for every call
+                    # It would build twice for every call.
+                    self.daemon.retired = self.daemon.why_cold = f"mypy finds {twice.path} under two names"
                 if twice.path in files and self._is_checked_by_import(twice, files):
                     files = [path for path in files if path != twice.path]
                     continue
@@ -101,15 +117,19 @@ class _Session:
         )
 
     def _start(self, files: Sequence[str]) -> Output:
-        # The daemon holds one program, and each namesake makes another.
-        if not self.daemon or not self.namesakes.isdisjoint(files):
+        if not self.daemon:
+            return self._run(files)
+        if shared := self.namesakes.intersection(
+            files
+        ):  # the daemon holds one program, and each makes another
+            self.daemon.why_cold = f"another file has the same module name as {min(shared)}"
             return self._run(files)
         question = Question(self._arguments(files), self._stand_ins(()), self.wanted)
         output = self.daemon.ask(question, patient=not mypy_cache.folder(self.job).exists())
         if output is None:
             output = self._run(files)
             if output.code != BLOCKED:
-                self.daemon.prepare(question)
+                self.daemon.learn(question, output)
         return output
 
     def _run(self, files: Sequence[str]) -> Output:
@@ -135,16 +155,7 @@ class _Session:
         return mypy_cache.mistakable(self.job)
 
     def _arguments(self, files: Sequence[str]) -> list[str]:
-        job = self.job
-        python = mypy_hook.interpreter(job)
-        return [
-            *mypy_hook.options(job.project),
-            *mypy_output.OPTIONS,
-            "--no-install-types",
-            f"--config-file={job.tree.root / self.sources.config if self.sources.config else ''}",
-            *([f"--python-executable={python}"] if python else []),
-            *map(self._argument, files),
-        ]
+        return [*_options(self.job, self.sources), *map(self._argument, files)]
 
     def _stand_ins(self, copied: Iterable[str]) -> dict[str, str]:
         """Files for mypy to read in place of these, and of those that do not parse."""

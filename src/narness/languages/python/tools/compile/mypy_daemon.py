@@ -1,17 +1,20 @@
 """Asking a mypy that stays running. Where it has no answer, mypy is run as usual."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from narness.api import Child, Output, Watch
+from narness.api import Child, Error, Output, Watch
 from narness.languages.python.tools.compile.checker import PythonJob
-from narness.languages.python.tools.compile.mypy_output import BLOCKED
+from narness.languages.python.tools.compile.mypy_output import BLOCKED, ERROR
 from narness.languages.python.tools.compile.mypy_sources import Sources
 
 SERVER = Path(__file__).parent / "injected/mypy_server.py"
+BUILDING = "it was still reading the project"
+UNCONFIRMED = "it found a new error, which mypy itself had to confirm"
 
 
 @dataclass(frozen=True)
@@ -27,36 +30,47 @@ class Daemon:
         self.watch = Watch()
         self.files: list[str] = []  # all that the server has read
         self.building = False
-        self.retired = False
+        self.stale = False
+        self.confirmed: Counter[tuple[str, str]] = Counter()  # the errors of mypy's last answer
+        self.retired: str | None = None  # why it is asked no more
+        self.why_cold: str | None = None  # for the last question
 
     @classmethod
     def of(cls, job: PythonJob, sources: Sources) -> Self | None:
-        if not (python := _interpreter(job.tool)):
-            return None
         settings = sources.config and (sources.config, job.tree.read(sources.config))
-        return job.warm(lambda: cls(job.start(python, SERVER, cwd=sources.folder)), key=settings)
+        return job.warm(lambda: cls(job.start(*_command(job), cwd=sources.folder)), key=settings)
 
     def ask(self, question: Question, *, patient: bool) -> Output | None:
         """A build takes as long as mypy with no cache. Only a `patient` caller waits, for the first."""
+        reply = self._ask(question, patient=patient)
+        if "messages" not in reply:
+            self.why_cold = self.retired or BUILDING
+            return None
+        text = _text(reply["messages"])
+        if reply.get("doubtful") and _errors(text) - self.confirmed:
+            self.why_cold = UNCONFIRMED
+            return None
+        self.why_cold = None
+        code = BLOCKED if reply["state"] == "blocked" else 0
+        return Output("mypy", code, text.encode(errors="surrogateescape"), "")
+
+    def learn(self, question: Question, answer: Output) -> None:
+        """Take note of mypy's own answer, and build in the background if the next question needs that."""
+        self.confirmed = _errors(answer.stdout)
+        if self.stale and not self.building and not self.retired:
+            self._say(question, build=True)
+
+    def _ask(self, question: Question, *, patient: bool) -> dict[str, Any]:
         if self.building and (patient or self.server.has_spoken):
             self._hear()
         if self.building or self.retired:
-            return None
+            return {}
         self._say(question, build=False)
         reply = self._hear()
         if reply["state"] == "stale" and patient and not self.files:
             self._say(question, build=True)
             reply = self._hear()
-        if "messages" not in reply:
-            return None
-        text = "".join(f"{message}\n" for message in reply["messages"])
-        code = BLOCKED if reply["state"] == "blocked" else 0
-        return Output("mypy", code, text.encode(errors="surrogateescape"), "")
-
-    def prepare(self, question: Question) -> None:
-        """Have it build in the background, to answer the next question."""
-        if not self.building and not self.retired:
-            self._say(question, build=True)
+        return reply
 
     def _say(self, question: Question, *, build: bool) -> None:
         request = {**asdict(question), "build": build, "suspects": sorted(self.watch.changes(self.files))}
@@ -66,14 +80,38 @@ class Daemon:
     def _hear(self) -> dict[str, Any]:
         reply: dict[str, Any] = json.loads(self.server.read_line())
         self.building = False
-        self.retired |= reply["state"] == "unsupported"
+        self.stale = reply["state"] == "stale"
+        if "built" in reply:
+            self.confirmed = _errors(_text(reply["built"]))
+        self.retired = self.retired or reply.get("why")
         self.files = reply.get("files", self.files)
         return reply
 
 
-def _interpreter(script: Path) -> Path | None:
-    """The Python that runs a console script. None for a wrapper, which might do anything."""
-    with script.open("rb") as file:
+def refusal(job: PythonJob, sources: Sources, arguments: Sequence[str]) -> str | None:
+    """Why no daemon would be kept, as far as that can be told without a build."""
+    request = json.dumps({"arguments": arguments, "build": False}).encode()
+    try:
+        reply: dict[str, str] = job.run(*_command(job), stdin=request, cwd=sources.folder).json()
+    except Error as error:
+        return str(error)
+    return reply.get("why")
+
+
+def _text(messages: Sequence[str]) -> str:
+    return "".join(f"{message}\n" for message in messages)
+
+
+def _errors(text: str) -> Counter[tuple[str, str]]:
+    """Without their lines, which most edits move."""
+    return Counter((match["path"], match["why"]) for match in ERROR.finditer(text))
+
+
+def _command(job: PythonJob) -> list[str | Path]:
+    """The server, under the Python that runs mypy's console script."""
+    with job.tool.open("rb") as file:
         line = file.readline(1000).decode(errors="replace").strip()
     python = Path(line.removeprefix("#!"))
-    return python if line.startswith("#!/") and python.name.startswith("python") and python.exists() else None
+    if not (line.startswith("#!/") and python.name.startswith("python") and python.exists()):
+        raise Error(f"{job.tool} is a wrapper, which may do more than run mypy")
+    return [python, "-B", SERVER]
