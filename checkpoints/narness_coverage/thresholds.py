@@ -78,19 +78,18 @@ def _measurement(
         if job.options.changed or job.options.total or job.project.has_tests():
             job.pass_over(changed, f"coverage is measured only when a test runs, and none did: {skip}")
         raise
-    return _with_reused(meter, job, sources) if has_run else Measurement({}, 0)
+    return _with_recorded(meter, job, sources) if has_run else Measurement({}, 0)
 
 
-def _with_reused(meter: LineMeter[Project], job: Job[Project], paths: Collection[str]) -> Measurement:
-    """The tests that did not have to run again still cover the lines that they ran before."""
+def _with_recorded(meter: LineMeter[Project], job: Job[Project], paths: Collection[str]) -> Measurement:
+    """The record of the tests knows changed lines too, even for a test that did not have to run again."""
     cases = job.suite()
-    reused = [case for case in cases if case.reused]
-    measured = meter.measure(job) if len(reused) < len(cases) else Measurement({}, 0)
+    measured = Measurement({}, 0) if all(case.reused for case in cases) else meter.measure(job)
+    known = [each for case in cases for each in (case.lines, case.imported_lines) if each]
     files = dict(measured.files)
-    for path in paths if reused else ():
+    for path in paths if known and job.form == "fast" else ():
         lines = files.get(path) or Lines((), meter.executable_lines(job, path))
-        known = [reused[0].imported_lines, *(case.lines for case in reused)]
-        ran = {line for each in known if each for line in each.get(path, ())}.intersection(lines.missed)
+        ran = set().union(*(each.get(path, ()) for each in known)).intersection(lines.missed)
         files[path] = Lines({*lines.covered, *ran}, set(lines.missed) - ran)
     return replace(measured, files=files)
 

@@ -28,6 +28,7 @@ class TestCase:
     # By file, the lines of changed functions that it ran, and those that imports ran. None: not known.
     lines: Lines | None = None
     imported_lines: Lines | None = None
+    may_run_more: bool = False  # than `lines`, as in a subprocess
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ class PythonOutliner(Outliner):
     def outline(self, path: str, text: str) -> Outline | None:
         if self.project.is_test(path) or not (module := _parse(text)):
             return None
-        top = _statements([module])
+        first = [line for each in module.body[: preamble(module, module.body)] for line in lines_of(each)]
+        top = [first, *_statements([module])[1:]]
         found = {
             name: Function(
                 digest([ast.dump(statement) for each in definitions for statement in each.body]),

@@ -110,11 +110,7 @@ class Record:
             case.id: stored.tests[case.path][case.id].uses for case in self.reused if case.id not in uses
         }
         return [
-            replace(
-                case,
-                lines=None if ANYTHING in uses[case.id] else lines(uses[case.id]),
-                imported_lines=imported,
-            )
+            replace(case, lines=lines(uses[case.id]), imported_lines=imported, may_run_more=ANYTHING in uses[case.id])
             for case in {case.id: case for case in [*self.reused, *cases]}.values()
         ]
 

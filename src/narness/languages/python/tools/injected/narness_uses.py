@@ -12,6 +12,7 @@ import os
 import sys
 import weakref
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from importlib.util import source_hash
@@ -62,6 +63,7 @@ class Uses:
         self.holders: weakref.WeakValueDictionary[tuple[str, int], Any] = weakref.WeakValueDictionary()
         self.earlier_holders = self.holders.copy()
         self.running: CodeType | None = None  # the module that was last started with probes
+        self.if_unprobed: dict[str, Callable[[], object]] = {}  # what to call before such a file runs
         self.is_loading = self.is_testing = False
 
     def flush(self) -> None:
@@ -106,6 +108,7 @@ class Uses:
                 path = path_of(args[0].co_filename)
                 if path and args[0] is not self.running:
                     self.seen.add(path)
+                    self.if_unprobed.get(ASKED["root"] + path, bool)()
             elif event == "open":
                 path = None if args[2] & os.O_WRONLY else path_of(os.fsdecode(args[0]))
                 if path and (self.owners or not path.endswith(".py")):  # a runner reads source for its report
