@@ -6,7 +6,7 @@ from narness.agents.events import Answer, Event, Kind
 
 # Each handler of an opt-in feature first decides, with hardly an import, whether it has anything to do.
 HANDLERS: dict[Kind, tuple[str, ...]] = {
-    "start": ("session_start", "syncing", "team_rules", "trimming", "terse_mode"),
+    "start": ("session_start", "background_tests", "syncing", "team_rules", "trimming", "terse_mode"),
     "subagent": ("team_rules", "trimming", "terse_mode"),
     "prompt": ("syncing", "listening", "team_rules", "terse_mode"),
     "read": ("team_rules", "trimming"),

@@ -22,8 +22,11 @@ class Inputs:
         self._lock = threading.Lock()
         self._keys: dict[Folders, str | None] = {}
 
-    def of(self, check: AnyCheck, job: Job[Project]) -> object | None:
-        """Plain data. None if there is too much to go through, so that no answer may be reused."""
+    def of(self, check: AnyCheck, job: Job[Project], varied_by: Project | None = None) -> object | None:
+        """Plain data. None if there is too much to go through, so that no answer may be reused.
+
+        `varied_by` is the project whose variables count, if not the job's.
+        """
         context, project = self._context, job.project
         named = context.surroundings.named
         settings = [
@@ -41,7 +44,7 @@ class Inputs:
             return None
         return (
             [(str(file), stamp(file)) for file in settings if file.is_file()],
-            variables.relevant(project, for_tests=check.needs_build),
+            variables.relevant(varied_by or project, for_tests=check.needs_build),
             (check.inputs(job), project.fingerprint(), context.work.inputs_key, dependencies),
         )
 

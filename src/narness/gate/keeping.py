@@ -18,6 +18,7 @@ from narness.model.check import AnyCheck
 from narness.model.job import Job
 from narness.model.kept import Kept
 from narness.model.project import Project, within
+from narness.model.tree import Tree
 from narness.system import debug, files
 from narness.system.errors import Error
 from narness.system.git import Blob, Differences
@@ -34,8 +35,13 @@ class Keeper:
 
     def kept(self, check: AnyCheck, job: Job[Project]) -> Kept:
         context = self._context
-        if not context.request.cache or (inputs := self._inputs.of(check, job)) is None:
+        # A snapshot shares the work tree's data, though its tools get other paths.
+        project, tree = job.project, job.tree
+        home = Tree(tree.home, tree.home, lambda: context.work.files, by_products=tree.by_products)
+        at_home = type(project)(home, project.root, project.settings) if tree.is_snapshot else project
+        if not context.request.cache or (found := self._inputs.of(check, job, at_home)) is None:
             return Kept()
+        inputs = repr(found).replace(str(tree.root), str(tree.home))
         program = job.program and (job.program, files.stamp(job.program))
         key = files.digest(narness.__version__, job.name, job.project.root, context.config, program, inputs)
         file = context.store / "kept" / key

@@ -164,6 +164,7 @@ class Requirement:
 @dataclass(frozen=True)
 class Agents:
     stop_blocks: int = 3  # how often in a row a red gate keeps an agent from stopping
+    background_tests: bool = False  # whether a session's start may run the tests, to record what they use
 
     def __post_init__(self) -> None:
         if self.stop_blocks < 1:

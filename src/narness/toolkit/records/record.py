@@ -110,7 +110,12 @@ class Record:
             case.id: stored.tests[case.path][case.id].uses for case in self.reused if case.id not in uses
         }
         return [
-            replace(case, lines=lines(uses[case.id]), imported_lines=imported, may_run_more=ANYTHING in uses[case.id])
+            replace(
+                case,
+                lines=lines(uses[case.id]),
+                imported_lines=imported,
+                may_run_more=ANYTHING in uses[case.id],
+            )
             for case in {case.id: case for case in [*self.reused, *cases]}.values()
         ]
 

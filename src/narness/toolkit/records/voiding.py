@@ -49,7 +49,7 @@ class Voiding:
             return
         for test, reason in selected.chosen:
             if stored.tests.pop(test, None) or test not in stored.due:
-                stored.due[test] = reason.replace("which changed", f"and {why}") if why else reason
+                stored.due[test] = why or reason
         self.uses(dict.fromkeys(self._known_uses(path), f"runs {path}, and {why or 'that changed'}"))
 
     def uses(self, reasons: Mapping[str, str]) -> None:

@@ -15,6 +15,7 @@ from narness_functions import DEFINITIONS, Definition
 CACHE = re.compile("cache|memo(?!ry)", re.I)
 CACHING = re.compile(f"{CACHE.pattern}|lazy|once|singleton|reify", re.I)  # as a decorator's name
 ADDING = {"add", "append", "extend", "insert", "setdefault", "update", "__setitem__", "set", "put"}
+FIXTURES = ("setUpClass", "setUpTestData", "setup_class")  # they count for the tests of their class
 BRANCHES = (ast.If, ast.IfExp, ast.Try, ast.BoolOp)
 
 
@@ -27,6 +28,8 @@ class Store(NamedTuple):
 
 def store_in(function: Definition, enclosing: set[str]) -> Store | None:
     """`enclosing` has the variables of the functions around it."""
+    if function.name in FIXTURES:
+        return None
     if any(CACHING.search(name) for each in function.decorator_list for name in words(each)):
         return Store(len(function.body), [function.name], "", [])
     by_statement = [list(own_nodes(each)) for each in function.body]

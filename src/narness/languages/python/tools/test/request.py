@@ -1,14 +1,17 @@
 """What one run of the tests is asked, in the file that `injected/narness_cases.py` reads."""
 
 import json
+import posixpath
+import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from narness.api import Job, Observed, Record, Selection, TestCase, digest, stamp
+from narness.api import Job, Observed, Record, Selection, TestCase, digest, stamp, within
 from narness.languages.python.project import PythonProject
 
 INJECTED = Path(__file__).parent.parent / "injected"
+KEEPS_VALUES = re.compile(r"^(\s*@[\w.]*(cache|memo)|\s+global \w)", re.M)
 RECORDING = ("narness_uses", "narness_probes", "narness_stores", "narness_functions")
 
 
@@ -45,9 +48,9 @@ def write_request(
     return file
 
 
-def read_uses(job: Job[PythonProject], ids: dict[str, str]) -> Observed:
-    """What the processes of a run recorded. `ids` turns the runner's ids of tests into narness's."""
-    observed = Observed()
+def read_uses(job: Job[PythonProject], cases: Mapping[str, TestCase]) -> Observed:
+    """What the processes of a run recorded. `cases` has the tests by the runner's own ids."""
+    observed, ids = Observed(), {id: case.id for id, case in cases.items()}
     for file in job.temp.glob("uses-*.json"):
         report = json.loads(file.read_bytes())
         observed.followed.update(report["followed"])
@@ -57,7 +60,19 @@ def read_uses(job: Job[PythonProject], ids: dict[str, str]) -> Observed:
                 getattr(observed, name).setdefault(key, set()).update(
                     map(report["uses"].__getitem__, numbers)
                 )
+    _share_cached_values(job.project, observed, cases.values())
     return observed
+
+
+def _share_cached_values(project: PythonProject, observed: Observed, cases: Collection[TestCase]) -> None:
+    """pytest compiles test files itself, so a cache in one may hold anything that its tests ran."""
+    for path in filter(project.is_test, project.sources):
+        if path not in observed.followed and KEEPS_VALUES.search(project.tree.text(path)):
+            users = {path, *project.importers([path], transitive=True)}
+            is_served = posixpath.basename(path) == "conftest.py"
+            for case in cases:
+                if case.path in users or (is_served and within(case.path, posixpath.dirname(path) or ".")):
+                    observed.imports.setdefault(path, set()).update(observed.tests.get(case.id, ()))
 
 
 def _recording(job: Job[PythonProject], record: Record) -> dict[str, object]:

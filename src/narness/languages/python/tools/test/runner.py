@@ -136,8 +136,8 @@ class PythonRunner(Runner[PythonProject]):
             elif entry["id"] in alone:
                 cases[index] = replace(case, fails_unmeasured=True)
         if record and all(entry["id"] for entry in entries):  # else nothing could be collected
-            ids = {entry["id"]: case.id for case, entry in zip(cases, entries, strict=True)}
-            cases = record.complete(cases, read_uses(job, ids))
+            by_id = {entry["id"]: case for case, entry in zip(cases, entries, strict=True)}
+            cases = record.complete(cases, read_uses(job, by_id))
         return cases, extensions
 
     def _passing_unrecorded(
