@@ -2,7 +2,8 @@
 
 usage: python benchmarks/peers.py PROJECT [--rows A,B] [--checkers A,B] [--runs N] [--file PATH]
 
-PROJECT is a git repository: a cargo project, or a Python one with ruff, mypy and ty in its .venv.
+PROJECT is a git repository: a cargo project, a Python one with ruff, mypy and ty in its .venv,
+or a TypeScript one with tsc, eslint and prettier in its node_modules.
 It is left alone: the work is done in a temporary clone. The three peers must be on PATH.
 """
 
@@ -11,7 +12,7 @@ from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from pathlib import Path
 
-from race import features, python, rust
+from race import features, python, rust, typescript
 from race.clone import Clone
 
 
@@ -39,6 +40,14 @@ def main() -> None:
     args = parser.parse_args()
     project = args.project.resolve()
 
+    if (project / "tsconfig.json").exists():
+        if not (chosen := [row for row in args.rows if row in typescript.ROWS]):
+            parser.error("none of these rows applies to this kind of project")
+        with Clone.of(project) as clone:
+            package = typescript.Package(clone, project, args.file, args.runs)
+            for row in chosen:
+                typescript.ROWS[row](package)
+        return
     is_cargo = (project / "Cargo.toml").exists()
     if not (chosen := [row for row in args.rows if row in (rust.ROWS if is_cargo else python.ROWS)]):
         parser.error("none of these rows applies to this kind of project")

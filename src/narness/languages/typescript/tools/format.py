@@ -4,6 +4,7 @@ import codecs
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from narness.api import (
     MEND_SYNTAX,
@@ -21,6 +22,7 @@ from narness.api import (
 from narness.languages.typescript.biome import Biome
 from narness.languages.typescript.checker_calls import calls_of, in_reach
 from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.tools import warm
 
 TypeScriptJob = Job[TypeScriptProject]
 
@@ -84,10 +86,12 @@ class Prettier(ListingFormatter):
         return count(len(files), "file")
 
     def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
+        files = _unignored(job, self.tool)
+        if files and (different := warm.ask(job, files=list(map(job.argument, files)))) is not None:
+            yield from self.with_lines(job, map(job.path, different))
+            return
         unformatted: list[str] = []
-        for output in job.run_on(
-            _unignored(job, self.tool), job.tool, "--list-different", "--no-color", ok=(0, 1, 2)
-        ):
+        for output in job.run_on(files, job.tool, "--list-different", "--no-color", ok=(0, 1, 2)):
             unparsable = PARSE_ERROR.findall(output.stderr) + MARKUP_ERROR.findall(output.stderr)
             unknown = NO_PARSER.findall(output.stderr)  # a component, where its plugin is not set up
             job.pass_over(map(job.path, unknown))
@@ -103,6 +107,9 @@ class Prettier(ListingFormatter):
         yield from self.with_lines(job, unformatted)
 
     def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
+        with suppress(Error, OSError, ValueError):  # `--fix` calls this where nothing would try again
+            if (text := warm.ask(job, file=job.argument(path), text=content.decode())) is not None:
+                return str(text).encode()
         return job.run(job.tool, f"--stdin-filepath={job.argument(path)}", stdin=content).raw
 
 

@@ -13,6 +13,7 @@ from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.biome import Biome
 from narness.languages.typescript.checker_calls import in_reach, is_given
 from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.tools import warm
 from narness.languages.typescript.tools.oxlint import Oxlint
 from narness.languages.typescript.tools.undeclared import PackageImports
 
@@ -80,18 +81,12 @@ class ESLint(Check[TypeScriptProject]):
         return next(iter([*project.nearest(ESLINT_SETTINGS), *manifests]), None)
 
     def run(self, job: TypeScriptJob) -> Iterator[Finding]:
-        report, linted = job.temp / "eslint.json", False  # a file, since plugins print to stdout
-        options = ["--format=json-with-metadata", f"--output-file={report}"]
-        options.append(f"--cache-location={job.temp / 'cache'}")  # or it deletes the project's .eslintcache
+        linted = False
         reached = in_reach(job.project, self.tool, VALUED, job.sources)
         files = [path for path in reached if _can_parse(job.project, path)]
         job.pass_over({*job.sources} - {*files})
         strict = is_given(job.project, self.tool, r"--max-warnings[= ]0\b")
-        for output in job.run_on(files, job.tool, *options, ok=(0, 1, 2)):
-            if output.code == 2 and UNPRUNED not in output.stderr:
-                raise output.failure()
-            said = json.loads(job.read_report(report, output))
-            report.unlink()
+        for said, has_unpruned in _reports(job, files):
             for file in said["results"]:
                 if any(map(_says_ignored, file["messages"])):
                     job.pass_over([job.path(file["filePath"])])
@@ -99,7 +94,7 @@ class ESLint(Check[TypeScriptProject]):
                 linted = True
                 path, rules = job.path(file["filePath"]), said["metadata"]["rulesMeta"]
                 found = [_finding(path, message, rules, strict=strict) for message in file["messages"]]
-                if output.code == 2:
+                if has_unpruned:
                     found += _unpruned(job, path, file)
                 yield from (finding for finding in found if not _waits(job, finding))
         if not linted:
@@ -113,6 +108,22 @@ class BiomeLint(Biome):
 
     def run(self, job: TypeScriptJob) -> Iterator[Finding]:
         return (finding for finding in self.diagnose(job, "lint") if not _waits(job, finding))
+
+
+def _reports(job: TypeScriptJob, files: list[str]) -> Iterator[tuple[dict[str, Any], bool]]:
+    """eslint's reports, each with whether it found a suppression that is no longer needed."""
+    cache = job.temp / "cache"  # or it deletes the project's .eslintcache
+    if files and (said := warm.ask(job, files=list(map(job.argument, files)), cacheLocation=str(cache))):
+        yield said, False
+        return
+    report = job.temp / "eslint.json"  # a file, since plugins print to stdout
+    options = ["--format=json-with-metadata", f"--output-file={report}", f"--cache-location={cache}"]
+    for output in job.run_on(files, job.tool, *options, ok=(0, 1, 2)):
+        if output.code == 2 and UNPRUNED not in output.stderr:
+            raise output.failure()
+        said = json.loads(job.read_report(report, output))
+        report.unlink()
+        yield said, output.code == 2
 
 
 def _can_parse(project: TypeScriptProject, path: str) -> bool:

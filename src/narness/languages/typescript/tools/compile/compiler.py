@@ -10,6 +10,7 @@ from urllib.parse import quote
 from narness.api import SYNTAX, Finding, Job, Output, Tree
 from narness.languages.typescript import tsconfig
 from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.tools import warm
 from narness.languages.typescript.tools.compile import codes, copy
 
 TypeScriptJob = Job[TypeScriptProject]
@@ -37,7 +38,9 @@ def compile_config(job: TypeScriptJob, program: Path, config: str) -> Compiled:
     build_info = job.scratch / f"{program.name}-{quote(config, safe='')}.tsbuildinfo"
     references = project.references(config)
     package = project.find_package("typescript") if program.name == "tsc" else None
-    if references and package and (library := package / "lib/typescript.js").exists():
+    if package and (kept := _from_warm(job, config, build_info)):
+        outputs.append(kept)
+    elif references and package and (library := package / "lib/typescript.js").exists():
         outputs.append(job.run("node", FROM_SOURCES, library, tree.root / config, build_info, ok=(0, 1)))
     else:
         if references:
@@ -59,6 +62,14 @@ def compile_config(job: TypeScriptJob, program: Path, config: str) -> Compiled:
         [finding for output in outputs for finding in _findings(job, tree, config, output)],
         {path_of(job, tree, line) for line in listed},
     )
+
+
+def _from_warm(job: TypeScriptJob, config: str, build_info: Path) -> Output | None:
+    if job.project.version_of("typescript")[:1] not in ((5,), (6,)):
+        return None
+    file, references = str(job.tree.root / config), bool(job.project.references(config))
+    said = warm.ask(job, config=file, tsBuildInfoFile=str(build_info), references=references)
+    return Output("tsc", said["code"], os.fsencode(said["stdout"]), "") if said else None
 
 
 def _findings(job: TypeScriptJob, tree: Tree, config: str, output: Output) -> Iterator[Finding]:

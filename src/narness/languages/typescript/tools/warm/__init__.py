@@ -1,0 +1,55 @@
+"""tsc, eslint and prettier, kept running. The modules beside this one are the side that Node runs."""
+
+import json
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+from narness.api import Job
+from narness.languages.typescript import NODE_MODULES
+from narness.languages.typescript.project import TypeScriptProject
+
+SERVER = Path(__file__).with_name("server.cjs")
+
+
+def ask(job: Job[TypeScriptProject], **question: object) -> Any:
+    """Put a question to the job's tool. None means that only the command can answer it."""
+    for _ in range(2):
+        if not (server := job.warm(lambda: NodeServer(job))):
+            break
+        reply = server.exchange(question)
+        if not reply.get("stale"):
+            return reply.get("answer")
+        server.close()
+    return None
+
+
+class NodeServer:
+    def __init__(self, job: Job[TypeScriptProject]) -> None:
+        # Started through the project's own launcher, it gets the command's Node, variables and package.
+        options = f"{os.environ.get('NODE_OPTIONS', '')} --require {json.dumps(str(SERVER), ensure_ascii=False)}"
+        env = {"NODE_OPTIONS": options.strip(), "NARNESS_SERVE": "1", "PWD": str(job.project.folder)}
+        self._child = job.start(job.tool, "--version", env=env)
+        self._lock = threading.Lock()
+        self._awaits_reply = False
+        installed = job.project.installed_packages()
+        places = {*(each.resolve() for each in installed), *(each.parent.resolve() for each in installed)}
+        packages = [str(each) for each in places if NODE_MODULES in each.parts]
+        self._send({"tool": job.tool.name, "root": str(job.tree.root), "packages": packages})
+
+    def exchange(self, question: object) -> dict[str, Any]:
+        with self._lock:
+            if self._awaits_reply:  # an earlier exchange broke off
+                return {"stale": True}
+            self._awaits_reply = True
+            self._send(question)
+            reply: dict[str, Any] = json.loads(self._child.read_line())
+            self._awaits_reply = False
+            return reply
+
+    def close(self) -> None:
+        self._child.close()
+
+    def _send(self, message: object) -> None:
+        self._child.write(f"{json.dumps(message)}\n".encode())

@@ -1,0 +1,31 @@
+// What `eslint --format=json-with-metadata FILES` reports.
+const fs = require("node:fs");
+const path = require("node:path");
+const reads = require("./reads.cjs");
+const typed = require("./typed_rules.cjs");
+
+const SUPPRESSIONS = "eslint-suppressions.json"; // only the command applies these
+const OWN_CODE = `${path.dirname(path.dirname(fs.realpathSync(process.argv[1])))}/lib/`;
+
+function isReadByEslint() {
+  const frames = new Error().stack.split("\n").slice(1);
+  return frames.find((frame) => !frame.includes(__dirname))?.includes(OWN_CODE);
+}
+
+module.exports = async ({ loadESLint }) => {
+  if (!loadESLint) return undefined;
+  const ESLint = await loadESLint();
+  let eslint;
+
+  return async ({ files, cacheLocation }) => {
+    if (reads.within(null, () => fs.existsSync(SUPPRESSIONS))) return undefined;
+    // eslint keeps nothing of the files that it lints. A plugin that reads one of them may.
+    const linted = new Set(files.map((file) => path.resolve(file)));
+    reads.exempt((file) => linted.has(file) && isReadByEslint());
+    eslint ??= new ESLint({ cacheLocation });
+    typed.begin();
+    const results = await eslint.lintFiles(files);
+    if (typed.needsCommand()) return undefined;
+    return { results, metadata: { rulesMeta: eslint.getRulesMetaForResults(results) } };
+  };
+};

@@ -1,0 +1,1 @@
+// reads.cjs imports this, to learn whether it sees what Node imports.
