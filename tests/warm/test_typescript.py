@@ -202,3 +202,17 @@ def test_what_a_server_cannot_match_is_left_to_the_command(repo):
     asks_git = 'import { execSync } from "node:child_process";\nexecSync("git status");\n'
     repo.commit({"eslint.config.js": asks_git + plain})
     assert compare(repo.write({"b.js": "debugger;\n"}), "lint") == ({"no-debugger"}, set())
+
+
+def test_what_a_plugins_thread_has_read_counts(repo):
+    settings = (
+        'import { once } from "node:events";\nimport { Worker } from "node:worker_threads";\n'
+        'const thread = new Worker("./thread.cjs", { execArgv: [] });\n'
+        'const [rule] = await once(thread, "message");\nexport default [{ rules: { [rule]: 2 } }];\n'
+    )
+    thread = 'require("worker_threads").parentPort.postMessage(require("fs").readFileSync("rule", "utf8"));\n'
+    prepare(repo, {"eslint.config.js": settings, "thread.cjs": thread})
+    for rule in ("no-debugger", "no-var"):
+        repo.commit({"rule": rule})
+        repo.write({f"{rule}.js": "debugger;\nvar a;\n"})
+        assert compare(repo, "lint") == ({rule}, {"eslint"})

@@ -31,6 +31,7 @@ class NodeServer:
         options = f"{os.environ.get('NODE_OPTIONS', '')} --require {json.dumps(str(SERVER), ensure_ascii=False)}"
         env = {"NODE_OPTIONS": options.strip(), "NARNESS_SERVE": "1", "PWD": str(job.project.folder)}
         self._child = job.start(job.tool, "--version", env=env)
+        self.why_cold: str | None = None
         self._lock = threading.Lock()
         self._awaits_reply = False
         installed = job.project.installed_packages()
@@ -46,6 +47,7 @@ class NodeServer:
             self._send(question)
             reply: dict[str, Any] = json.loads(self._child.read_line())
             self._awaits_reply = False
+            self.why_cold = reply.get("why")
             return reply
 
     def close(self) -> None:

@@ -1,10 +1,11 @@
 // What `eslint --format=json-with-metadata FILES` reports.
 const fs = require("node:fs");
 const path = require("node:path");
+const { Declined } = require("./declined.cjs");
 const reads = require("./reads.cjs");
 const typed = require("./typed_rules.cjs");
 
-const SUPPRESSIONS = "eslint-suppressions.json"; // only the command applies these
+const SUPPRESSIONS = "eslint-suppressions.json";
 const OWN_CODE = `${path.dirname(path.dirname(fs.realpathSync(process.argv[1])))}/lib/`;
 
 function isReadByEslint() {
@@ -13,19 +14,22 @@ function isReadByEslint() {
 }
 
 module.exports = async ({ loadESLint }) => {
-  if (!loadESLint) return undefined;
+  if (!loadESLint) throw new Declined("eslint is older than 8.57");
   const ESLint = await loadESLint();
   let eslint;
 
   return async ({ files, cacheLocation }) => {
-    if (reads.within(null, () => fs.existsSync(SUPPRESSIONS))) return undefined;
+    if (reads.within(null, () => fs.existsSync(SUPPRESSIONS))) {
+      throw new Declined(`only the command applies ${SUPPRESSIONS}`);
+    }
     // eslint keeps nothing of the files that it lints. A plugin that reads one of them may.
     const linted = new Set(files.map((file) => path.resolve(file)));
     reads.exempt((file) => linted.has(file) && isReadByEslint());
     eslint ??= new ESLint({ cacheLocation });
     typed.begin();
     const results = await eslint.lintFiles(files);
-    if (typed.needsCommand()) return undefined;
+    if (typed.needsCommand())
+      throw new Declined("only the command can tell which types a file is linted with");
     return { results, metadata: { rulesMeta: eslint.getRulesMetaForResults(results) } };
   };
 };

@@ -1,21 +1,25 @@
 // Loaded ahead of a tool's command, this takes its place and answers questions, one line of JSON each.
-// A reply holds the `answer`, or `stale` if it takes a new server, or neither if it takes the command.
+// A reply holds the `answer`, or `stale` if it takes a new server, or `why` it takes the command.
 const fs = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
 const readline = require("node:readline");
 const { isMainThread } = require("node:worker_threads");
+const { Declined } = require("./declined.cjs");
 const reads = require("./reads.cjs");
 
 const PACKAGES = { tsc: "typescript", eslint: "eslint", prettier: "prettier" };
+const BLIND = "its settings or a plugin run a program, or read files in a way that cannot be followed";
 
 // The function that answers for a tool, unless its launcher does more than to start the tool's package.
 async function load(tool) {
   const folder = path.dirname(path.dirname(fs.realpathSync(process.argv[1])));
   const manifest = path.join(folder, "package.json");
   const { name, version } = fs.existsSync(manifest) ? require(manifest) : {};
-  if (name !== PACKAGES[tool] || process.argv.slice(2).join() !== "--version") return undefined;
-  if (tool !== "tsc" && !(await reads.seesImports())) return undefined;
+  if (name !== PACKAGES[tool] || process.argv.slice(2).join() !== "--version") {
+    throw new Declined(`${tool} is started through a wrapper`);
+  }
+  if (tool !== "tsc" && !(await reads.seesImports())) throw new Declined("this Node hides what it imports");
   return require(`./${tool}.cjs`)(require(folder), parseInt(version));
 }
 
@@ -30,11 +34,11 @@ async function serve() {
     if (hasFailed || reads.ofTool().changes().length) return { stale: true };
     try {
       const answerer = await (loaded ??= load(tool));
-      const answer = reads.isBlind() ? undefined : await answerer?.(question);
-      return reads.isBlind() ? {} : { answer };
-    } catch {
-      hasFailed = true; // Node remembers a module that failed to load
-      return {};
+      const answer = reads.isBlind() ? undefined : await answerer(question);
+      return reads.isBlind() ? { why: BLIND } : { answer };
+    } catch (error) {
+      hasFailed = !(error instanceof Declined); // Node remembers a module that failed to load
+      return { why: String(error?.message).split("\n")[0] };
     }
   }
 

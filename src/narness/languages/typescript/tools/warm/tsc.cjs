@@ -1,5 +1,6 @@
 // What `tsc -p CONFIG --noEmit --incremental --listFiles` prints, or with `references` from_sources.cjs.
 const { KeptProgram } = require("./programs.cjs");
+const { Declined } = require("./declined.cjs");
 const reads = require("./reads.cjs");
 
 const STYLE = {
@@ -33,7 +34,10 @@ module.exports = (ts) => {
     const project = projects.get(key);
     const { kept } = project;
     const parsed = kept.refresh();
-    if (!parsed || parsed.options.explainFiles || (!references && parsed.projectReferences)) return undefined;
+    if (!parsed) throw new Declined(`${config} cannot be read`);
+    if (parsed.options.explainFiles) throw new Declined("`explainFiles` is set");
+    if (!references && parsed.projectReferences?.length)
+      throw new Declined("a referenced project is missing");
     const program = kept.program();
     const isFirst = !project.builder;
     // The build info carries the work over from the command, and to it and the next server.
