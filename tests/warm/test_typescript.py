@@ -18,6 +18,7 @@ pytestmark = [pytest.mark.slow, needs_node]
 
 STEPS = int(os.environ.get("WARM_TEST_STEPS", 5))
 SEED = int(os.environ.get("WARM_TEST_SEED", 1))
+CHECKPOINTS = "format,compile,lint"
 LAUNCHERS = {
     "tsc": "typescript/bin/tsc",
     "eslint": "eslint/bin/eslint.js",
@@ -74,9 +75,9 @@ def prepare(repo, files):
     repo.commit({".gitignore": "node_modules\ngenerated.ts\n", "package.json": manifest(), **files})
 
 
-def compare(repo, only="format,compile,lint"):
+def compare(repo, only, *scope):
     """The rules of the warm findings, which must equal the cold ones, and the tools that answered warm."""
-    log, arguments = repo.root.parent / "cold-runs", ("--fast", "--only", only)
+    log, arguments = repo.root.parent / "cold-runs", ("--fast", "--only", only, *scope)
     log.write_text("")
     warm = repo.check(*arguments, env=WARM)
     commands = log.read_text().split("\n")
@@ -169,17 +170,18 @@ class Walk:
 
 def test_warm_and_cold_reports_are_equal(repo):
     walk, served, rules = Walk(repo), Counter(), set()
-    walk.rewrite()
-    repo.check("--fast", env=WARM)
+    repo.check("--fast", "--all", "--only", CHECKPOINTS, env=WARM)
     for upheaval in islice(walk.steps(), STEPS):
         print(upheaval.__name__)
         before = set(children(repo.status()["pid"]))
         upheaval()
         walk.rewrite()
-        found, tools = compare(repo)
+        is_edit = upheaval == walk.change_unseen  # only then against a base, which doubles the time
+        found, tools = compare(repo, CHECKPOINTS, *([] if is_edit else ["--all"]))
+        print("served warm:", *tools)
         served.update(tools)
         rules |= found
-        if upheaval == walk.change_unseen:
+        if is_edit:
             assert before <= set(children(repo.status()["pid"])), "an edit took a new server"
     print(served, rules)
     assert all(served[tool] > STEPS / 2 for tool in LAUNCHERS)

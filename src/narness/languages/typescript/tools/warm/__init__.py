@@ -28,7 +28,9 @@ def ask(job: Job[TypeScriptProject], **question: object) -> Any:
 class NodeServer:
     def __init__(self, job: Job[TypeScriptProject]) -> None:
         # Started through the project's own launcher, it gets the command's Node, variables and package.
-        options = f"{os.environ.get('NODE_OPTIONS', '')} --require {json.dumps(str(SERVER), ensure_ascii=False)}"
+        options = (
+            f"{os.environ.get('NODE_OPTIONS', '')} --require {json.dumps(str(SERVER), ensure_ascii=False)}"
+        )
         env = {"NODE_OPTIONS": options.strip(), "NARNESS_SERVE": "1", "PWD": str(job.project.folder)}
         self._child = job.start(job.tool, "--version", env=env)
         self.why_cold: str | None = None
