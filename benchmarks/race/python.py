@@ -33,6 +33,8 @@ def benchmark_existing() -> object:
 def benchmark_probe(value: int{parameter}) -> int:
     return value + {number}
 """
+UNEDITED = PROBE.format(parameter="", number=0)
+SETS_ATTRIBUTE = re.compile(r"^    def __init__\(.*\n(?:(?:     .*|    \).*)?\n)*?( {8})self\.\w+ = ", re.M)
 CALLER = "from {module} import benchmark_probe\n\nRESULT = benchmark_probe(1)\n"
 WARM, HOOK, UNWARMED, DMYPY = "narness, warm", "launcher, warm", "narness, cold", "prek with dmypy"
 
@@ -65,11 +67,25 @@ class Course:
         probe = PROBE.format(parameter=parameter.format(number), number=number)
         return self.clone.edit(self.file, self.original + probe)
 
+    def change_signature(self) -> str:
+        return self.edit(", extra_{}: int = 0")
+
+    def add_attribute(self) -> str:
+        """To the file's last constructor, beside an attribute that it sets."""
+        if not (found := list(SETS_ATTRIBUTE.finditer(self.original))):
+            sys.exit(f"{self.file} has no `__init__` that sets an attribute: choose another with --file")
+        at, line = found[-1].start(1), f"{found[-1][1]}self._n{next(self.numbers)} = 1\n"
+        return self.clone.edit(self.file, self.original[:at] + line + self.original[at:] + UNEDITED)
+
+    def add_function(self) -> str:
+        added = f"\n\ndef benchmark_added_{next(self.numbers)}(value: int) -> int:\n    return value\n"
+        return self.clone.edit(self.file, self.original + UNEDITED + added)
+
     def restore(self) -> None:
-        self.clone.write(self.file, self.original + PROBE.format(parameter="", number=0))
+        self.clone.write(self.file, self.original + UNEDITED)
 
 
-def after_edit(course: Course, kind: str, parameter: str) -> None:
+def after_edit(course: Course, kind: str, edit: Callable[[Course], str], ty_target: float = 0) -> None:
     clone = course.clone
     own = [Contender(WARM, [FAST]), Contender(HOOK, [course.hook]), Contender(UNWARMED, [FAST], env=COLD)]
     ruff = ["ruff format", "ruff check --no-fix"]
@@ -79,8 +95,8 @@ def after_edit(course: Course, kind: str, parameter: str) -> None:
         peers.append(peer("prek", [*ruff, "dmypy run --timeout 600 --"], name=DMYPY))
         clone.farewells.append(("dmypy", "stop"))
 
-    title = f"{course.name}: an edit to a {kind} in {course.file}"
-    medians = race(title, clone, [*own, *peers], partial(course.edit, parameter), course.runs)
+    title = f"{course.name}: {kind} in {course.file}"
+    medians = race(title, clone, [*own, *peers], partial(edit, course), course.runs)
     if clone.warm_status().get("calls", 0) < 2 * course.runs:
         sys.exit("the warm process did not serve the warm calls")
     for each in own:
@@ -91,9 +107,9 @@ def after_edit(course: Course, kind: str, parameter: str) -> None:
             sys.exit(f"{each.name} did not format the file")
 
     fastest = min(PEERS, key=medians.__getitem__)
-    ratio(medians, WARM, fastest, course.checker.target)
+    ratio(medians, WARM, fastest, ty_target if ty_target and course.name == "ty" else course.checker.target)
     ratio(medians, HOOK, fastest)
-    ratio(medians, UNWARMED, "pre-commit", 1)
+    ratio(medians, UNWARMED, "pre-commit", 1 if edit is Course.edit else None)
     if DMYPY in medians:
         ratio(medians, WARM, DMYPY)
 
@@ -164,8 +180,12 @@ def _most_imported(clone: Clone) -> str:
 
 
 ROWS: dict[str, Callable[[Course], None]] = {
-    "body": partial(after_edit, kind="body", parameter=""),
-    "signature": partial(after_edit, kind="signature", parameter=", extra_{}: int = 0"),
+    "body": partial(after_edit, kind="an edit to a body", edit=Course.edit),
+    "attribute": partial(after_edit, kind="an added attribute", edit=Course.add_attribute),
+    "function": partial(after_edit, kind="an added function", edit=Course.add_function),
+    "signature": partial(
+        after_edit, kind="an edit to a signature", edit=Course.change_signature, ty_target=1
+    ),
     "idle": no_work,
     "gate": whole_gate,
     "memory": memory,

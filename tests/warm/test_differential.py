@@ -6,6 +6,7 @@ WARM_TEST_STEPS sets the length of the walk, and WARM_TEST_SEED its course.
 import os
 import random
 import re
+import shutil
 
 import pytest
 
@@ -13,7 +14,7 @@ from warm_support import children, kill
 
 STEPS = int(os.environ.get("WARM_TEST_STEPS", 0))
 SEED = int(os.environ.get("WARM_TEST_SEED", 1))
-SHORT = {"ty": 18, "mypy": 6, "mypy-1.20": 3}
+SHORT = {"ty": 28, "mypy": 6, "mypy-1.20": 3}
 NAMES = ("a", "b", "c", "d", "e")
 TYPES = ("int", "str")  # of one length, so that swapping them keeps a file's size
 SETTINGS = {
@@ -103,6 +104,36 @@ class Walk:
         file = self.chance.choice(self.modules())
         file.write_bytes(file.read_bytes() + b"def (:\n")
 
+    def add_names(self):
+        file, name = self.chance.choice(self.modules()), f"n{self.chance.randrange(3)}"
+        added = f"\n\nclass Till:\n    def __init__(self) -> None:\n        self.{name} = price\n"
+        file.write_bytes(file.read_bytes() + added.encode())
+
+    def save_by_renaming(self):
+        file = self.chance.choice(self.modules())
+        shutil.copy(file, draft := file.with_suffix(".tmp"))
+        self.swap_a_type(draft)
+        draft.replace(file)
+
+    def rewrite_by_another_name(self):
+        """The system tells of this write only to a folder outside the work tree."""
+        link = self.repo.root.parent / "link"
+        link.hardlink_to(self.chance.choice(self.modules()))
+        self.repo.compare()
+        self.swap_a_type(link)
+        link.unlink()
+
+    def undo(self):
+        self.repo.git("add", "-A")
+        self.rewrite_unseen()
+        self.repo.compare()
+        self.repo.git("checkout", "--", ".")
+
+    def ignore(self):
+        rules = self.repo.root / ".git/info/exclude"
+        rules.parent.mkdir(exist_ok=True)
+        rules.write_text(self.chance.choice(["f*\n", "__init__.py\n", ""]))
+
     def create(self):
         self.free_place().write_bytes(self.module("f"))
 
@@ -135,6 +166,13 @@ class Walk:
         """Each is an edit, and half of them an upheaval before it. All kinds come up before any repeats."""
         upheavals = [self.regenerate, self.break_syntax, self.create, self.rename, self.delete]
         upheavals += [self.check_out, self.change_settings, self.kill_process, self.kill_checker]
+        upheavals += [
+            self.add_names,
+            self.save_by_renaming,
+            self.rewrite_by_another_name,
+            self.undo,
+            self.ignore,
+        ]
         while True:
             for upheaval in self.chance.sample(upheavals, len(upheavals)):
                 yield upheaval, self.rewrite

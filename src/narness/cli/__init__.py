@@ -42,7 +42,7 @@ def main(argv: list[str] | None = None) -> int:
         argv = list(argv)
         argv.remove(flags[0])
     try:
-        code = _forward(argv) if argv[:1] == ["check"] else None
+        code = _forward(argv) if argv[:1] == ["check"] or argv[:2] == ["hook", "--host"] else None
         if code is None:
             _end_gracefully_on_signals()
             gc.set_threshold(100_000)  # start-up makes many objects and no garbage
@@ -100,7 +100,7 @@ def _usage() -> str:
 def _forward(argv: list[str]) -> int | None:
     from narness.warm import client
 
-    return client.forward(argv)
+    return client.forward(argv) if argv[0] == "check" else client.forward_if_an_edit(argv)
 
 
 def _end_gracefully_on_signals() -> None:

@@ -5,12 +5,13 @@ import sys
 
 from narness.agents import dispatch, hosts, payload
 from narness.agents.events import Event, Reply
+from narness.agents.hosts.base import Host, Payload
+from narness.system import places
+from narness.system.errors import Error
 
 
 def main(argv: list[str]) -> int:
-    name = argv[1] if len(argv) == 2 and argv[0] == "--host" and argv[1] in hosts.NAMES else _parse(argv)
-    sent = payload.expected()
-    host = hosts.named("cursor" if "cursor_version" in sent else name)
+    name, sent, host = _received(argv)
     if not (event := host.read(sent)):
         return 0
     if event.kind not in ("start", "edit", "stop"):  # cheaper to answer twice than to remember
@@ -23,6 +24,24 @@ def main(argv: list[str]) -> int:
         event, sent, route=f"{name} {os.environ.get('CLAUDE_PLUGIN_ROOT')}"
     ) as is_first:
         return send(host.reply(event, dispatch.answer(event))) if is_first else 0
+
+
+def is_edit_in(root: str, argv: list[str]) -> bool:
+    """Whether the event is one for that work tree's warm process."""
+    try:
+        _, sent, host = _received(argv)
+        event = host.read(sent)
+    except Error:
+        return False
+    if not (event and event.kind == "edit" and event.files):
+        return False
+    return places.work_tree(os.path.realpath(os.path.dirname(event.files[0][0]))) == root
+
+
+def _received(argv: list[str]) -> tuple[str, Payload, Host]:
+    name = argv[1] if len(argv) == 2 and argv[0] == "--host" and argv[1] in hosts.NAMES else _parse(argv)
+    sent = payload.expected()
+    return name, sent, hosts.named("cursor" if "cursor_version" in sent else name)
 
 
 def forward(edit: Event, argv: list[str]) -> int | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from narness.gate import byte_order_marks, changes, config, revisions, sparse
+from narness.gate import byte_order_marks, changes, config, kept_status, revisions, sparse
 from narness.gate.registry import Registry
 from narness.gate.request import Request
 from narness.gate.snapshot import Snapshots
@@ -43,7 +43,8 @@ class Context:
         self.errors: list[str] = []  # why some rules cannot be enforced
         self.reads: dict[str, Sequence[int]] = {}  # the files elsewhere that tests read, with their stamps
         self.read_inside: set[str] = set()  # the repository's own files that they read
-        temporary.remove_abandoned()
+        if not kept_status.current:  # a warm process does this between its calls
+            temporary.remove_abandoned()
         self.temp = held.enter_context(temporary.folder())
         found = Repository.find(request.folder)
         repository = found or Repository.stand_in(self._root_outside_git(), self.temp / "git")
@@ -55,7 +56,8 @@ class Context:
         self.repository = (
             repository.writing_to(self.temp / "objects", request.scope.objects) if found else repository
         )
-        self.work = WorkTree(self.repository, registry.by_products)
+        is_edit = bool(found) and request.moment == "edit" and request.scope.is_work_tree
+        self.work = WorkTree(self.repository, registry.by_products, for_an_edit=is_edit)
         self.surroundings = Surroundings(self.work, registry.languages.values())
         self.paths = {self._relative(path) for path in request.scope.paths}
 

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
+from narness.gate import kept_status
 from narness.model.project import folders_above
 from narness.system import checkouts, drafts, process
 from narness.system.by_products import ByProducts
@@ -18,6 +19,7 @@ from narness.system.git import REGULAR, SUBMODULE, SYMLINK, Blob, Differences, R
 from narness.system.limits import FILE_BYTES
 
 SMALL_FOLDER = 500  # files
+LISTING = ("ls-files", "-z", "-v", "--stage")
 STATUS = (
     "--porcelain=v2",
     "-z",
@@ -35,7 +37,7 @@ LINK = re.compile(f"\0. {SYMLINK} [^\t]*\t([^\0]*)")
 
 
 class WorkTree:
-    def __init__(self, repository: Repository, by_products: ByProducts) -> None:
+    def __init__(self, repository: Repository, by_products: ByProducts, *, for_an_edit: bool = False) -> None:
         self.repository = repository
         self.root = repository.root
         self.by_products = by_products
@@ -49,13 +51,18 @@ class WorkTree:
         self.absent: set[str] = set()  # tracked, and left out by a sparse checkout
         self._staged: dict[str, Blob | None] = {}
         self._overlooked: list[str] = []  # git was told to assume that these are as the index has them
-        self.entries = "\0" + repository.git("ls-files", "-z", "-v", "--stage").stdout
+        kept = kept_status.current if for_an_edit else None
+        known = kept.of(repository) if kept else None
+        self.entries = known.entries if known else "\0" + repository.git(*LISTING).stdout
         for mark, path in MARKED.findall(self.entries):
             if mark in "Ss" and not os.path.lexists(f"{self.root}/{path}"):
                 self.absent.add(path)
             else:
                 self._overlooked.append(path)
-        self._read_status()
+        status = known.lines if known else self._status()
+        self._read_status(status)
+        if kept and not known:
+            kept.keep(repository, kept_status.Status(self.entries, status), can_follow=not self._overlooked)
 
     @contextmanager
     def _draft(self) -> Iterator[Repository]:
@@ -71,9 +78,9 @@ class WorkTree:
         with self._draft() as draft:
             return draft.fields("status", *STATUS)
 
-    def _read_status(self) -> None:
+    def _read_status(self, status: list[str]) -> None:
         is_by_product = cache(self._is_by_product)
-        for entry in self._status():
+        for entry in status:
             kind, rest = entry.split(" ", 1)
             if kind == "#" and rest.startswith("branch.oid") and not rest.endswith("(initial)"):
                 self.head = rest.split()[1]
@@ -115,7 +122,7 @@ class WorkTree:
     def _is_cache(self, path: str) -> bool:
         if self.by_products.is_environment(self.root / path):
             return False
-        is_named = any(fnmatchcase(os.path.basename(path), name) for name in self.by_products.names)
+        is_named = bool(_any_of(self.by_products.names).match(os.path.basename(path)))
         is_checkout = self.root / path in self._other_checkouts  # as agents keep them, in `.claude/worktrees`
         return is_named or is_checkout or (self.root / path / "CACHEDIR.TAG").exists()
 
@@ -219,6 +226,11 @@ class WorkTree:
 
     def _fits(self, path: str) -> bool:
         return path not in self.untracked or (stamp(self.root / path) or (0,))[0] <= FILE_BYTES
+
+
+@cache
+def _any_of(names: frozenset[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, names)) or "(?!)")
 
 
 def _listed(paths: Iterable[str]) -> bytes:

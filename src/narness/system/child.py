@@ -3,13 +3,16 @@
 import os
 import select
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from weakref import WeakSet
 
 from narness.system import offspring
 from narness.system.errors import Error
 from narness.system.limits import MB, OUTPUT_BYTES
 from narness.system.process import Argument, Environment, Supervisor, environment
+
+HEAD_START_SECONDS = 1
 
 
 class Child:
@@ -26,6 +29,9 @@ class Child:
         self._in, self._out = self._process.stdin.fileno(), self._process.stdout.fileno()
         os.set_blocking(self._in, False)
         self._heard = bytearray()
+        self.head_start: Callable[[], object] | None = None
+        """Called when a warm process takes a call, so that the program can work while the gate plans."""
+        _running.add(self)
 
     @property
     def is_alive(self) -> bool:
@@ -55,6 +61,7 @@ class Child:
         return self.read(end + 1)
 
     def close(self) -> None:
+        self.head_start = None
         offspring.signal_group(self._process.pid)
         with self._process:  # closes the pipes, and waits
             pass
@@ -69,3 +76,18 @@ class Child:
                 raise Error(f"{self.program} stopped answering")
             self._heard += chunk
         return bool(writable)
+
+
+_running: WeakSet[Child] = WeakSet()
+
+
+def give_head_starts() -> None:
+    """A program with which this goes wrong is closed, so that its next user starts another."""
+    for child in list(_running):
+        if child.head_start:
+            child.supervisor = Supervisor(HEAD_START_SECONDS)
+            child.supervisor.start()
+            try:
+                child.head_start()
+            except Exception:
+                child.close()

@@ -1,6 +1,7 @@
 """Which lines of a text were replaced by which."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from narness.system import process, temporary
@@ -26,7 +27,7 @@ def hunks(before: str, after: str) -> list[Hunk]:
     tail = _alike(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if len(old) * len(new) > SMALL:
-        return _by_git(before, after)
+        return list(_by_git(before, after))
     from difflib import SequenceMatcher
 
     first = head + 1
@@ -45,6 +46,7 @@ def _alike(old: list[str], new: list[str]) -> int:
     )
 
 
+@lru_cache(maxsize=4)  # an edit is compared both as it is in scope and as part of the whole change
 def _by_git(before: str, after: str) -> list[Hunk]:
     with temporary.folder() as folder:
         (folder / "old").write_bytes(before.encode())

@@ -14,7 +14,7 @@ import time
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -132,9 +132,14 @@ class Supervisor:
 
 def environment(changes: Environment | None = None) -> dict[str, str]:
     """The person's variables, without those that git sets for its hooks."""
-    dropped = GIT_LOCAL_VARIABLES | _about_the_commit()
-    inherited = {name: value for name, value in os.environ.items() if name not in dropped}
+    inherited = _inherited(tuple(vars(os.environ)["_data"].items()))  # decoding them takes ten times as long
     return {name: value for name, value in {**inherited, **(changes or {})}.items() if value is not None}
+
+
+@lru_cache(maxsize=1)
+def _inherited(state: object) -> dict[str, str]:
+    dropped = GIT_LOCAL_VARIABLES | _about_the_commit()
+    return {name: value for name, value in os.environ.items() if name not in dropped}
 
 
 def _about_the_commit() -> set[str]:

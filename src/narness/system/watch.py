@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from narness.system.files import stamp
+from narness.system.notices import Notices
 
 TICK_NS = 2 * 10**9  # of the coarsest file system's clock
 
@@ -21,6 +22,19 @@ class Watch:
     def __init__(self) -> None:
         self._stamps: dict[str, tuple[int, ...]] = {}
         self._young: dict[str, bytes] = {}  # the content of files that a rewrite might not restamp
+        self._notices = Notices()
+        self._reported: set[str] = set()
+
+    def follow(self, paths: Iterable[str]) -> bool:
+        """Have the system tell of changes to these files and folders, and no others. False if it cannot."""
+        self._notices.start_afresh()
+        return all(map(self._notices.follow, paths))
+
+    def reported(self) -> set[str] | None:
+        """What was written, made or removed in the followed folders. None if only looking can tell."""
+        paths = self._notices.paths()
+        self._reported |= self._stamps.keys() & (paths or ())
+        return paths
 
     def changes(self, files: Iterable[str]) -> set[str]:
         """Of these absolute paths and those given last time: the new, the changed and the gone."""
@@ -32,6 +46,7 @@ class Watch:
             file for file in stamps.keys() | self._stamps.keys() if stamps.get(file) != self._stamps.get(file)
         }
         changed |= {file for file, content in self._young.items() if contents[file] != content}
+        changed, self._reported = changed | self._reported, set()
         self._stamps, self._young = stamps, {file: contents[file] for file in young}
         return changed
 

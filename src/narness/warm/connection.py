@@ -11,6 +11,7 @@ from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, 
 from typing import Any
 
 from narness import cli
+from narness.cli import hook
 from narness.gate.warm_checkers import Declined
 from narness.system import stdin
 from narness.warm import wire
@@ -20,6 +21,7 @@ class Connection:
     def __init__(self, connection: socket.socket, body: dict[str, Any]) -> None:
         self.root: str = body["root"]
         self.identity: object = body["identity"]
+        self.is_ours = True  # False for an event that its caller wrongly took for an edit here
         self._body = body
         self._connection = connection
         self._speaking = threading.Lock()
@@ -40,8 +42,11 @@ class Connection:
         )
         try:
             with self._as_the_caller(), redirect_stdout(out), redirect_stderr(err):
-                code = cli.run(self._body["argv"][1:])
-            reply: tuple[object, ...] = ("done", code, out.buffer.getvalue(), err.buffer.getvalue())
+                argv = self._body["argv"][1:]
+                self.is_ours = not self._body.get("guessed") or hook.is_edit_in(self.root, argv[1:])
+                code = cli.run(argv) if self.is_ours else None
+            said = (out.buffer.getvalue(), err.buffer.getvalue())
+            reply: tuple[object, ...] = ("done", code, *said) if self.is_ours else ("misdirected",)
         except (Declined, SystemExit):  # the latter is bad usage, or --help
             reply = ("declined",)
         with suppress(OSError):

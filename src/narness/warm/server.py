@@ -11,8 +11,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from narness.gate import warm_checkers
-from narness.system import syntax
+from narness.gate import kept_status, warm_checkers
+from narness.system import child, syntax, temporary
 from narness.warm import wire
 from narness.warm.connection import Connection
 
@@ -30,6 +30,7 @@ class Server:
         self.started_ns = started_ns
         self.served = 0
         self.checkers = warm_checkers.install()
+        self._status = kept_status.install()
         self._calls: queue.SimpleQueue[Connection] = queue.SimpleQueue()
         self._identity = wire.identity()
         self._git = _inode(os.path.join(root, ".git"))
@@ -55,13 +56,16 @@ class Server:
                 call = self._calls.get(timeout=TICK_SECONDS)
             except queue.Empty:
                 continue
+            child.give_head_starts()
             if (call.root, call.identity) != (self.root, self._identity) or self._is_outdated():
                 return
             call.run()
-            self.served += 1
+            self.served += call.is_ours
             last_used = time.monotonic()
             with suppress(OSError):
                 os.utime(self.path)
+            self._status.follow()
+            temporary.remove_abandoned()
             syntax.parse.cache_clear()
             gc.collect(1)  # now, while nobody waits
 

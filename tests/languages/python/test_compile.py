@@ -57,8 +57,8 @@ def test_the_fast_form_reaches_importers_only_through_an_interface(repo):
 
     repo.commit({"pyproject.toml": "", **SHOP})
     assert "1 file" in plan(PRICE.replace("return gross", "return gross + 1"))
-    # The package's `__init__` imports it, and each module of the package runs that.
-    assert "5 files, of which 4 for importing" in plan(PRICE.replace("return gross", "yield gross"))
+    # The package's `__init__` imports the name, and one module takes it from there.
+    assert "3 files, of which 2 for importing" in plan(PRICE.replace("return gross", "yield gross"))
     repo.write({"src/shop/price.py": None})
     assert places(repo.check("--only", "compile", "--fast")) == [("src/shop/__init__.py", 1)]
 

@@ -1,23 +1,27 @@
 """Carrying what the hooks wrote in a snapshot over to the work tree."""
 
+from __future__ import annotations
+
 import json
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from narness.gate import fix
 from narness.gate.context import Context
 from narness.gate.plan import Step
 from narness.gate.project_hooks import CHECKPOINT, CONFIG
-from narness.gate.project_hooks.snapshots import HookRun, HookSnapshots, Rewrite
 from narness.model.check import Formatter
 from narness.system import diff, files
 from narness.system.errors import Error
 from narness.system.process import Supervisor
-from narness.toolkit.hook_running import entries
-from narness.toolkit.hook_running.entries import Entry
+
+if TYPE_CHECKING:
+    from narness.gate.project_hooks.snapshots import HookRun, Rewrite
+    from narness.toolkit.hook_running.entries import Entry
 
 # What a file must hold for the commonest fixers to have work, which spares most edits a runner's start.
 SIGNS = {
@@ -34,6 +38,9 @@ def apply(context: Context, steps: Sequence[Step], parent: Supervisor) -> list[s
     text = context.tree.text(CONFIG)
     if is_edit and not fixers.may_have_work(text):
         return []
+    from narness.gate.project_hooks.snapshots import HookSnapshots
+    from narness.toolkit.hook_running import entries
+
     formatted = {name for step in steps if isinstance(step.check, Formatter) for name in step.check.hooks}
     supervisor = Supervisor(
         EDIT_SECONDS if is_edit else context.config.checkpoints[CHECKPOINT].timeout, parent

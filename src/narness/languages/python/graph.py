@@ -5,16 +5,18 @@ import posixpath
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from narness.api import Project, Trail, folders_above, run_program, settled_stamp, walk, within
+from narness.api import Error, Project, Trail, decode, folders_above, run_program, settled_stamp, walk, within
 from narness.languages.python.imports import imported_by, names_of, place_of
 
 # Past either of these, reading the whole project once is faster than searching it.
 SEARCHES = 12
 MODULES_IN_A_SEARCH = 40
+FILES_TO_READ = 2000  # in a repository with more, git searches faster
 
 
 @dataclass
@@ -52,6 +54,23 @@ class ImportGraph:
     ) -> Trail:
         return walk(paths, step or self.importers)
 
+    def containing(self, words: Collection[str]) -> dict[str, str]:
+        """The text of each source that has one of these words, and of some that have it inside another."""
+        project, wanted = self.project, [word.encode() for word in words]
+        if len(project.tree.files) > FILES_TO_READ:
+            files = self._own(self._search(words, project.root))
+        else:
+            files = {file for file, data in self._contents.items() if any(map(data.__contains__, wanted))}
+        return {file: decode(project.tree.read(file)) for file in sorted(files) if project.owns(file)}
+
+    @cached_property
+    def _contents(self) -> dict[str, bytes]:
+        tree, found = self.project.tree, {}
+        for file in filter(self.project.speaks, tree.files):
+            with suppress(Error):  # whichever check reads it says what is wrong
+                found[file] = tree.read(file)
+        return found
+
     @cached_property
     def _whole_index(self) -> dict[str, list[str]]:
         return self._index(self.project.sources)
@@ -59,11 +78,11 @@ class ImportGraph:
     def _index(self, files: Iterable[str]) -> dict[str, list[str]]:
         index = defaultdict(list)
         for file in files:
-            for name in self._imports_of(file):
+            for name in self.imports_of(file):
                 index[name].append(file)
         return index
 
-    def _imports_of(self, file: str) -> tuple[str, ...]:
+    def imports_of(self, file: str) -> tuple[str, ...]:
         tree = self.project.tree
         now = settled_stamp(f"{tree.root}/{file}")
         then, names = self._memory.imports.get(file, (None, ()))
@@ -87,6 +106,9 @@ class ImportGraph:
         for place in map(place_of, paths):
             if (self.project.tree.root / place).is_dir():  # each file in a package depends on it
                 found.update(file for file in self.project.sources if within(file, place))
+        return self._own(found)
+
+    def _own(self, found: Iterable[str]) -> set[str]:
         return {file for file in found if self.project.owns(file) and not self._is_installed(file)}
 
     def _search(self, words: Iterable[str], folder: str) -> set[str]:

@@ -8,7 +8,7 @@ works on a file with a syntax error, and errs only by finding too many.
 import posixpath
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import accumulate
 
 from narness.api import Project, folders_above, join
@@ -42,15 +42,27 @@ def imported_by(path: str, text: str) -> set[str]:
 
 def names_of(project: Project, path: str) -> set[str]:
     """Any folder but a package may be on the search path, and tests put even packages there."""
+    known: dict[str, set[str]] = project.kept.setdefault(names_of, {})
+    return set(known.get(path) or known.setdefault(path, _names_of(project, path)))
+
+
+def _names_of(project: Project, path: str) -> set[str]:
     place = place_of(path)
     names = {f"/{place}"}
     for folder in folders_above(place):
         is_package = project.tree.exists(join(folder, "__init__.py"))
-        name = posixpath.relpath(f"/{place}", join("/", folder)).replace("/", ".")
+        name = (place if folder == "." else place[len(folder) + 1 :]).replace("/", ".")
         may_be_root = not is_package or folder == project.root or project.is_test(path)
         if may_be_root and name.partition(".")[0] not in sys.stdlib_module_names:
             names.add(name)
     return names
+
+
+def imports_from(project: Project, imported: Collection[str], path: str, name: str) -> bool:
+    """Whether a name of a module, or without one the module, is among what `imported_by` gave."""
+    modules = names_of(project, path)
+    wanted = (f"{each}{'/' if each[0] == '/' else '.'}{name}" for each in modules) if name else modules
+    return any(each in imported for each in wanted)
 
 
 def place_of(path: str) -> str:

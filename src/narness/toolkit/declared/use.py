@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from narness.model.config import Command
@@ -219,9 +219,14 @@ def _texts(project: Project) -> list[str]:
         lists = [project.path(f"requirements/{each.name}") for each in project.folder.glob("requirements/*")]
         shared = ["package.json", "pyproject.toml", "setup.cfg", "tox.ini", "noxfile.py", "Cargo.toml"]
         paths = {PRE_COMMIT_CONFIG, *task_files(project), *project.nearest({*names, *shared}), *lists}
-        project.kept[MANIFESTS] = [NO_USE.sub("", tree.text(path)) for path in paths]
+        project.kept[MANIFESTS] = [_without_comments(tree.text(path)) for path in paths]
     texts: list[str] = project.kept[MANIFESTS]
     return texts
+
+
+@lru_cache(maxsize=64)
+def _without_comments(text: str) -> str:
+    return NO_USE.sub("", text)
 
 
 def _json(text: str) -> dict[str, object]:

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 from narness.api import SYNTAX, Finding, Job, Skip, count
 from narness.languages.python.pins import HOOKS
 from narness.languages.python.project import PythonProject
+from narness.languages.python.tools.compile import callers
 from narness.languages.python.tools.compile.environment import excuse_missing_packages
-from narness.languages.python.tools.compile.interface import interface_changed
 from narness.languages.python.tools.compile.rules import UNRESOLVED_IMPORT
 from narness.languages.python.tools.pinned import PinnedCheck
 
@@ -57,9 +57,9 @@ class TypeChecker(PinnedCheck):
             return "the whole project"
         if not targets:
             raise Skip(f"the change reaches no file that the project has {self.tool} check")
-        callers = len(set(targets) - set(job.sources))
+        others = len(set(targets) - set(job.sources))
         return count(len(targets), "file") + (
-            f", of which {callers:,} for importing what changed" if callers else ""
+            f", of which {others:,} for importing what changed" if others else ""
         )
 
     def findings(self, job: PythonJob) -> Iterable[Finding]:
@@ -77,18 +77,11 @@ class TypeChecker(PinnedCheck):
         return _planned[job]
 
     def _choose_targets(self, job: PythonJob) -> Targets:
-        """The fast form takes the edited files and, where one looks different from outside, its importers."""
+        """The fast form takes the edited files and those that can see a name which changed in them."""
         if job.form == "full" or any(map(self._is_setting, job.touched)):
             return None
-        reshaped = {
-            path
-            for edit in (job.change or {}).values()
-            for path in (edit.path, edit.old_path)
-            if path and job.project.speaks(path) and interface_changed(edit)
-        }
-        # Transitive, because a re-export or an inferred type carries a change further.
-        callers = job.project.importers(reshaped, transitive=True) if reshaped else set()
-        return self.covered(job, sorted({*job.sources, *filter(job.tree.exists, callers)}))
+        reached = callers.reached_by(job.change or {}, job.project)
+        return self.covered(job, sorted({*job.sources, *filter(job.tree.exists, reached)}))
 
 
 def _without_echoes(job: PythonJob, findings: Sequence[Finding]) -> Iterator[Finding]:

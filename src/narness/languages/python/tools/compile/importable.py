@@ -17,6 +17,13 @@ class Modules:
     files: set[str] = field(default_factory=set)
     folders: set[str] = field(default_factory=set)  # even an empty one is a namespace package
 
+    def still_holds(self, path: str) -> bool:
+        """Whether `find` would find the same, for all that has become of this path."""
+        if path in self.files:
+            return os.path.isfile(path)
+        is_mark = os.path.basename(path) in MARKS_OF_BY_PRODUCTS
+        return not (is_mark or path in self.folders or path.endswith(ENDINGS) or os.path.isdir(path))
+
 
 def find(roots: Iterable[str], by_products: Collection[str]) -> Modules:
     found, pending, seen = Modules(), list(roots), 0

@@ -32,6 +32,8 @@ class LanguageServer:
             message = self._receive()
             if "method" in message:
                 self._attend(message)
+            elif message["id"] not in asked:  # it answers `prepare`
+                continue
             elif "error" in message:
                 raise Error(f"{self.child.program} refused {method}: {message['error']['message']}")
             else:
@@ -57,6 +59,12 @@ class LanguageServer:
     def diagnostics(self, uris: Iterable[str]) -> list[list[Json]]:
         questions = ({"textDocument": {"uri": uri}} for uri in uris)
         return [answer["items"] for answer in self.ask("textDocument/diagnostic", questions)]
+
+    def prepare(self, uri: str) -> None:
+        """Have the server work out a file's diagnostics, so that it knows them when they are asked for."""
+        self._send(
+            id=next(self._ids), method="textDocument/diagnostic", params={"textDocument": {"uri": uri}}
+        )
 
     def _attend(self, message: Json) -> None:
         method, params = message["method"], message.get("params")

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from narness.api import Error, Watch
+from narness.api import Error, Watch, stamp
 from narness.languages.python.tools.compile import importable
 from narness.languages.python.tools.compile.checker import PythonJob
 from narness.languages.python.tools.compile.language_server import Json, LanguageServer
@@ -18,6 +18,7 @@ CAPABILITIES = {
     "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True, "relativePatternSupport": True}},
 }
 INSTALLED = ("site-packages", "dist-packages")  # the project's fingerprint covers these
+FEW_FILES = 3  # more than an edit changes
 SCRIPT = "# /// script"  # such a file has settings and an environment of its own
 
 
@@ -47,14 +48,43 @@ class TyServer:
         self._watch = Watch()
         self._watch.changes(self._modules.files)
         self._included: dict[str, bool] = {}
+        self._places: object = None
+        self._can_follow = True
+        self._must_look = True  # until the folders are followed
+        self._server.child.head_start = self._get_ahead
 
     def catch_up(self) -> bool:
         """False if it takes a new server: ty derives its search paths from the files it starts with."""
-        if importable.find(self._roots, self._by_products) != self._modules:
-            return False
-        # Each is sent whole. Merely told of a change, ty would overlook one that kept the file's time.
-        changed = map(Path, self._watch.changes(self._modules.files))
-        return all(file.is_relative_to(self._folder) and self._show(file) for file in changed)
+        changed = self._reported()
+        if changed is None:
+            self._can_follow = self._can_follow and self._watch.follow(
+                [*self._modules.folders, *self._modules.files]
+            )
+            if importable.find(self._roots, self._by_products) != self._modules:
+                return False
+            changed, self._must_look = self._watch.changes(self._modules.files), False
+        return self._show_all(changed)
+
+    def _reported(self) -> set[str] | None:
+        """The modules that the system says were rewritten. None if more may have happened."""
+        paths = self._watch.reported()
+        if paths is None or not all(map(self._modules.still_holds, paths)):
+            self._must_look = True
+        # Nothing tells of a search path that is made, or of a folder above one that is replaced.
+        was, self._places = self._places, [stamp(root)[-1:] for root in sorted(self._roots)]
+        self._must_look |= was != self._places
+        return None if self._must_look else self._modules.files.intersection(paths or ())
+
+    def _get_ahead(self) -> None:
+        changed = self._reported() or set()
+        if not self._show_all(changed):
+            raise Error("it takes a new server")
+        for file in changed if len(changed) <= FEW_FILES else ():
+            self._server.prepare(Path(file).as_uri())
+
+    def _show_all(self, files: Iterable[str]) -> bool:
+        """Each is sent whole. Merely told of a change, ty would overlook one that kept the file's time."""
+        return all(file.is_relative_to(self._folder) and self._show(file) for file in map(Path, files))
 
     def diagnostics(self, files: Sequence[Path]) -> list[list[Json]] | None:
         """For each file. None if only the command can tell, or if the settings exclude them all."""
