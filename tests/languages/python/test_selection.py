@@ -77,7 +77,7 @@ def test_only_the_affected_run_and_last_failures_come_first(repo, tmp_path):
         repo.write({"src/shop/price.py": PRICE.replace("1", "2 + 1")}).check("--fast", "--only", "test").code
         == 0
     )
-    assert log.read_text().split() == ["a", "z", "z", "a"]
+    assert log.read_text().split() == ["a", "z", "z", "z", "a"]  # a failure is confirmed without probes
 
 
 @pytest.mark.slow

@@ -92,13 +92,17 @@ class Record:
             stored.failed.discard(path)
         if self.selected.everything:
             stored.lacks = ""
-        uses = {case.id: frozenset(observed.tests.get(case.id, [ANYTHING])) for case in cases}
+        uses = {case.id: stored.tests[case.path][case.id].uses for case in self.reused}
+        uses |= {case.id: frozenset(observed.tests.get(case.id, [ANYTHING])) for case in cases}
         for case in cases:
             if case.outcome in ("passed", "skipped"):
                 stored.tests[case.path][case.id] = Passed(case.name, case.outcome, uses[case.id])
             else:
                 stored.due[case.path] = "failed last time"
                 stored.failed.add(case.path)
+        for case in cases:
+            if case.outcome == "failed" and not case.fails_unmeasured:  # it may take its neighbours to fail
+                stored.tests[case.path] = {}
         shared.followed |= observed.followed
         for table, news in zip(_tables(shared), _tables(observed), strict=True):
             for key, each in news.items():
@@ -106,9 +110,6 @@ class Record:
         self._save(stored.packed())
         lines = cache(self._lines)
         imported = lines(frozenset().union(*shared.imports.values()))
-        uses |= {
-            case.id: stored.tests[case.path][case.id].uses for case in self.reused if case.id not in uses
-        }
         return [
             replace(
                 case,

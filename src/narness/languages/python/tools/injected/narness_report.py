@@ -54,7 +54,7 @@ def pytest_pycollect_makemodule() -> Generator[None, Any, None]:
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     if problem := stale_copy():
         pytest.exit(problem)
     if only := set(REQUEST["only"]):
@@ -62,10 +62,9 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     items[:] = [item for item in items if not (REUSED and name_of(item) in REUSED)]
     if REQUEST["tier"]:
         items[:] = [item for item in items if tier_of(file_of(item), marks_of(item)) == REQUEST["tier"]]
-    if REQUEST["failures_first"] and hasattr(config, "cache"):
+    if first := set(REQUEST["first"]):
         # Whole files move, since a test may rely on those before it in its file.
-        failed = {nodeid.partition("::")[0] for nodeid in config.cache.get("cache/lastfailed", {})}
-        items.sort(key=lambda item: item.nodeid.partition("::")[0] not in failed)
+        items.sort(key=lambda item: file_of(item) not in first)
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -6,7 +6,8 @@ from types import MappingProxyType
 
 from narness.api import Instrument, Skip, TestCase, Unavailable, matches
 from narness.languages.python.project import PythonProject
-from narness.languages.python.tools.test.runner import Entry, PythonJob, PythonRunner, as_typed
+from narness.languages.python.tools.test.runner import PythonRunner, as_typed
+from narness.languages.python.tools.test.runs import Entry, PythonJob
 
 OWN_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 # The plugin describes failures. Drawing tracebacks is slow, and can crash Python 3.11 under threads.

@@ -4,7 +4,7 @@ import json
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from narness.api import Job, Observed, Record, Selection, TestCase, digest, stamp, within
@@ -15,14 +15,9 @@ KEEPS_VALUES = re.compile(r"^(\s*@[\w.]*(cache|memo)|\s+global \w)", re.M)
 RECORDING = ("narness_uses", "narness_probes", "narness_stores", "narness_functions")
 
 
-def write_request(
-    job: Job[PythonProject],
-    selected: Selection,
-    report: Path,
-    only: Sequence[str],
-    record: Record | None,
-    own_name: Callable[[TestCase], str],
-) -> Path:
+def request_for(
+    job: Job[PythonProject], selected: Selection, record: Record | None, own_name: Callable[[TestCase], str]
+) -> dict[str, object]:
     """Files are left out, not named: naming one would override the project's `testpaths` and ignore lists."""
     project, root = job.project, job.tree.root
     chosen = {path for path, _ in selected.chosen}
@@ -31,21 +26,16 @@ def write_request(
     reused = defaultdict(list)
     for case in record.reused if record else ():
         reused[str(root / case.path)].append(own_name(case))
-    request = {
-        "report": str(report),
+    return {
         "cache": str(job.scratch / "cache"),
         "folder": str(project.folder),
         "left_out": [str(root / path) for path in left_out],
-        "only": only,
+        "only": [],
         "reused": reused,
         "record": record and _recording(job, record),
         "sources": {_module_name(job, path): str(root / path) for path in job.sources},
         "tier": job.tier,
-        "failures_first": job.form == "fast",
     }
-    file = job.temp / "request.json"
-    file.write_text(json.dumps(request))
-    return file
 
 
 def read_uses(job: Job[PythonProject], cases: Mapping[str, TestCase]) -> Observed:

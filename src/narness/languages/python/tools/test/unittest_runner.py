@@ -5,7 +5,8 @@ from pathlib import Path
 
 from narness.api import Instrument, Unavailable
 from narness.languages.python.project import PythonProject
-from narness.languages.python.tools.test.runner import Entry, PythonJob, PythonRunner, as_typed
+from narness.languages.python.tools.test.runner import PythonRunner, as_typed
+from narness.languages.python.tools.test.runs import Entry, PythonJob
 
 
 class Unittest(PythonRunner):
