@@ -30,6 +30,9 @@ class Outline:
 
 
 class Outliner:
+    by_file = False
+    """Each test file runs whole and loads the source afresh. It uses `path::` of each file that it loads."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Self
+from typing import Any, Self
 
 from narness.model.job import Job
 from narness.model.kept import Kept
@@ -44,15 +44,20 @@ class Record:
     ) -> None:
         self._save = kept.save
         self._stored = stored
+        self._asked = asked
+        self.is_full = asked == FULL
+        self.own: dict[str, Any] = stored.own
+        """Plain data that the runner keeps with the record."""
         self._statements: dict[str, tuple[str, Collection[int]]] = {}  # by use: its file and its lines
         self.changed_lines = {
             path: edit.lines
             for path, edit in (job.change or {}).items()
             if not edit.deleted and job.project.speaks(path) and job.project.needs_tests(path)
         }
-        if asked == FULL:
+        if self.is_full:
             stored.tests.clear()
             stored.lacks = FULL.everything or ""
+        self._earlier = {path: {test.uses for test in tests.values()} for path, tests in stored.tests.items()}
         voiding = Voiding(stored, outliner)
         voiding.edits(kept.changed)
         for path, lines in self.changed_lines.items():
@@ -60,7 +65,7 @@ class Record:
         for path in [path for path in {*stored.tests, *stored.due} if not job.tree.exists(path)]:
             stored.tests.pop(path, None)
             stored.due.pop(path, None)
-        for path in stored.ordered & stored.due.keys():
+        for path in stored.due if outliner.by_file else stored.ordered & stored.due.keys():
             stored.tests.pop(path, None)
         if not stored.tests:
             stored.shared = Observed()
@@ -75,6 +80,24 @@ class Record:
     def settled(self) -> Collection[str]:
         """The files that have no test to run."""
         return self._stored.tests.keys() - self._stored.due.keys()
+
+    def users(self, uses: Collection[str]) -> set[str]:
+        """The files in which a test that need not run used one of these."""
+        tests = self._stored.tests
+        return {
+            path for path in tests if any(not each.uses.isdisjoint(uses) for each in tests[path].values())
+        }
+
+    def users_before(self, use: str) -> set[str]:
+        """The files in which a test used this when it last passed, whether or not it has to run now."""
+        return {path for path, sets in self._earlier.items() if any(use in each for each in sets)}
+
+    def require(self, files: Iterable[str], why: str) -> None:
+        """Have these files run whole after all."""
+        for path in files:
+            self._stored.tests.pop(path, None)
+            self._stored.due.setdefault(path, why)
+        self._choose(self._asked)
 
     def explain(self) -> str:
         spared = f"{count(len(self.reused), 'test')} left out: nothing that they used has changed since"

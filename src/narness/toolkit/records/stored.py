@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-VERSION = 1
+VERSION = 2
 
 
 class Passed(NamedTuple):
@@ -40,6 +40,7 @@ class Stored:
     lacks: str = "no run has recorded what its tests use"  # why there may be other test files, if there may
     setbacks: int = 0  # how often tests failed only while they were recorded
     shared: Observed = field(default_factory=Observed)  # without `tests`
+    own: dict[str, Any] = field(default_factory=dict)  # the runner's
 
     def packed(self) -> Any:
         """Many tests use the same, so each use and each set of them is written once."""
@@ -57,6 +58,7 @@ class Stored:
                 for path, tests in self.tests.items()
             },
             "state": [self.due, sorted(self.failed), sorted(self.ordered), self.lacks, self.setbacks],
+            "own": self.own,
             "followed": sorted(shared.followed),
             "shared": [
                 {key: number(each) for key, each in table.items()}
@@ -78,4 +80,4 @@ class Stored:
         due, failed, ordered, lacks, setbacks = data["state"]
         tables = ({key: set(sets[number]) for key, number in table.items()} for table in data["shared"])
         shared = Observed(set(data["followed"]), {}, *tables)
-        return cls(tests, due, set(failed), set(ordered), lacks, setbacks, shared)
+        return cls(tests, due, set(failed), set(ordered), lacks, setbacks, shared, data["own"])

@@ -35,6 +35,7 @@ class Voiding:
             if path in self._stored.tests:  # it may have gained a doctest
                 self._stored.due.setdefault(path, "changed")
             if path in self._stored.shared.followed and path not in self._whole:
+                self._void_unloaded(path)
                 self.import_once(path)
 
     def file(self, path: str, why: str = "") -> None:
@@ -76,6 +77,14 @@ class Voiding:
     @property
     def _is_empty(self) -> bool:
         return bool(self._stored.lacks and not self._stored.tests)
+
+    def _void_unloaded(self, path: str) -> None:
+        """A test file that imports a file and never loads it may get its code another way, as by a macro."""
+        stored = self._stored
+        for file, reason in self._outliner.affected(path).chosen if self._outliner.by_file else ():
+            if not any(f"{path}::" in test.uses for test in stored.tests.get(file, {}).values()):
+                stored.tests.pop(file, None)
+                stored.due.setdefault(file, reason)
 
     def _known_uses(self, path: str) -> set[str]:
         sets = {test.uses for tests in self._stored.tests.values() for test in tests.values()}

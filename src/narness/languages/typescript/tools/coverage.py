@@ -20,6 +20,8 @@ from narness.api import (
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.tools import v8, wrappers
 
+KEPT = "kept.json"  # the measures of changed files, with those of tests that did not have to run again
+
 
 class Istanbul(LineMeter[TypeScriptProject]):
     tool = "istanbul"
@@ -54,14 +56,14 @@ class Istanbul(LineMeter[TypeScriptProject]):
     def run(self, job: Job[TypeScriptProject]) -> Iterator[Finding]:
         yield from super().run(job)
         if job.form == "full" and job.options.total is None and job.project.suite.calls:
-            yield from wrappers.judge_other_thresholds(job, lambda: _report(job))
+            yield from wrappers.judge_other_thresholds(job, lambda: _report(job, job.temp))
 
     def measure(self, job: Job[TypeScriptProject]) -> Measurement:
         project = job.project
         if project.suite.calls and not wrappers.measuring(project):
             return v8.measure(job, job.temp / wrappers.RAW)
-        own = _report(job)
-        files = {path: _lines(entry) for path, entry in own.items()}
+        own = _report(job, job.temp)
+        files = {path: _lines(entry) for path, entry in own.items()} | _kept(job)
         counts = [count for entry in own.values() for count in _hits(entry).values()]
         total = 100 * sum(map(bool, counts)) / len(counts) if counts else 0
         if project.suite.calls:
@@ -72,13 +74,25 @@ class Istanbul(LineMeter[TypeScriptProject]):
         return Measurement(files, total, threshold)
 
     def executable_lines(self, job: Job[TypeScriptProject], path: str) -> set[int]:
+        if kept := _kept(job).get(path):
+            return {*kept.covered, *kept.missed}
         return set(map(first_line, v8.statements(job.project, path)))
 
 
-def _report(job: Job[TypeScriptProject]) -> dict[str, Any]:
+def reported_lines(job: Job[TypeScriptProject], folder: Path) -> dict[str, Lines]:
+    return {path: _lines(entry) for path, entry in _report(job, folder).items()}
+
+
+def _kept(job: Job[TypeScriptProject]) -> dict[str, Lines]:
+    file = job.temp / KEPT
+    kept = json.loads(file.read_bytes()) if file.exists() else {}
+    return {path: Lines(set(each["covered"]), set(each["missed"])) for path, each in kept.items()}
+
+
+def _report(job: Job[TypeScriptProject], folder: Path) -> dict[str, Any]:
     """The entries of the project's own files."""
     try:
-        report = json.loads((job.temp / "coverage-final.json").read_bytes())
+        report = json.loads((folder / "coverage-final.json").read_bytes())
     except FileNotFoundError:
         raise Error("the tests recorded no coverage") from None
     return {job.path(file): entry for file, entry in report.items() if job.project.owns(job.path(file))}

@@ -72,18 +72,26 @@ class NodeRunner(Runner[TypeScriptProject]):
     def execute(
         self, job: Job[TypeScriptProject], selected: Selection, instrument: Instrument
     ) -> Sequence[TestCase]:
-        files = [path for path, _ in selected.chosen]
-        if job.tier:
-            files = [path for path in files or job.project.suite.files if _tier(job, path) == job.tier]
-            if not files:
-                raise Skip(f"no {'' if selected.everything else 'affected '}test is in the {job.tier} tier")
-        coverage = instrument.env.get("NARNESS_COVERAGE")
-        cases = self.cases(job, files if len(files) <= MOST_FILTERS else [], coverage)
+        cases = self.outcomes(job, selected, instrument.env.get("NARNESS_COVERAGE"))
         if not cases:
             if selected.everything and not job.tier:
                 raise Unavailable(f"{self.tool} found no tests")
             raise Skip(f"{self.tool} runs none of the chosen files")
         return cases
+
+    def outcomes(
+        self, job: Job[TypeScriptProject], selected: Selection, coverage: str | None
+    ) -> list[TestCase]:
+        return self.cases(job, self.named_files(job, selected), coverage)
+
+    def named_files(self, job: Job[TypeScriptProject], selected: Selection) -> list[str]:
+        """Those to name to the runner, or none for the whole suite."""
+        files = [path for path, _ in selected.chosen]
+        if job.tier:
+            files = [path for path in files or job.project.suite.files if _tier(job, path) == job.tier]
+            if not files:
+                raise Skip(f"no {'' if selected.everything else 'affected '}test is in the {job.tier} tier")
+        return files if len(files) <= MOST_FILTERS else []
 
 
 def _tier(job: Job[TypeScriptProject], path: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,11 +13,14 @@ from narness.languages.typescript.script import Step
 from narness.languages.typescript.tools.cases import SPECIAL, read_cases, typed_at_root
 from narness.languages.typescript.tools.mocha import Mocha
 from narness.languages.typescript.tools.node_test import NodeTest
-from narness.languages.typescript.tools.runner import NodeRunner
+from narness.languages.typescript.tools.recorded import RecordedRunner
 from narness.languages.typescript.tools.script import Script
 
+# A run of narness within a test must not inherit these.
+PROBING = ("NARNESS_PROBE", "NARNESS_FIRST", "NARNESS_MEASURED")
 
-class FilteringRunner(NodeRunner):
+
+class FilteringRunner(RecordedRunner):
     """One whose settings say which files are tests, and whose arguments pick among those."""
 
     default = True
@@ -29,24 +32,32 @@ class FilteringRunner(NodeRunner):
         """The argument that picks a file or folder from those which the project's settings include."""
         raise NotImplementedError
 
-    def cases(
-        self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None
+    def cases_with(
+        self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None, env: Mapping[str, str]
     ) -> list[TestCase]:
-        output = self.launch(job, files, coverage)
+        (job.temp / "report.json").unlink(missing_ok=True)
+        output = self.launch(job, files, coverage, env)
         report = json.loads(job.read_report(job.temp / "report.json", output))
         if coverage:
             Path(coverage, "threshold.json").write_text(json.dumps(report.get("threshold")))
         return read_cases(job, report, output, lambda path, titles: self._rerun(job, path, titles))
 
-    def launch(self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None) -> Output:
+    def launch(
+        self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None, env: Mapping[str, str]
+    ) -> Output:
         project, host = job.project, job.project.suite.host
         call = project.suite.call(self.tool)
         filters = [self.filter(job.tree.root / path) for path in files]
         if host is not project and not filters:
             filters = [self.filter(project.folder) + "/"]
-        env = {**call.env, "NARNESS_REPORT": str(job.temp / "report.json")}
+        variables = {
+            **dict.fromkeys(PROBING),
+            **call.env,
+            **env,
+            "NARNESS_REPORT": str(job.temp / "report.json"),
+        }
         options = self.options(job, self.copy_reporter(job), coverage)
-        return job.run(job.tool, *call.args, *options, *filters, env=env, ok=None, cwd=host.folder)
+        return job.run(job.tool, *call.args, *options, *filters, env=variables, ok=None, cwd=host.folder)
 
     def _rerun(self, job: Job[TypeScriptProject], path: str, titles: Sequence[str]) -> str:
         suite = job.project.suite
@@ -61,6 +72,7 @@ class Vitest(FilteringRunner):
     hooks = ("vitest",)
     packages = ("vitest",)
     reporter = "narness_vitest.mjs"
+    probe = "narness_vitest_probe.mjs"
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
         yield from (f"--reporter={reporter}", "--no-cache", "--passWithNoTests", "--bail=0", "--allowOnly")
@@ -76,12 +88,14 @@ class Vitest(FilteringRunner):
     def filter(self, file: Path) -> str:
         return str(file)
 
-    def launch(self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None) -> Output:
+    def launch(
+        self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None, env: Mapping[str, str]
+    ) -> Output:
         # Vite compiles its settings in this folder, and leaves it behind empty.
         drafts = [above / "node_modules/.vite-temp" for above in (job.project.folder / "_").parents]
         ours = [folder for folder in drafts if folder.is_relative_to(job.tree.root) and not folder.exists()]
         try:
-            return super().launch(job, files, coverage)
+            return super().launch(job, files, coverage, env)
         finally:
             for folder in ours:
                 with suppress(OSError):
@@ -93,6 +107,7 @@ class Jest(FilteringRunner):
     hooks = ("jest",)
     packages = ("jest",)
     reporter = "narness_jest.cjs"
+    probe = "narness_jest_probe.cjs"
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
         yield from (f"--reporters={reporter}", "--testResultsProcessor=", f"--cacheDirectory={job.scratch}")

@@ -1,5 +1,6 @@
 // A vitest reporter that keeps a run whole and read-only, and writes down what became of each test.
 import { writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 
 export default class Reporter {
   onInit(vitest) {
@@ -10,6 +11,12 @@ export default class Reporter {
       config.includeTaskLocation = true;
       config.snapshotOptions.updateSnapshot = "none";
     }
+    const { NARNESS_PROBE: probe, NARNESS_FIRST: first, NARNESS_MEASURED: measured } = process.env;
+    if (probe && [vitest, ...vitest.projects].every(({ config }) => isIsolated(config))) {
+      for (const { config } of vitest.projects) config.setupFiles = [probe, ...config.setupFiles];
+      if (first) startWith(vitest.config.sequence, JSON.parse(first));
+    }
+    if (measured && vitest.coverageProvider) measureOnly(vitest.coverageProvider, JSON.parse(measured));
     // Thresholds are for narness to judge, and vitest's `autoUpdate` would rewrite the project's settings.
     const coverage = vitest.coverageProvider?.resolveOptions();
     if (coverage?.thresholds) {
@@ -31,6 +38,30 @@ export default class Reporter {
       JSON.stringify({ cases, unhandled, threshold: this.threshold }),
     );
   }
+}
+
+function startWith(sequence, files) {
+  const isLater = (spec) => !files.includes(spec.moduleId ?? spec[1]);
+  sequence.sequencer = class extends sequence.sequencer {
+    async sort(specs) {
+      return [...(await super.sort(specs))].sort((one, other) => isLater(one) - isLater(other));
+    }
+  };
+}
+
+// An option would override the project's own patterns. Before vitest 4, `testExclude` applies them.
+function measureOnly(provider, files) {
+  const [owner, name] = provider.testExclude ? [provider.testExclude, "shouldInstrument"] : [provider, "isIncluded"];
+  const isIncluded = owner[name]?.bind(owner);
+  const isWanted = (file) => files.includes(resolve(owner.cwd ?? "", file.split("?")[0]));
+  if (isIncluded) owner[name] = (file, ...rest) => isWanted(file) && isIncluded(file, ...rest);
+}
+
+// Files that share their modules may use what another one computed.
+function isIsolated({ pool, isolate, browser, poolOptions, poolMatchGlobs }) {
+  const own = poolOptions?.[pool] ?? {};
+  const isShared = isolate === false || own.isolate === false || own.singleFork || own.singleThread;
+  return ["forks", "threads"].includes(pool) && !isShared && !browser?.enabled && !poolMatchGlobs?.length;
 }
 
 // Before vitest 3, the tests after a failed hook are left as if still to run.
