@@ -64,7 +64,7 @@ class Measures:
 
     def with_lines(self, cases: Sequence[TestCase]) -> list[TestCase]:
         lines = {path: kept["covered"] for path, kept in self._kept.items()}
-        return [replace(case, lines=None, imported_lines=lines) for case in cases]
+        return [replace(case, lines=None, imported_lines=lines, may_run_more=True) for case in cases]
 
     def _is_fresh(self, path: str) -> bool:
         """Whether a test file that loaded it runs in any case."""
