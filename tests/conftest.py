@@ -12,6 +12,12 @@ import pytest
 from narness.testing import isolate
 from support import CHECKOUT, Repo
 
+# Most runs of a program here are too short for anything but its start to matter.
+QUICK_STARTS = {
+    "PYTEST_ADDOPTS": "-p no:anyio -p no:platformdirs",  # plugins that came with other packages
+    "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+}
+
 
 @cache
 def go_folders():
@@ -30,6 +36,8 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     monkeypatch.setenv("PATH", str(CHECKOUT / ".tools/bin"), prepend=os.pathsep)
     isolate(monkeypatch, tmp_path / "home")
+    for name, value in QUICK_STARTS.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

@@ -2,13 +2,17 @@ import asyncio
 import os
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from support import BIN
 
 
 @pytest.mark.slow
 def test_the_tools_through_the_sdks_client(repo, tmp_path):
+    from mcp import (
+        Client,
+        StdioServerParameters,
+    )  # late, or every run would spend seconds collecting this file
+
     (tmp_path / "outside.md").write_text("Please utilize this.\n")
     (repo.root / "AGENTS.md").symlink_to(tmp_path / "outside.md")
     repo.commit({"pyproject.toml": "", "CLAUDE.md": "Please utilize it.\n"})

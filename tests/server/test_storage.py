@@ -5,17 +5,20 @@ from contextlib import suppress
 from http.client import HTTPException
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from hook_support import refusal
-from narness.server.database import Database
-from narness.server.tables import Table
 
 pytestmark = pytest.mark.slow
 
 
 def test_the_migrations_make_the_tables_and_a_newer_database_is_refused(database, repo):
+    # Late, or every run would spend a second collecting this file.
+    from alembic.autogenerate import compare_metadata
+    from alembic.migration import MigrationContext
+
+    from narness.server.database import Database
+    from narness.server.tables import Table
+
     with (opened := Database(database)).setting_up() as session:
         context = MigrationContext.configure(session.connection(), opts={"version_table": "narness_version"})
         assert compare_metadata(context, Table.metadata) == []
