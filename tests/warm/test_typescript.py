@@ -199,11 +199,13 @@ def test_what_a_server_cannot_match_is_left_to_the_command(repo):
 
     repo.commit({"eslint-suppressions.json": as_json({"a.js": {"no-debugger": {"count": 1}}})})
     assert compare(repo.write({"a.js": "debugger;\nrun();\n"}), "lint") == (set(), set())
+    assert "only its command applies" in repo.narness("doctor").stdout
 
     (repo.root / "eslint-suppressions.json").unlink()
     asks_git = 'import { execSync } from "node:child_process";\nexecSync("git status");\n'
     repo.commit({"eslint.config.js": asks_git + plain})
     assert compare(repo.write({"b.js": "debugger;\n"}), "lint") == ({"no-debugger"}, set())
+    assert any("run a program" in each["why"] for each in repo.status()["cold"])
 
 
 def test_what_a_plugins_thread_has_read_counts(repo):

@@ -76,6 +76,9 @@ class Prettier(ListingFormatter):
     def hinted(self, project: TypeScriptProject) -> str | None:
         return project.declares("prettier")
 
+    def why_cold(self, job: TypeScriptJob) -> str | None:
+        return warm.refusal(job)
+
     def reads(self, job: TypeScriptJob) -> list[str]:
         return _unignored(job, self.tool)
 

@@ -16,6 +16,7 @@ from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.tools import warm
 from narness.languages.typescript.tools.oxlint import Oxlint
 from narness.languages.typescript.tools.undeclared import PackageImports
+from narness.languages.typescript.tools.warm import SUPPRESSIONS
 
 TypeScriptJob = Job[TypeScriptProject]
 
@@ -46,7 +47,6 @@ VALUED = (
     ),
     *("--env", "--global", "--flag", "--concurrency", "--resolve-plugins-relative-to"),
 )
-SUPPRESSIONS = "eslint-suppressions.json"
 UNPRUNED = "There are suppressions left"
 # The agent's next edit may put the name to use, or assign to it.
 UNUSED = re.compile(
@@ -79,6 +79,9 @@ class ESLint(Check[TypeScriptProject]):
             path for path in project.nearest(project.manifests) if "eslintConfig" in project.json(path)
         ]
         return next(iter([*project.nearest(ESLINT_SETTINGS), *manifests]), None)
+
+    def why_cold(self, job: TypeScriptJob) -> str | None:
+        return warm.refusal(job)
 
     def run(self, job: TypeScriptJob) -> Iterator[Finding]:
         linted = False

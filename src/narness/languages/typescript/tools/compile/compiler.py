@@ -65,8 +65,6 @@ def compile_config(job: TypeScriptJob, program: Path, config: str) -> Compiled:
 
 
 def _from_warm(job: TypeScriptJob, config: str, build_info: Path) -> Output | None:
-    if job.project.version_of("typescript")[:1] not in ((5,), (6,)):
-        return None
     file, references = str(job.tree.root / config), bool(job.project.references(config))
     said = warm.ask(job, config=file, tsBuildInfoFile=str(build_info), references=references)
     return Output("tsc", said["code"], os.fsencode(said["stdout"]), "") if said else None

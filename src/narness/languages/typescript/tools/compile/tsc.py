@@ -8,6 +8,7 @@ from narness.api import SYNTAX, Check, Finding, Skip, Unavailable, count, matche
 from narness.languages.typescript import COMPONENTS, tsconfig
 from narness.languages.typescript.checker_calls import calls_of
 from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.tools import warm
 from narness.languages.typescript.tools.compile.compiler import Compiled, TypeScriptJob, compile_config
 
 NAMED_FILES = 3
@@ -43,6 +44,9 @@ class Tsc(Check[TypeScriptProject]):
 
     def hinted(self, project: TypeScriptProject) -> str | None:
         return next(iter(project.tsconfigs()), None)
+
+    def why_cold(self, job: TypeScriptJob) -> str | None:
+        return warm.refusal(job)
 
     def plan(self, job: TypeScriptJob) -> str:
         expect_work(job)

@@ -11,10 +11,26 @@ from narness.languages.typescript import NODE_MODULES
 from narness.languages.typescript.project import TypeScriptProject
 
 SERVER = Path(__file__).with_name("server.cjs")
+SUPPRESSIONS = "eslint-suppressions.json"
+
+
+def refusal(job: Job[TypeScriptProject]) -> str | None:
+    """Why the job's tool is not kept, as far as that shows without starting it."""
+    project, tool = job.project, job.tool.name
+    if tool == "eslint":
+        if (project.folder / SUPPRESSIONS).exists():
+            return f"only its command applies {SUPPRESSIONS}"
+        return None if project.version_of(tool) >= (8, 57) else "it takes eslint 8.57 or later in node_modules"
+    if tool == "prettier":
+        return None if project.version_of(tool)[:1] == (3,) else "it takes prettier 3 in node_modules"
+    is_kept = tool == "tsc" and project.version_of("typescript")[:1] in ((5,), (6,))
+    return None if is_kept else "it takes the tsc of TypeScript 5 or 6 in node_modules"
 
 
 def ask(job: Job[TypeScriptProject], **question: object) -> Any:
     """Put a question to the job's tool. None means that only the command can answer it."""
+    if refusal(job):
+        return None
     for _ in range(2):
         if not (server := job.warm(lambda: NodeServer(job))):
             break

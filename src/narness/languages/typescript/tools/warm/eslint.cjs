@@ -5,7 +5,6 @@ const { Declined } = require("./declined.cjs");
 const reads = require("./reads.cjs");
 const typed = require("./typed_rules.cjs");
 
-const SUPPRESSIONS = "eslint-suppressions.json";
 const OWN_CODE = `${path.dirname(path.dirname(fs.realpathSync(process.argv[1])))}/lib/`;
 
 function isReadByEslint() {
@@ -14,14 +13,10 @@ function isReadByEslint() {
 }
 
 module.exports = async ({ loadESLint }) => {
-  if (!loadESLint) throw new Declined("eslint is older than 8.57");
   const ESLint = await loadESLint();
   let eslint;
 
   return async ({ files, cacheLocation }) => {
-    if (reads.within(null, () => fs.existsSync(SUPPRESSIONS))) {
-      throw new Declined(`only the command applies ${SUPPRESSIONS}`);
-    }
     // eslint keeps nothing of the files that it lints. A plugin that reads one of them may.
     const linted = new Set(files.map((file) => path.resolve(file)));
     reads.exempt((file) => linted.has(file) && isReadByEslint());

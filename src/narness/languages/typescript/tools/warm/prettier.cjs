@@ -7,10 +7,8 @@ const reads = require("./reads.cjs");
 const IGNORE_FILES = [".gitignore", ".prettierignore"];
 const NEVER_READ = /(^|\/)(node_modules|\.(git|sl|svn|hg|jj))\//;
 
-module.exports = (prettier, major) => {
-  if (major !== 3 || process.env.PRETTIER_EXPERIMENTAL_CLI) {
-    throw new Declined("only prettier 3 with its usual command is kept");
-  }
+module.exports = (prettier) => {
+  if (process.env.PRETTIER_EXPERIMENTAL_CLI) throw new Declined("PRETTIER_EXPERIMENTAL_CLI is set");
 
   async function format(file, text) {
     const filepath = path.resolve(file);

@@ -15,12 +15,12 @@ const BLIND = "its settings or a plugin run a program, or read files in a way th
 async function load(tool) {
   const folder = path.dirname(path.dirname(fs.realpathSync(process.argv[1])));
   const manifest = path.join(folder, "package.json");
-  const { name, version } = fs.existsSync(manifest) ? require(manifest) : {};
+  const { name } = fs.existsSync(manifest) ? require(manifest) : {};
   if (name !== PACKAGES[tool] || process.argv.slice(2).join() !== "--version") {
     throw new Declined(`${tool} is started through a wrapper`);
   }
   if (tool !== "tsc" && !(await reads.seesImports())) throw new Declined("this Node hides what it imports");
-  return require(`./${tool}.cjs`)(require(folder), parseInt(version));
+  return require(`./${tool}.cjs`)(require(folder));
 }
 
 async function serve() {
