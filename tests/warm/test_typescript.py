@@ -199,7 +199,7 @@ def test_what_a_server_cannot_match_is_left_to_the_command(repo):
 
     repo.commit({"eslint-suppressions.json": as_json({"a.js": {"no-debugger": {"count": 1}}})})
     assert compare(repo.write({"a.js": "debugger;\nrun();\n"}), "lint") == (set(), set())
-    assert "only its command applies" in repo.narness("doctor").stdout
+    assert "only its command applies" in repo.narness("doctor").stderr
 
     (repo.root / "eslint-suppressions.json").unlink()
     asks_git = 'import { execSync } from "node:child_process";\nexecSync("git status");\n'

@@ -20,7 +20,9 @@ def refusal(job: Job[TypeScriptProject]) -> str | None:
     if tool == "eslint":
         if (project.folder / SUPPRESSIONS).exists():
             return f"only its command applies {SUPPRESSIONS}"
-        return None if project.version_of(tool) >= (8, 57) else "it takes eslint 8.57 or later in node_modules"
+        return (
+            None if project.version_of(tool) >= (8, 57) else "it takes eslint 8.57 or later in node_modules"
+        )
     if tool == "prettier":
         return None if project.version_of(tool)[:1] == (3,) else "it takes prettier 3 in node_modules"
     is_kept = tool == "tsc" and project.version_of("typescript")[:1] in ((5,), (6,))
