@@ -1,3 +1,4 @@
+import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -63,10 +64,13 @@ class Tree:
         return own if self.exists(own) or not self.exists(shared) else shared
 
     def exists(self, path: str) -> bool:
-        return (self.root / path).is_file()
+        return os.path.isfile(self._place(path))
 
     def read(self, path: str) -> bytes:
-        return read_bytes(self.root / path)
+        return read_bytes(self._place(path))
+
+    def _place(self, path: str) -> str:
+        return path if path.startswith("/") else f"{self.root}/{path}"  # pathlib takes ten times as long
 
     def text(self, path: str) -> str:
         """With LF line ends and no byte-order mark. Empty for a missing file."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from narness.model.tree import Tree
+from narness.system import parsed
 from narness.system.places import cache_home
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
@@ -135,11 +136,15 @@ def load_yaml(content: str | bytes) -> Any:
 
 @lru_cache(maxsize=8)
 def read_pre_commit_hooks(content: str) -> list[PreCommitHook]:
+    return [PreCommitHook(*each) for each in parsed.once(_read_hooks, content)]
+
+
+def _read_hooks(content: str) -> list[tuple[Any, ...]]:
     import yaml
 
     try:
         top = load_yaml(content)
-        return [_hook(content, top, repo, hook) for repo in top["repos"] for hook in repo["hooks"]]
+        return [tuple(_hook(content, top, repo, hook)) for repo in top["repos"] for hook in repo["hooks"]]
     except (yaml.YAMLError, re.error, LookupError, TypeError, ValueError, AttributeError):
         return []  # pre-commit says what is wrong with it
 

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from narness.api import Error, Supervisor, run_program
+from narness.api import Error, Supervisor, run_program, stamp
 from narness.languages.python import environments
 
 NAMES = ("python3", "python")
@@ -45,17 +45,24 @@ class Installation:
 
     @cached_property
     def search_path(self) -> list[Path]:
-        command = [str(self.interpreter), "-B", "-c", "import sys; print('\\0'.join([''] + sys.path))"]
-        output = run_program(command, self.folder, supervisor=Supervisor(PROBE_SECONDS))
-        return [Path(entry) for entry in output.stdout.removesuffix("\n").split("\0")[1:] if entry]
+        if not self._is_isolated:
+            return _search_path.__wrapped__(self.interpreter, self.folder, None)
+        additions = (file for each in self.package_folders for file in sorted(each.glob("*.pth")))
+        places = [self.interpreter, self.prefix / "pyvenv.cfg", *self.package_folders, *additions]
+        state = (*map(stamp, places), *map(Path.exists, self.added_folders), *os.environ.items())
+        return _search_path(self.interpreter, self.folder, state)
+
+    @property
+    def _is_isolated(self) -> bool:
+        return (
+            self.is_virtual
+            and b"system-site-packages = true" not in (self.prefix / "pyvenv.cfg").read_bytes()
+        )
 
     @cached_property
     def package_folders(self) -> list[Path]:
         """Found without starting the interpreter, where that is possible."""
-        if (
-            self.is_virtual
-            and b"system-site-packages = true" not in (self.prefix / "pyvenv.cfg").read_bytes()
-        ):
+        if self._is_isolated:
             return sorted(self.prefix.glob("lib/*/site-packages"))
         return [entry for entry in self.search_path if entry.name in ("site-packages", "dist-packages")]
 
@@ -88,6 +95,14 @@ class Installation:
             return any((folder / name / "__init__.py").is_file() for folder in folders)
 
         return is_in(self.package_folders) or is_in(self.search_path)
+
+
+@lru_cache(maxsize=8)
+def _search_path(interpreter: Path, folder: Path, state: object) -> list[Path]:
+    """The answer holds while the `state` does, which spares a warm process an interpreter at each edit."""
+    command = [str(interpreter), "-B", "-c", "import sys; print('\\0'.join([''] + sys.path))"]
+    output = run_program(command, folder, supervisor=Supervisor(PROBE_SECONDS))
+    return [Path(entry) for entry in output.stdout.removesuffix("\n").split("\0")[1:] if entry]
 
 
 def find(folders: Sequence[Path], configured: str | None) -> Installation | None:
@@ -128,7 +143,12 @@ def _by_preference(managed: list[Path], active: Sequence[Path]) -> list[Path]:
 
 def path_folders() -> list[Path]:
     """PATH, less an environment that holds narness alone."""
-    folders = (Path(folder).absolute() for folder in os.get_exec_path() if folder)
+    return list(_path_folders(tuple(os.get_exec_path()), os.getcwd()))
+
+
+@lru_cache(maxsize=1)
+def _path_folders(path: tuple[str, ...], start: str) -> list[Path]:
+    folders = (Path(start, folder) for folder in path if folder)
     return [folder for folder in folders if not _is_narness_alone(folder)]
 
 
@@ -162,6 +182,8 @@ def _configured(value: str, folders: Sequence[Path], start: Path) -> Path:
 
 
 def _is_narness_alone(scripts: Path) -> bool:
+    if os.path.dirname(scripts) != sys.prefix:
+        return False
     own = Path(sys.prefix)
     made_by_uvx = own.parent.name.startswith("archive-v")
-    return scripts.parent == own and (made_by_uvx or any((own / receipt).exists() for receipt in RECEIPTS))
+    return made_by_uvx or any((own / receipt).exists() for receipt in RECEIPTS)

@@ -4,19 +4,21 @@ import ast
 import posixpath
 import re
 import shlex
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from narness.api import (
     NEUTRAL_ARGUMENTS,
+    Error,
     Invocation,
     Project,
     invocations,
     invocations_in,
     is_task_file,
     join,
+    parse_toml,
     read_script,
 )
 
@@ -43,17 +45,20 @@ def holds_commands(path: str) -> bool:
 
 def commands_in(path: str, text: str) -> list[Invocation]:
     """Those of one version of a file. Its own runner says what is wrong with one that does not parse."""
-    name = posixpath.basename(path)
-    if name not in FILES:
-        return invocations_in(path, text)
+    return list(_parsed(path, text)) if posixpath.basename(path) in FILES else invocations_in(path, text)
+
+
+@lru_cache(maxsize=32)  # each tool asks, and a warm process asks at each edit
+def _parsed(path: str, text: str) -> list[Invocation]:
     import configparser
 
-    with suppress(configparser.Error, tomllib.TOMLDecodeError, SyntaxError, ValueError):
+    name = posixpath.basename(path)
+    with suppress(configparser.Error, Error, SyntaxError, ValueError):
         if name == "noxfile.py":
             return list(_nox(path, text))
         if name.endswith((".ini", ".cfg")):
             return list(_tox(path, text))
-        table = tomllib.loads(text)
+        table = parse_toml(text.encode(), path)
         return list(_tasks(path, table.get("tool", {}) if name == "pyproject.toml" else table))
     return []
 

@@ -1,9 +1,14 @@
 """The commands that a project's own workflows and task files run."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
 
 from narness.model.project import Project, folders_above, join
+from narness.system import parsed
 from narness.toolkit.invocations import recipes, workflows
 from narness.toolkit.invocations.script import Invocation
 
@@ -35,17 +40,33 @@ def task_files(project: Project) -> list[str]:
         ".github/workflows",
         *(join(each, name) for each in above for name in (".", "scripts", "script")),
     ]
-    paths = (
-        join(each, file.name) for each in folders for file in sorted((project.tree.root / each).glob("*"))
-    )
-    return list(filter(is_task_file, paths))
+    paths = (join(each, name) for each in folders for name in _names(f"{project.tree.root}/{each}"))
+    if task_files not in project.kept:
+        project.kept[task_files] = list(filter(is_task_file, paths))
+    return list(project.kept[task_files])
+
+
+def _names(folder: str) -> list[str]:
+    with suppress(OSError):
+        return sorted(os.listdir(folder))
+    return []
 
 
 def invocations_in(path: str, text: str) -> list[Invocation]:
     """The commands of one version of a file. There are none if it is no workflow or task file."""
+    return list(_parsed(path, text))
+
+
+@lru_cache(maxsize=64)  # each tool asks, and a warm process asks at each edit
+def _parsed(path: str, text: str) -> list[Invocation]:
+    return [Invocation(**each) for each in parsed.once(_read, path, text)] if is_task_file(path) else []
+
+
+def _read(path: str, text: str) -> list[dict[str, Any]]:
     readers = (reader for pattern, reader in READERS.items() if re.fullmatch(pattern, path))
-    return [each for reader in readers for each in reader(path, text)]
+    return [vars(each) for reader in readers for each in reader(path, text)]
 
 
+@lru_cache(maxsize=1024)
 def is_task_file(path: str) -> bool:
     return any(re.fullmatch(pattern, path) for pattern in READERS)

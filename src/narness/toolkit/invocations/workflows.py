@@ -52,8 +52,10 @@ def taskfile(path: str, text: str) -> Iterator[Invocation]:
 def _load(text: str) -> dict[str, Any]:
     import yaml
 
+    # Every value stays the text that a shell would get.
+    loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     try:
-        return _table(yaml.load(text, yaml.BaseLoader))  # every value stays the text that a shell would get
+        return _table(yaml.load(text, loader))
     except yaml.YAMLError:  # whatever runs the file says what is wrong with it
         return {}
 
