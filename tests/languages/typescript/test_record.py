@@ -22,6 +22,7 @@ PRICE = """
       return `${price} EUR`;
     };
     class Cart {
+      items = [];
       get total() {
         return 3;
       }

@@ -19,6 +19,7 @@ from narness.languages.typescript.functions import named_functions
 from narness.languages.typescript.outliner import TypeScriptOutliner
 from narness.languages.typescript.project import TypeScriptProject
 
+FIELDS = "<instance_members_initializer>"
 DEVICES = ("/proc/", "/sys/", "/dev/")
 
 
@@ -28,10 +29,13 @@ def read_uses(job: Job[TypeScriptProject], outliner: TypeScriptOutliner, folder:
     sources = set(job.project.sources)
 
     @cache
-    def functions(path: str) -> dict[str, int] | None:
+    def functions(path: str) -> dict[str, list[str]] | None:
         if path not in sources or not outliner.follows(path):
             return None
-        return {name: len(nodes) for name, nodes in named_functions(job.project.parse(path)).items()}
+        return {
+            name: [each.kind() for each in nodes]
+            for name, nodes in named_functions(job.project.parse(path)).items()
+        }
 
     for file in folder.glob("*.json"):
         try:
@@ -51,12 +55,20 @@ def read_uses(job: Job[TypeScriptProject], outliner: TypeScriptOutliner, folder:
     return {test: {use for use in uses if not os.path.isabs(use)} for test, uses in found.items()}
 
 
-def _functions_run(path: str, known: Mapping[str, int], script: Any) -> Iterator[str]:
+def _functions_run(path: str, known: Mapping[str, list[str]], script: Any) -> Iterator[str]:
     listed = defaultdict(list)
     for name, ran in script["functions"]:
         listed[_last_name(name)].append(ran)
     yield f"{path}::"
-    yield from (f"{path}::{name}" for name, n in known.items() if len(listed[name]) < n or any(listed[name]))
+    # V8 leaves out the unused methods of a class with fields. A compiler that kept the fields kept the
+    # methods' names too, though it may have renamed the class, after which its constructor is called.
+    strangers = (name for name, ran in listed.items() if any(ran) and name not in known)
+    is_renamed = any(re.match("_(?!_)", name) or name.strip("_0123456789") in known for name in strangers)
+    hides_methods = FIELDS in listed and not is_renamed
+    for name, kinds in known.items():
+        is_hidden = hides_methods and set(kinds) == {"method_definition"} and not name.startswith("#")
+        if any(listed[name]) or (len(listed[name]) < len(kinds) and not is_hidden):
+            yield f"{path}::{name}"
 
 
 def _last_name(name: str) -> str:
