@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -22,11 +22,24 @@ class Inputs:
         self._lock = threading.Lock()
         self._keys: dict[Folders, str | None] = {}
 
-    def of(self, check: AnyCheck, job: Job[Project], varied_by: Project | None = None) -> object | None:
-        """Plain data. None if there is too much to go through, so that no answer may be reused.
+    def of(self, check: AnyCheck, job: Job[Project]) -> object | None:
+        """Plain data. None if there is too much to go through, so that no answer may be reused."""
+        found = self.besides_ignored_files(check, job, job.project)
+        large = "" if check.self_contained else self.of_large_ignored()
+        return None if found is None or large is None else (found, large, self._context.work.inputs_key)
 
-        `varied_by` is the project whose variables count, if not the job's.
-        """
+    def of_large_ignored(self, besides: Collection[str] = ()) -> str | None:
+        """The work tree's own key covers the small ones, and an environment matters to its project alone."""
+        work = self._context.work
+        large = (
+            work.root / path
+            for path in work.build_inputs
+            if work.small_folder(path) is None and path not in besides
+        )
+        return self._key(each for each in large if not work.by_products.is_environment(each))
+
+    def besides_ignored_files(self, check: AnyCheck, job: Job[Project], varied_by: Project) -> object | None:
+        """`varied_by` is the project whose variables count."""
         context, project = self._context, job.project
         named = context.surroundings.named
         settings = [
@@ -36,7 +49,7 @@ class Inputs:
         ]
         dependencies = []
         if not check.self_contained:
-            sources = [*self._large_ignored(), *filter(Path.is_dir, named), *project.outside_sources()]
+            sources = [*filter(Path.is_dir, named), *project.outside_sources()]
             dependencies = [self._key(project.installed_packages()), self._key(sources)]
         if check.needs_build:  # a build may take its version from `git describe`
             dependencies.append(self._tags)
@@ -44,8 +57,8 @@ class Inputs:
             return None
         return (
             [(str(file), stamp(file)) for file in settings if file.is_file()],
-            variables.relevant(varied_by or project, for_tests=check.needs_build),
-            (check.inputs(job), project.fingerprint(), context.work.inputs_key, dependencies),
+            variables.relevant(varied_by, for_tests=check.needs_build),
+            (check.inputs(job), project.fingerprint(), dependencies),
         )
 
     @cached_property
@@ -53,12 +66,6 @@ class Inputs:
         return digest(
             self._context.repository.ask("for-each-ref", "--format=%(objectname)%(refname)", "refs/tags")
         )
-
-    def _large_ignored(self) -> list[Path]:
-        """The work tree's own key covers the small ones, and an environment matters to its project alone."""
-        work = self._context.work
-        large = (work.root / path for path in work.build_inputs if work.small_folder(path) is None)
-        return [each for each in large if not work.by_products.is_environment(each)]
 
     def _key(self, roots: Iterable[Path]) -> str | None:
         folders = Folders.of(roots, self._context.registry.by_products, self._context.tree.checkouts)

@@ -31,7 +31,8 @@ class Keeper:
     def __init__(self, context: Context, inputs: Inputs) -> None:
         self._context = context
         self._inputs = inputs
-        self._offered: dict[Path, bytes] = {}
+        self._offered: dict[Path, dict[str, Any]] = {}
+        self._outputs: set[str] = set()  # ignored files that runs write, such as logs, and that are no inputs
 
     def kept(self, check: AnyCheck, job: Job[Project]) -> Kept:
         context = self._context
@@ -39,15 +40,20 @@ class Keeper:
         project, tree = job.project, job.tree
         home = Tree(tree.home, tree.home, lambda: context.work.files, by_products=tree.by_products)
         at_home = type(project)(home, project.root, project.settings) if tree.is_snapshot else project
-        if not context.request.cache or (found := self._inputs.of(check, job, at_home)) is None:
+        if (
+            not context.request.cache
+            or (found := self._inputs.besides_ignored_files(check, job, at_home)) is None
+        ):
             return Kept()
         inputs = repr(found).replace(str(tree.root), str(tree.home))
         program = job.program and (job.program, files.stamp(job.program))
         key = files.digest(narness.__version__, job.name, job.project.root, context.config, program, inputs)
         file = context.store / "kept" / key
+        _ = context.work.input_stamps  # as they are before the run
         with suppress(OSError, ValueError, LookupError, zlib.error, Error):
             body = json.loads(zlib.decompress(file.read_bytes()))
-            if all(list(files.stamp(name)) == stamp for name, stamp in body["outside"].items()):
+            if self._is_current(body):
+                self._outputs.update(body["outputs"])
                 context.reads |= body["outside"]
                 context.read_inside.update(body["inside"])
                 return Kept(body["data"], self._changed(job, body), partial(self._save, job, file))
@@ -56,8 +62,16 @@ class Keeper:
 
     def close(self, writes: WriteDetector) -> None:
         if self._offered and writes.of_files:
+            self._outputs |= writes.ignored_files() - self._context.read_inside
             for file, body in self._offered.items():
-                _write(file, body)
+                self._write(file, body)
+
+    def _is_current(self, body: Mapping[str, Any]) -> bool:
+        then, now = body["ignored"], self._context.work.input_stamps
+        ignored = all(then.get(path) == now.get(path) for path in {*then, *now}.difference(body["outputs"]))
+        outside = all(list(files.stamp(name)) == stamp for name, stamp in body["outside"].items())
+        large = self._inputs.of_large_ignored(besides=body["outputs"])
+        return ignored and outside and large is not None and large == body["large"]
 
     def _changed(self, job: Job[Project], body: Mapping[str, Any]) -> dict[str, Edit | None]:
         context, then = self._context, body["uncommitted"]
@@ -91,22 +105,23 @@ class Keeper:
             "commit": commit,
             "uncommitted": uncommitted,
             "texts": {path: context.tree.read(path).hex() for path in sources[:MOST_TEXTS]},
+            "ignored": context.work.input_stamps,
             "outside": dict(context.reads),
             "inside": sorted(context.read_inside),
         }
-        packed = zlib.compress(json.dumps(body).encode(), 1)
         if context.tree_id:  # nobody else writes to a snapshot
-            _write(file, packed)
+            self._write(file, body)
         else:
-            self._offered[file] = packed
+            self._offered[file] = body
+
+    def _write(self, file: Path, body: Mapping[str, Any]) -> None:
+        large = self._inputs.of_large_ignored(besides=self._outputs)
+        text = json.dumps({**body, "outputs": sorted(self._outputs), "large": large})
+        with suppress(OSError):
+            files.write(file, zlib.compress(text.encode(), 1))
+            for entry in sorted(os.scandir(file.parent), key=lambda each: -each.stat().st_mtime)[MOST_FILES:]:
+                os.unlink(entry)
 
 
 def _versions(differences: Differences) -> dict[str, str]:
     return {path: "".join(new or Blob("gone", "")) for path, (_, new) in differences.items()}
-
-
-def _write(file: Path, body: bytes) -> None:
-    with suppress(OSError):
-        files.write(file, body)
-        for entry in sorted(os.scandir(file.parent), key=lambda each: -each.stat().st_mtime)[MOST_FILES:]:
-            os.unlink(entry)

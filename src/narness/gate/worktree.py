@@ -151,9 +151,13 @@ class WorkTree:
                 yield from self._walk(f"{path}/{name}")
 
     @cached_property
-    def inputs_key(self) -> str:
+    def input_stamps(self) -> dict[str, list[int]]:
         paths = (file for path in self.build_inputs for file in self.small_folder(path) or [path])
-        return digest([(path, stamp(self.root / path)) for path in paths])
+        return {path: list(stamp(self.root / path)) for path in paths}
+
+    @cached_property
+    def inputs_key(self) -> str:
+        return digest(self.input_stamps)
 
     @cached_property
     def contents(self) -> dict[str, Blob | None]:

@@ -26,6 +26,11 @@ class WriteDetector:
     def of_index(self) -> bool:
         return self._after.entries == self._before.entries
 
+    def ignored_files(self) -> set[str]:
+        """Those that were written, made or removed."""
+        before, after = self._before.input_stamps, self._after.input_stamps
+        return {path for path in {*before, *after} if before.get(path) != after.get(path)}
+
     @cached_property
     def of_files(self) -> bool:
         with suppress(Error, OSError):

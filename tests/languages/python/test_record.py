@@ -260,6 +260,7 @@ def test_unittest_runs_single_tests_too(repo):
         class Prices(unittest.TestCase):
             def test_net(self): self.assertEqual(shop.net(5), 4)
             def test_tax(self): self.assertEqual(shop.tax(1), 0)
+            def tearDown(self): open("tests.log", "w").close()  # which must not void the record
 
         class Stock(unittest.TestCase):
             @classmethod
@@ -269,7 +270,7 @@ def test_unittest_runs_single_tests_too(repo):
     """
     task = "test:\n\tpython -m unittest discover\n"
     files = {"pyproject.toml": "[project]\nname = 'shop'\n", "Makefile": task.encode()}
-    repo.commit({**files, "shop.py": CODE, "test_shop.py": tests})
+    repo.commit({**files, ".gitignore": "*.log\n", "shop.py": CODE, "test_shop.py": tests})
     assert repo.check("--only", "test").result("test")["tool"] == "unittest"
     checked = check(edit(repo, "return 7", "return 8", "shop.py"), only="test")
     assert failed(checked) == {"test_shop.Stock.test_stock"}

@@ -46,11 +46,10 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
         for target in filter(None, map(written, each)):
             root, *inner = chain(target)
             place = inner[0] if inner else root
-            if root in ("", "os", "sys") or (root in local and not inner and root != "cls"):
+            if root in ("", "os", "sys") or (root in local and not inner):
                 continue
             if root == "cls" or place == "__class__" or not (root in local or root in enclosing):
-                names.add(inner[-1] if inner and root in local else root)
-                names.update(inner[-1:] if isinstance(target, ast.Attribute) else ())
+                names.add([root, *inner][-1])
             elif not may_be_lazy or sum(place in words(node, deep=False) for node in nodes) < 2:
                 continue
             elif root in local and root in parameters[:1]:
@@ -70,6 +69,7 @@ def variables(function: Definition) -> set[str]:
     nodes = [node for each in (function.args, *function.body) for node in own_nodes(each)]
     bound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     bound.update(node.arg for node in nodes if isinstance(node, ast.arg))
+    bound.update(vars(node)["name"] for node in nodes if isinstance(node, (ast.ClassDef, *DEFINITIONS)))
     return bound - {
         name for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names
     }

@@ -13,15 +13,15 @@ from narness_uses import start, uses
 scopes: list[Any] = []
 
 
-def begin(test: Any) -> None:
+def start_test(test: Any) -> None:
     """A suite calls this before each test's fixtures. The test before it has ended by then."""
-    end()
+    end_test()
     used = uses.tests.setdefault(test.id(), set())
     scopes.append(uses.owning(used))
     uses.is_testing = True
 
 
-def end() -> None:
+def end_test() -> None:
     while scopes:
         uses.end_test(scopes.pop())
 
@@ -31,7 +31,7 @@ def around_fixture(name: str) -> None:
 
     def wrapper(suite: Any, test: Any, result: Any) -> None:
         if name == "_handleModuleFixture":
-            begin(test)
+            start_test(test)
         kind = type(test)
         shared = uses.fixtures[kind.__module__ if name == "_handleModuleFixture" else repr(kind)]
         scope = uses.owning(shared)
@@ -45,7 +45,7 @@ def around_fixture(name: str) -> None:
 
 
 def finish() -> None:
-    end()
+    end_test()
     uses.finish()
 
 
