@@ -1,6 +1,7 @@
 """The person's work tree at one instant, as `git status` saw it."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -79,7 +80,7 @@ class WorkTree:
             return draft.fields("status", *STATUS)
 
     def _read_status(self, status: list[str]) -> None:
-        is_by_product = cache(self._is_by_product)
+        is_by_product, is_environment = cache(self._is_by_product), cache(self.by_products.is_environment)
         for entry in status:
             kind, rest = entry.split(" ", 1)
             if kind == "#" and rest.startswith("branch.oid") and not rest.endswith("(initial)"):
@@ -98,7 +99,9 @@ class WorkTree:
                 with suppress(OSError):
                     drafts.discard(self.root / rest)
             elif kind == "!" or (kind == "?" and rest.endswith("/")):  # the latter is a nested repository
-                self.ignored.add(rest.removesuffix("/"))
+                # An environment that ignores itself, as uv's does, is listed by its contents.
+                folder = posixpath.dirname(path := rest.removesuffix("/"))
+                self.ignored.add(folder if folder and is_environment(self.root / folder) else path)
             elif kind == "?":
                 if folder := next(filter(is_by_product, reversed(folders_above(rest)[:-1])), None):
                     self.ignored.add(folder)

@@ -86,8 +86,9 @@ class PythonOutliner(Outliner):
             text = project.tree.text(path)
             if not compiled.search(text) or project.stands_alone(path):
                 continue
-            if project.is_test(path) or not (module := _parse(text)):
-                yield path
+            if not (module := _parse(text)) or project.is_test(path):
+                if not (module and names) or any(map(names.__contains__, _names(module, reading=True))):
+                    yield path
                 continue
             lines = {number for number, line in enumerate(text.split("\n"), 1) if compiled.search(line)}
             for name, definitions in functions(module).items():

@@ -49,7 +49,8 @@ def at_entry(use: str, function: Definition, enclosing: set[str]) -> Iterator[An
     store = store_in(function, enclosing)
     if store and first and not any(getattr(node, "id", "") in ("locals", "vars") for node in nodes):
         # The scope ends as the variable does, which needs no `try`.
-        arguments = f"{use!r}, {tuple(store.names)!r}, {store.owner or None}, {tuple(store.attributes)!r}"
+        places = ", ".join(repr(tuple(each)) for each in (store.names, store.attributes, store.roots))
+        arguments = f"{use!r}, {store.owner or None}, {places}"
         yield block, first, ast.parse(f"{SCOPE} = {USES}.storing({arguments})").body[0]
         if store.statements < len(block):
             yield block, block[store.statements], ast.parse(f"del {SCOPE}").body[0]

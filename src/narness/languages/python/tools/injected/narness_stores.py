@@ -16,6 +16,7 @@ CACHE = re.compile("cache|memo(?!ry)", re.I)
 CACHING = re.compile(f"{CACHE.pattern}|lazy|once|singleton|reify", re.I)  # as a decorator's name
 ADDING = {"add", "append", "extend", "insert", "setdefault", "update", "__setitem__", "set", "put"}
 FIXTURES = ("setUpClass", "setUpTestData", "setup_class")  # they count for the tests of their class
+BINDING = (ast.ClassDef, ast.ExceptHandler, *DEFINITIONS)
 BRANCHES = (ast.If, ast.IfExp, ast.Try, ast.BoolOp)
 
 
@@ -24,6 +25,7 @@ class Store(NamedTuple):
     names: list[str]  # under which other code finds it
     owner: str  # the parameter whose attributes hold it, if that is the only place
     attributes: list[str]
+    roots: list[str]  # the global variables that hold it, if those are the only places
 
 
 def store_in(function: Definition, enclosing: set[str]) -> Store | None:
@@ -31,7 +33,7 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
     if function.name in FIXTURES:
         return None
     if any(CACHING.search(name) for each in function.decorator_list for name in words(each)):
-        return Store(len(function.body), [function.name], "", [])
+        return Store(len(function.body), [function.name], "", [], [])
     by_statement = [list(own_nodes(each)) for each in function.body]
     nodes = [node for each in by_statement for node in each]
     if any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes):
@@ -41,7 +43,7 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
         [each.arg for each in (*function.args.posonlyargs, *function.args.args)],
     )
     may_be_lazy = function.name != "__init__" and any(isinstance(node, BRANCHES) for node in nodes)
-    end, names, attributes, is_shared = 0, set(), set(), False
+    end, names, attributes, roots, is_shared = 0, set(), set(), set(), False
     for number, each in enumerate(by_statement, 1):
         for target in filter(None, map(written, each)):
             root, *inner = chain(target)
@@ -50,6 +52,7 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
                 continue
             if root == "cls" or place == "__class__" or not (root in local or root in enclosing):
                 names.add([root, *inner][-1])
+                roots.add(root)
             elif not may_be_lazy or sum(place in words(node, deep=False) for node in nodes) < 2:
                 continue
             elif root in local and root in parameters[:1]:
@@ -62,14 +65,15 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
         if any(isinstance(node, ast.Call) and any(map(CACHE.search, chain(node.func))) for node in each):
             end, is_shared = number, True
     owner = parameters[0] if attributes and not (names or is_shared) else ""
-    return Store(end, sorted(names), owner, sorted(attributes)) if end else None
+    only_roots = [] if attributes or is_shared else sorted(roots)
+    return Store(end, sorted(names - {""}), owner, sorted(attributes), only_roots) if end else None
 
 
 def variables(function: Definition) -> set[str]:
     nodes = [node for each in (function.args, *function.body) for node in own_nodes(each)]
     bound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     bound.update(node.arg for node in nodes if isinstance(node, ast.arg))
-    bound.update(vars(node)["name"] for node in nodes if isinstance(node, (ast.ClassDef, *DEFINITIONS)))
+    bound.update(vars(node)["name"] for node in nodes if isinstance(node, BINDING))
     return bound - {
         name for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names
     }

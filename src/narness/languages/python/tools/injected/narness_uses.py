@@ -19,7 +19,7 @@ from importlib.util import source_hash
 from os import getcwd, waitid
 from os.path import normpath
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, Sequence  # noqa: UP035
 
 from narness_cases import REQUEST
 from narness_probes import USES, probed
@@ -30,7 +30,10 @@ STARTS = frozenset(
     {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"}
 )
 EVENTS = frozenset({"open", "exec", "socket.connect", *STARTS})
+OF_A_CONTEXT = ("ContextVar", "LocalProxy")  # what these hold ends with a request or a task
 ANY_CHILD = (os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+
+Names = Sequence[str]
 
 
 class Scope:
@@ -77,9 +80,12 @@ class Uses:
     def owning(self, into: set[str]) -> Scope:
         return Scope(self, self.owners, into)
 
-    def storing(self, use: str, names: tuple[str, ...], holder: Any, attributes: tuple[str, ...]) -> Scope:
+    def storing(self, use: str, holder: Any, names: Names, attributes: Names, roots: Names) -> Scope | None:
         """What an object stores matters to other tests only if they meet the same object."""
         if use not in self.lasting:
+            variables = sys._getframe(1).f_globals
+            if roots and all(type(variables.get(root)).__name__ in OF_A_CONTEXT for root in roots):
+                return None
             key = (use, id(holder))
             shared = (vars(kind).get(name) for kind in type(holder).__mro__ for name in attributes)
             try:
