@@ -80,7 +80,7 @@ class WorkTree:
             return draft.fields("status", *STATUS)
 
     def _read_status(self, status: list[str]) -> None:
-        is_by_product, is_environment = cache(self._is_by_product), cache(self.by_products.is_environment)
+        is_by_product = cache(self._is_by_product)
         for entry in status:
             kind, rest = entry.split(" ", 1)
             if kind == "#" and rest.startswith("branch.oid") and not rest.endswith("(initial)"):
@@ -99,15 +99,17 @@ class WorkTree:
                 with suppress(OSError):
                     drafts.discard(self.root / rest)
             elif kind == "!" or (kind == "?" and rest.endswith("/")):  # the latter is a nested repository
-                # An environment that ignores itself, as uv's does, is listed by its contents.
-                folder = posixpath.dirname(path := rest.removesuffix("/"))
-                self.ignored.add(folder if folder and is_environment(self.root / folder) else path)
+                self.ignored.add(rest.removesuffix("/"))
             elif kind == "?":
                 if folder := next(filter(is_by_product, reversed(folders_above(rest)[:-1])), None):
                     self.ignored.add(folder)
                 else:
                     self.in_head.setdefault(rest, None)
                     self.untracked.add(rest)
+        # An environment that ignores itself, as uv's does, is listed by its contents.
+        for outer in [posixpath.dirname(each) for each in self.ignored if each.endswith("/.gitignore")]:
+            if self.by_products.is_environment(self.root / outer) and f"\t{outer}/" not in self.entries:
+                self.ignored = {outer, *(each for each in self.ignored if not each.startswith(f"{outer}/"))}
 
     @cached_property
     def links(self) -> list[str]:

@@ -58,8 +58,16 @@ class FileImpact:
             if posixpath.basename(path) in project.tree.text(file)
         }
 
-    def matching(self, pattern: re.Pattern[str], files: Iterable[str], reason: str) -> dict[str, str]:
-        return {file: reason for file in files if pattern.search(self._project.tree.text(file))}
+    def matching(
+        self, pattern: re.Pattern[str], files: Iterable[str], reason: str, hints: Collection[str] = ("",)
+    ) -> dict[str, str]:
+        """A match must hold one of the `hints`, which are far quicker to look for."""
+        texts = ((file, self._project.tree.text(file)) for file in files)
+        return {
+            file: reason
+            for file, text in texts
+            if any(map(text.__contains__, hints)) and pattern.search(text)
+        }
 
 
 def add_dependent_packages(

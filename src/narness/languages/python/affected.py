@@ -29,6 +29,11 @@ DYNAMIC_IMPORT = re.compile(
     r"|\b(?:spec_from_file_location|SourceFileLoader|run_module|run_path|walk_packages|iter_modules"
     r"|entry_points|load_setuptools_entrypoints)\("
 )
+DYNAMIC_HINTS = (
+    *("import_", "load_", "resolve_", "pydoc", "Config(", "autodiscover", "get_model", "instantiate"),
+    *("spec_from", "FileLoader", "run_module", "run_path", "walk_packages", "iter_modules", "entry_points"),
+)
+SUBPROCESS_HINTS = ("subprocess", "os.", "pexpect", "pytester", "testdir", "script_runner")
 SUBPROCESS = re.compile(
     r"\b(?:subprocess|create_subprocess_\w+|os\.(?:system|popen|spawn\w+|exec[lv]\w*)|pexpect|pytester|testdir"
     r"|script_runner)\b"
@@ -49,9 +54,11 @@ class PythonImpact(FileImpact):
         code, sources = [path for path in paths if path.endswith(".py")], self.project.sources
         starts = [dict.fromkeys(code, "changed"), self.readers(paths)]
         if code:
-            starts.append(self.matching(DYNAMIC_IMPORT, sources, "imports dynamically"))
+            starts.append(self.matching(DYNAMIC_IMPORT, sources, "imports dynamically", DYNAMIC_HINTS))
             starts.append(
-                self.matching(SUBPROCESS, filter(self.project.is_test, sources), "starts subprocesses")
+                self.matching(
+                    SUBPROCESS, filter(self.project.is_test, sources), "starts subprocesses", SUBPROCESS_HINTS
+                )
             )
         return starts
 

@@ -1,18 +1,25 @@
 """coverage.py, started inside the test runner so that it also measures xdist's workers."""
 
 import json
+import os
+import re
 import shutil
 from collections.abc import Collection
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from narness.api import Instrument, Job, LineMeter, Lines, Measurement, Skip, matches
 from narness.languages.python.project import PythonProject
 
 INJECTED = Path(__file__).parent / "injected"
 OWN_SETTINGS = (".coveragerc", ".coveragerc.toml")
+OWN_WAY = re.compile(r'\b(parallel|patch|concurrency|plugins|dynamic_context|core|timid)"?\s*[=:]')
 PLUGIN, REPORTER = "narness_measure", "narness_measured"
+
+_untraced: WeakKeyDictionary[Job[PythonProject], Future[Any]] = WeakKeyDictionary()
 
 
 class CoveragePy(LineMeter[PythonProject]):
@@ -53,7 +60,14 @@ class CoveragePy(LineMeter[PythonProject]):
         return planned
 
     def instrument(self, job: Job[PythonProject]) -> Instrument:
-        return Instrument(("-p", PLUGIN), {**_prepare(job), "PYTHONPATH": str(job.temp)})
+        variables = _prepare(job)
+        if job.form == "fast":  # usually nothing is traced, and then this is the whole report
+            pool = ThreadPoolExecutor(1)
+            _untraced[job] = pool.submit(
+                _read, job, {**variables, "COVERAGE_FILE": str(job.temp / "none")}, "untraced.json"
+            )
+            pool.shutdown(wait=False)
+        return Instrument(("-p", PLUGIN), {**variables, "PYTHONPATH": str(job.temp)})
 
     def measure(self, job: Job[PythonProject]) -> Measurement:
         report = _report(job)
@@ -79,6 +93,13 @@ def _settings_file(project: PythonProject) -> str | None:
     return project.path("pyproject.toml") if project.settings_of("coverage") else None
 
 
+def _measures_its_own_way(project: PythonProject, settings: str | None) -> bool:
+    """Whether other processes or plugins add to the data, or the project has chosen a tracer."""
+    is_table = settings and settings.endswith("pyproject.toml")
+    text = json.dumps(project.settings_of("coverage")) if is_table else project.tree.text(settings or "")
+    return "COVERAGE_CORE" in os.environ or bool(OWN_WAY.search(text))
+
+
 def _prepare(job: Job[PythonProject]) -> dict[str, str]:
     """Put the injected code and its request in the job's folder, and return the variables that it needs."""
     project, pytest = job.project, job.project.suite.pytest
@@ -92,16 +113,17 @@ def _prepare(job: Job[PythonProject]) -> dict[str, str]:
         "fail_under": next(reversed(pytest.option("--cov-fail-under")), None),
         "changed": _needing_tests(job, changed),
         "only_changed": job.form == "fast",
+        "lines_suffice": job.form == "fast" and not _measures_its_own_way(project, settings),
         "counted": []
         if job.form == "fast"
         else None
         if has_own_scope
         else _needing_tests(job, project.sources),
-        "report": str(job.temp / "report.json"),
     }
-    (job.temp / "request.json").write_text(json.dumps(request))
-    for module in (PLUGIN, REPORTER, "narness_functions"):
-        shutil.copy(INJECTED / f"{module}.py", job.temp)
+    if not (job.temp / "request.json").exists():
+        (job.temp / "request.json").write_text(json.dumps(request))
+        for module in (PLUGIN, REPORTER, "narness_functions"):
+            shutil.copy(INJECTED / f"{module}.py", job.temp)
     return {"NARNESS_COVERAGE": str(job.temp / "request.json"), "COVERAGE_FILE": str(job.temp / ".coverage")}
 
 
@@ -113,9 +135,14 @@ def _report(job: Job[PythonProject]) -> Any:
     file = job.temp / "report.json"
     if file.exists():
         return json.loads(file.read_bytes())
-    return json.loads(
-        job.read_report(file, job.run(job.tool, job.temp / f"{REPORTER}.py", env=_prepare(job)))
-    )
+    if job in _untraced and not any(job.temp.glob(".coverage.*")):
+        return _untraced[job].result()
+    return _read(job, _prepare(job), file.name)
+
+
+def _read(job: Job[PythonProject], variables: dict[str, str], name: str) -> Any:
+    output = job.run(job.tool, job.temp / f"{REPORTER}.py", job.temp / name, env=variables)
+    return json.loads(job.read_report(job.temp / name, output))
 
 
 CHECKS = [CoveragePy()]

@@ -9,6 +9,7 @@ import ast
 import io
 import json
 import os
+import sys
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
@@ -44,11 +45,11 @@ def main() -> None:
     total, precision = report["totals"]["percent_covered"], meter.get_option("report:precision")
     needed = float(REQUEST["fail_under"] or meter.get_option("report:fail_under"))
     unmet = needed if should_fail_under(total, needed, precision) else None
-    Path(REQUEST["report"]).write_text(json.dumps({"files": files, "total": total, "unmet": unmet}))
+    Path(sys.argv[1]).write_text(json.dumps({"files": files, "total": total, "unmet": unmet}))
 
 
 def tool_report(meter: Any) -> Any:
-    file = REQUEST["report"] + ".raw"
+    file = sys.argv[1] + ".raw"
     if REQUEST["counted"] == [] or not meter.get_data().measured_files():
         return {"files": {}, "totals": {"percent_covered": 0}}
     meter.json_report(REQUEST["counted"], outfile=file, ignore_errors=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 import json
 import os
 import re
@@ -147,11 +148,16 @@ class Runs:
     def _search_path(self, instrument: Instrument) -> str:
         job = self._job
         # Copies: narness may be installed inside the work tree, from where a snapshot imports nothing.
-        for module in (*self._runner.modules, "narness_cases", "narness_reads", *RECORDING):
-            shutil.copy(INJECTED / f"{module}.py", job.temp)
+        # They last, and so does their bytecode.
+        (copies := job.scratch / "injected").mkdir(exist_ok=True)
+        for name in (
+            f"{each}.py" for each in (*self._runner.modules, "narness_cases", "narness_reads", *RECORDING)
+        ):
+            if not ((copies / name).exists() and filecmp.cmp(INJECTED / name, copies / name, shallow=False)):
+                shutil.copy(INJECTED / name, copies)
         own = job.project.environment().get("PYTHONPATH", os.environ.get("PYTHONPATH"))
         folders = [own, job.project.suite.variables.get("PYTHONPATH"), instrument.env.get("PYTHONPATH")]
-        return os.pathsep.join(filter(None, [str(STARTUP), *folders, str(job.temp)]))
+        return os.pathsep.join(filter(None, [str(STARTUP), *folders, str(copies)]))
 
     def _case(self, entry: Entry) -> TestCase:
         job = self._job
