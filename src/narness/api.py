@@ -33,12 +33,12 @@ _NAMES_BY_MODULE = {
     "model.hookspec": "hookimpl",
     "model.job": "Job",
     "model.kept": "Kept",
-    "model.outcomes": "TestCase Trial",
+    "model.outcomes": "Instrument TestCase Trial",
     "model.project": (
         "AUXILIARY_FOLDERS CiSteps DATA_FOLDERS PROSE Project Selection "
         "TEST_FOLDERS folders_above is_fixture is_generated join within"
     ),
-    "model.suite": "Instrument Meter Runner failures selection",
+    "model.suite": "Meter Runner failures selection",
     "model.tree": "Tree",
     "system.child": "Child",
     "system.credentials": "credentials_in without_credentials",
@@ -72,6 +72,8 @@ _NAMES_BY_MODULE = {
     "toolkit.invocations.carrying": "carried_variables",
     "toolkit.invocations.script": "Invocation read_script",
     "toolkit.messages": "MESSAGE_LINES shortened",
+    "toolkit.mutation.mutator": "Fate Mutant Mutator",
+    "toolkit.mutation.operators": "Advice Operator Operators",
     "toolkit.pre_commit": (
         "NEUTRAL_ARGUMENTS PRE_COMMIT_CONFIG PreCommitHook hook_environments "
         "pre_commit_hooks read_pre_commit_hooks runs_plain_hook"

@@ -52,7 +52,7 @@ from narness.model.finding import (
 from narness.model.hookspec import hookimpl as hookimpl
 from narness.model.job import Job as Job
 from narness.model.kept import Kept as Kept
-from narness.model.outcomes import TestCase as TestCase, Trial as Trial
+from narness.model.outcomes import Instrument as Instrument, TestCase as TestCase, Trial as Trial
 from narness.model.project import (
     AUXILIARY_FOLDERS as AUXILIARY_FOLDERS,
     DATA_FOLDERS as DATA_FOLDERS,
@@ -68,7 +68,6 @@ from narness.model.project import (
     within as within,
 )
 from narness.model.suite import (
-    Instrument as Instrument,
     Meter as Meter,
     Runner as Runner,
     failures as failures,
@@ -171,6 +170,8 @@ from narness.toolkit.invocations import (
 from narness.toolkit.invocations.carrying import carried_variables as carried_variables
 from narness.toolkit.invocations.script import Invocation as Invocation, read_script as read_script
 from narness.toolkit.messages import MESSAGE_LINES as MESSAGE_LINES, shortened as shortened
+from narness.toolkit.mutation.mutator import Fate as Fate, Mutant as Mutant, Mutator as Mutator
+from narness.toolkit.mutation.operators import Advice as Advice, Operator as Operator, Operators as Operators
 from narness.toolkit.pre_commit import (
     NEUTRAL_ARGUMENTS as NEUTRAL_ARGUMENTS,
     PRE_COMMIT_CONFIG as PRE_COMMIT_CONFIG,

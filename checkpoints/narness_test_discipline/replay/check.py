@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from narness.api import BuiltIn, Dialect, Error, Finding, Job, P, Reader, Skip, Test, Unavailable, count
+from narness.api import BuiltIn, Dialect, Error, Finding, Job, P, Skip, Test, Unavailable, count
 from narness_test_discipline.reading.pairing import pair
+from narness_test_discipline.reading.written import defines, written_tests
 from narness_test_discipline.replay.failure import follow
-from narness_test_discipline.replay.runs import Runs, defines, red
+from narness_test_discipline.replay.runs import Runs, red
 from narness_test_discipline.replay.verdicts import Inconclusive, Verdicts
 from narness_test_discipline.replay.versions import Versions
 
@@ -38,7 +39,7 @@ class Replay(BuiltIn[P]):
     def run(self, job: Job[P]) -> list[Finding]:
         versions = Versions(job, self.dialect)
         runs = Runs(job, self.dialect, versions)
-        written = _written(job, self.dialect.reader)
+        written = written_tests(job, self.dialect.reader)
         try:
             runs.replay()
         except Error as error:
@@ -76,18 +77,6 @@ class Replay(BuiltIn[P]):
             names = ", ".join(sorted(undecided)[:3]) + (" and more" if len(undecided) > 3 else "")
             job.notes.append(f"inconclusive, so left to the diff: {names} no longer fits the source")
         yield from found.values()
-
-
-def _written(job: Job[P], reader: Reader[P]) -> list[Test]:
-    """The tests that the change added or rewrote."""
-    project = job.project
-    edits = [edit for edit in (job.change or {}).values() if project.speaks(edit.path)]
-    old = (
-        test for edit in edits if edit.old_path for test in reader.read(project, edit.old_path, edit.before)
-    )
-    known = {(test.body, test.cases) for test in old}
-    new = (test for edit in edits for test in reader.read(project, edit.path, edit.after))
-    return [test for test in new if test.collected and (test.body, test.cases) not in known]
 
 
 def _unproven(

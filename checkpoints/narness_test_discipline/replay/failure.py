@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from narness.api import Change, Pair, TestCase
-from narness_test_discipline.replay.runs import defines
+from narness_test_discipline.reading.written import defines
 
 EXPLANATION = re.compile(r"\n\s*[-+?] .*")  # a diff of the two values
 SHOWN_CHARACTERS = 160

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Generic
 
-from narness.api import Dialect, Error, Job, P, Selection, Test, TestCase, Trial, decode
+from narness.api import Dialect, Error, Job, P, Selection, TestCase, Trial, decode
 from narness_test_discipline.replay.versions import Files, Versions
 
 IMPORT = re.compile(r"\s*((from|import|use) .*|[\w, ]+,)")  # or a line of a long list of names
@@ -112,12 +112,6 @@ class Runs(Generic[P]):
 
 def red(cases: Iterable[TestCase]) -> list[TestCase]:
     return [case for case in cases if case.outcome in ("failed", "broken")]
-
-
-def defines(test: Test, case: TestCase) -> bool:
-    """A macro may put a test's parameter cases in a module of the test's name."""
-    name = test.pattern or re.escape(test.name)
-    return case.path == test.path and bool(re.match(f"(?s:{name})(::|$)", case.name))
 
 
 def _run(trial: Trial[P], selected: Selection) -> Sequence[TestCase]:

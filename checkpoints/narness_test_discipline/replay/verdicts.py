@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import Generic
 
 from narness.api import Dialect, Finding, Job, P, Strictness, Test, ways_out
+from narness_test_discipline.reading.written import defines
 from narness_test_discipline.replay.failure import Failure, quoted
 from narness_test_discipline.replay.likeness import changes_only_values, same_matter, text_of, widens
-from narness_test_discipline.replay.runs import Runs, defines, red
+from narness_test_discipline.replay.runs import Runs, red
 from narness_test_discipline.replay.versions import Revision, Versions, revision
 
 STRING = re.compile(r"""["']([^"'\n]{2,})["']""")

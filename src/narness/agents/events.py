@@ -39,6 +39,10 @@ class Answer(NamedTuple):
     formatted: tuple[str, ...] = ()  # files that narness rewrote behind the agent
     replacement: Any = None  # for a tool's response
 
+    def holding(self) -> "Answer":
+        """For a stop, on a host where only a block reaches the agent."""
+        return self._replace(block=self.block + self.context, context="")
+
     def followed_by(self, other: "Answer") -> "Answer":
         def lines(first: str, second: str) -> str:
             return f"{first.rstrip()}\n{second}" if first and second else first or second

@@ -40,6 +40,8 @@ class State:
     blocks: int = 0
     abandoned: str = ""  # the work trees' keys when the gate last gave way
     announced: list[str] = field(default_factory=list)  # the keys of what the person has been told
+    advised: list[str] = field(default_factory=list)  # the advice that the agent has had at a stop
+    advice_in_turn: int = 0
     warned: dict[str, list[str]] = field(default_factory=dict)  # by agent: the same, of what it has
     heads: dict[str, str] = field(default_factory=dict)  # of the other work trees, when the session began
 

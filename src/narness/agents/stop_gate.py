@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from narness.agents import catches, feedback, notices, session_base
+from narness.agents import advice, catches, feedback, notices, session_base
 from narness.agents.events import Answer, Event
 from narness.agents.record import Record
 from narness.agents.session import Session, SessionBase
@@ -40,12 +40,18 @@ def judge(
         blocking = report.verdict == "fail" and may_block and blocks < _patience(Path(next(iter(red))))
         state.blocks = blocks + 1 if blocking else 0
         state.abandoned = repr(red) if report.verdict == "fail" and not blocking else ""
+        state.advice_in_turn *= not event.first_try
+        can_hear = blocking or (may_block and report.verdict == "pass")
+        advised = advice.unheard(
+            report, state.advised, can_hear * (advice.MOST_IN_A_TURN - state.advice_in_turn)
+        )
+        state.advice_in_turn += len(advised)
         news = "" if blocking else notices.for_person(report, state.announced)
     held = blocking and (session.lasting or event.first_try)  # saving the count may have failed just now
     for root, each in reports.items():
         Record(session.name).stopped(root, each, held=held)
     if held:
-        told = feedback.of(report, before="narness: not done yet.\n", after=WAYS_OUT)
+        told = feedback.of(advice.only(report, advised), before="narness: not done yet.\n", after=WAYS_OUT)
         return Answer(block=told, notice=session.trouble)
     grave = _only_what_is_red(report)
     if report.verdict == "fail":
@@ -54,7 +60,8 @@ def judge(
         return Answer(notice=feedback.of(grave, before=lead) + news)
     if report.verdict == "error":
         return Answer(trouble=feedback.of(grave, before="narness could not check the agent's work:\n") + news)
-    return Answer(notice=news and f"narness: the gate passed, but you should know:\n{news}")
+    notice = news and f"narness: the gate passed, but you should know:\n{news}"
+    return Answer(context=advice.told(advised) if session.lasting or event.first_try else "", notice=notice)
 
 
 def _only_what_is_red(report: Report) -> Report:

@@ -13,9 +13,9 @@ from narness.gate.asking import Answer
 from narness.gate.context import Context
 from narness.model.check import AnyCheck, P
 from narness.model.job import Job
-from narness.model.outcomes import TestCase, Trial
+from narness.model.outcomes import Instrument, TestCase, Trial
 from narness.model.project import Project, Selection
-from narness.model.suite import Instrument, Meter, Runner, selection
+from narness.model.suite import Meter, Runner, selection
 from narness.model.tree import Tree
 from narness.system import files
 from narness.system.display import count
@@ -23,6 +23,7 @@ from narness.system.errors import Error, Skip, Unavailable
 from narness.system.process import Supervisor
 from narness.toolkit.commands import CommandSuite
 
+PLAIN = Instrument()
 TRIAL_SLOTS = 2  # each is a whole checkout, which the projects share
 # A trial that may hang gets this many times the job's longest so far, and these seconds more.
 PATIENCE, SLACK = 3, 5
@@ -99,10 +100,12 @@ class Suites:
             present = tuple(filter(tree.exists, job.files))
             asker = replace(job, project=project, files=present, change=None)
 
-            def run(selected: Selection) -> Sequence[TestCase]:
+            def run(
+                selected: Selection, instrument: Instrument = PLAIN, seconds: float = math.inf
+            ) -> Sequence[TestCase]:
                 runner, its_job = there.runner(asker)
                 with suppress(Skip):  # it found no tests
-                    return there._execute(runner, its_job, selected, Instrument(), limit)
+                    return there._execute(runner, its_job, selected, instrument, min(limit, seconds))
                 return ()
 
             yield Trial(project, run)
@@ -130,7 +133,8 @@ class Suites:
         return choice.check, job
 
     def _run_suite(self, asker: Job[Project]) -> Sequence[TestCase]:
-        runner, job = self.runner(asker)
+        # Only the test and coverage checkpoints need more than the affected tests.
+        runner, job = self.runner(replace(asker, form="fast"))
         selected, instrument = selection(job), Instrument()
         for meter, metered in self._enlisted[job.project]:
             if isinstance(meter, Meter):

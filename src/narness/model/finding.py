@@ -32,6 +32,8 @@ class Finding:
     silenced: tuple[str, ...] = ()
     minor: bool = False
     """A warning that ordinary work draws. The notice at a stop leaves it to the reports."""
+    advisory: bool = False
+    """A warning that an agent hears once as it stops, and that the person's notice leaves out."""
 
 
 def ways_out(fix: str, rule: str, comment: str | None = None, path: str = "") -> str:

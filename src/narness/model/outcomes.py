@@ -1,10 +1,11 @@
 """What comes of running tests."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Literal, Protocol, TypeVar
 
 from narness.model.project import Project, Selection
+from narness.system.process import Environment
 
 P = TypeVar("P", bound=Project)
 Lines = Mapping[str, Collection[int]]
@@ -28,7 +29,22 @@ class TestCase:
     # By file, the lines of changed functions that it ran, and those that imports ran. None: not known.
     lines: Lines | None = None
     imported_lines: Lines | None = None
+    shared_lines: Lines | None = None  # whose results reach tests that do not run them, as through a cache
     may_run_more: bool = False  # than `lines`, as in a subprocess
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """What a Meter or a Mutator adds to the command that runs the tests."""
+
+    args: tuple[str, ...] = ()
+    env: Environment = field(default_factory=dict)
+
+
+class TrialRun(Protocol):
+    def __call__(
+        self, selected: Selection, instrument: Instrument = ..., seconds: float = ..., /
+    ) -> Sequence[TestCase]: ...
 
 
 @dataclass(frozen=True)
@@ -36,5 +52,5 @@ class Trial(Generic[P]):
     """A project in an altered copy of the tree."""
 
     project: P
-    run: Callable[[Selection], Sequence[TestCase]]
-    """Runs tests there as the project's Runner does, within the test checkpoint's timeout."""
+    run: TrialRun
+    """Runs tests there as the project's Runner does. Past `seconds`, or its own timeout, it raises Error."""

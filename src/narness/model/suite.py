@@ -1,26 +1,15 @@
 """Running tests. A Runner and a Meter work on one run of the suite, without knowing each other."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 from narness.model.check import Check, P
 from narness.model.finding import Finding
 from narness.model.job import Job
-from narness.model.outcomes import TestCase
+from narness.model.outcomes import Instrument, TestCase
 from narness.model.project import Project, Selection
 from narness.system.display import count
 from narness.system.errors import Skip
-from narness.system.process import Environment
-
-
-@dataclass(frozen=True)
-class Instrument:
-    """What a Meter adds to the command that runs the tests."""
-
-    args: tuple[str, ...] = ()
-    env: Environment = field(default_factory=dict)
-
 
 FULL = Selection(everything="the full form")
 

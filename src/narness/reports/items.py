@@ -40,7 +40,15 @@ def of(report: Report) -> Iterator[Item]:
     for result, finding in wording.errors_first(report):
         if kind := _kind(result, finding):
             why = " ".join(finding.why.split())
-            yield Item(kind, finding.path, finding.line, finding.rule, why, finding.fix, finding.minor)
+            yield Item(
+                kind,
+                finding.path,
+                finding.line,
+                finding.rule,
+                why,
+                finding.fix,
+                finding.minor or finding.advisory,
+            )
     for result in report.results:
         if result.status == "error":
             yield Item(

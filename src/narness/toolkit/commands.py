@@ -14,9 +14,9 @@ from narness.model.check import AnyCheck, BuiltIn, Check
 from narness.model.config import COVERAGE_FORMATS, TEST_FORMATS, Command
 from narness.model.finding import Finding
 from narness.model.job import Job
-from narness.model.outcomes import TestCase
+from narness.model.outcomes import Instrument, TestCase
 from narness.model.project import Project, Selection
-from narness.model.suite import Instrument, Runner, failures
+from narness.model.suite import Runner, failures
 from narness.system import files, process
 from narness.system.display import COLOUR_CODE, count
 from narness.system.errors import Skip

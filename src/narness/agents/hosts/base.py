@@ -30,6 +30,7 @@ class Host:
     settings: str  # the project's file that registers hooks
     hooks: Mapping[Kind, Hook]
     replaces_result = False  # feedback takes the place of what the editing tool said
+    takes_context_at_stop = False  # and gives the agent another turn for it
 
     def read(self, payload: Payload) -> Event | None:
         """None for an event that is none of narness's business."""
@@ -78,6 +79,7 @@ class Host:
         return text(payload, "tool_input", "command")
 
     def reply(self, event: Event, answer: Answer) -> Reply:
+        answer = answer.holding() if event.kind == "stop" and not self.takes_context_at_stop else answer
         said: Payload = {"systemMessage": answer.notice} if answer.notice else {}
         context = "\n".join(filter(None, [self.about_formatting(answer), answer.context]))
         given = {"additionalContext": context, "updatedToolOutput": answer.replacement}

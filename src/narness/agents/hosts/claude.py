@@ -33,6 +33,7 @@ class Claude(Host):
         "output": Hook("PostToolUse", ("Bash", "Grep", "WebSearch", "WebFetch", "Agent", "Task", "mcp__.*")),
         "stop": Hook("Stop"),
     }
+    takes_context_at_stop = True
 
     def edited(self, payload: Payload) -> Files:
         path = optional(payload, "tool_input", "notebook_path") or text(payload, "tool_input", "file_path")

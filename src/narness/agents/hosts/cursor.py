@@ -40,6 +40,7 @@ class Cursor(Host):
         return ((optional(payload, "tool_input", "path") or text(payload, "tool_input", "file_path"), None),)
 
     def reply(self, event: Event, answer: Answer) -> Reply:
+        answer = answer.holding() if event.kind == "stop" else answer
         said = {}
         if answer.block and event.kind == "command":
             said = {"permission": "deny", "user_message": answer.block, "agent_message": answer.block}

@@ -16,6 +16,8 @@ from narness.toolkit.discipline.model import Reader
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from narness.toolkit.mutation.mutator import Mutator
+
 Side = Literal["tests", "source", "both"]
 
 SNAPSHOTS = ("__snapshots__/", "*.snap", "*.ambr", "*.golden", "*.approved.*")
@@ -28,6 +30,10 @@ class Dialect(Generic[P]):
     finder: type[TestFinder[P]] | None = None
     reaches_out: re.Pattern[str] | None = None
     """What in new tests may affect the old ones, such as a mock or a hook. None: anything may."""
+
+    def mutator(self) -> Mutator[P] | None:
+        """None for a language without mutation."""
+        return None
 
     def side(self, project: P, edit: Edit, path: str) -> Side:
         """What one of an edit's paths holds. Helpers, data and the runner's settings count as tests."""

@@ -133,11 +133,13 @@ class Record:
         self._save(stored.packed())
         lines = cache(self._lines)
         imported = lines(frozenset().union(*shared.imports.values()))
+        stored_lines = lines(frozenset().union(*shared.imports.values(), *shared.stores.values()))
         return [
             replace(
                 case,
                 lines=lines(uses[case.id]),
                 imported_lines=imported,
+                shared_lines=stored_lines,
                 may_run_more=ANYTHING in uses[case.id],
             )
             for case in {case.id: case for case in [*self.reused, *cases]}.values()

@@ -139,5 +139,5 @@ class Voiding:
     def _forget_statements(self, changed: Collection[str]) -> None:
         """They go by number, which holds only for one version of a function."""
         stale = {*self._uses, *(f"{path}::" for path in changed)}
-        for uses in self._stored.shared.imports.values():
+        for uses in (*self._stored.shared.imports.values(), *self._stored.shared.stores.values()):
             uses -= {use for use in uses if use != function_of(use) in stale}

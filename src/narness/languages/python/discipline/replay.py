@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Container, Iterator
 from typing import TYPE_CHECKING
 
-from narness.api import Change, Dialect, Edit, Selection, Side, matches, splice
+from narness.api import Change, Dialect, Edit, Mutator, Selection, Side, matches, splice
 from narness.languages.python.discipline import additions
 from narness.languages.python.discipline.finder import PythonTests
 from narness.languages.python.discipline.reader import PythonReader
@@ -36,6 +36,11 @@ class PythonDialect(Dialect[PythonProject]):
     reader = PythonReader()
     finder = PythonTests
     reaches_out = additions.REACHES_OUT
+
+    def mutator(self) -> Mutator[PythonProject]:
+        from narness.languages.python.discipline.mutator import PythonMutator
+
+        return PythonMutator()
 
     def side(self, project: PythonProject, edit: Edit, path: str) -> Side:
         if posixpath.basename(path) in ("pyproject.toml", *INI_SECTIONS) and not project.is_test(path):

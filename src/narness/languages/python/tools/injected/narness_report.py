@@ -72,7 +72,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     report = (yield).get_result()
     file = file_of(item)
     report.narness = {"file": file, "line": (item.location[1] or 0) + 1}
-    if report.failed and call.excinfo and hasattr(report.longrepr, "reprcrash"):
+    if report.failed and call.excinfo and (hasattr(report.longrepr, "reprcrash") or not report.longrepr):
         report.narness.update(describe(call.excinfo.value, file))
 
 

@@ -2,7 +2,8 @@
 
     python -m narness_unittest [-p PLUGIN]... (-m MODULE | SCRIPT) [ARGUMENT]...
 
-Every such runner ends in `TestSuite.run`, so that is where it steps in. A plugin is a module with `finish()`.
+Every such runner ends in `TestSuite.run`, so that is where it steps in. A plugin is a module with
+`finish()`, and maybe `begin()`.
 It runs in the project's interpreter, which may be as old as 3.8 and has no narness.
 """
 
@@ -175,6 +176,8 @@ def main(words: list[str]) -> None:
     while words[0] == "-p":
         plugins.append(import_module(words[1]))
         words = words[2:]
+    for plugin in plugins:
+        getattr(plugin, "begin", bool)()
     recorder, original = Recorder(), unittest.TestSuite.run
     suites: Any = unittest.TestSuite
     suites.run = lambda *args, **kwargs: recorder.run(original, *args, **kwargs)

@@ -62,7 +62,8 @@ def _share_cached_values(project: PythonProject, observed: Observed, cases: Coll
             is_served = posixpath.basename(path) == "conftest.py"
             for case in cases:
                 if case.path in users or (is_served and within(case.path, posixpath.dirname(path) or ".")):
-                    observed.imports.setdefault(path, set()).update(observed.tests.get(case.id, ()))
+                    uses = (re.sub(r"#\d+$", "", use) for use in observed.tests.get(case.id, ()))
+                    observed.imports.setdefault(path, set()).update(uses)  # not its statements
 
 
 def _recording(job: Job[PythonProject], record: Record) -> dict[str, object]:

@@ -1,0 +1,37 @@
+"""The check: would the tests notice if the changed lines were wrong?"""
+
+from collections.abc import Iterable
+
+from narness.api import BuiltIn, Dialect, Finding, Job, P, Skip, count
+
+
+class Mutation(BuiltIn[P]):
+    checkpoint = "test-discipline"
+    tool = "mutation"
+    additional = True
+    incidental = True
+    needs_build = True
+
+    def __init__(self, dialect: Dialect[P]) -> None:
+        self.language = dialect.reader.language
+        self.dialect = dialect
+
+    def plan(self, job: Job[P]) -> str:
+        if job.form != "full" or not job.options.mutation:
+            raise Skip("only the full form mutates, unless `mutation = false`")
+        if not (job.change and (mutator := self.dialect.mutator()) and job.project.has_tests()):
+            raise Skip("there is no change to mutate, or no test to notice")
+        from narness_test_discipline.mutation.mutants import changed_functions
+
+        if not (functions := changed_functions(job, self.dialect, mutator.operators)):
+            raise Skip("no changed line of a function can be mutated")
+        names = (f"{each.path}: {each.name}" for each in functions)
+        return "\n".join([f"the changed lines of {count(len(functions), 'function')}", *names])
+
+    def reads(self, job: Job[P]) -> Iterable[str]:
+        return ()
+
+    def run(self, job: Job[P]) -> Iterable[Finding]:
+        from narness_test_discipline.mutation.engine import Engine
+
+        return Engine(self, job, self.dialect).findings()

@@ -1,0 +1,207 @@
+"""Choosing mutants, and saying what their fates show."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain, zip_longest
+from typing import Generic
+
+from narness.api import (
+    Dialect,
+    Error,
+    Fate,
+    Finding,
+    Job,
+    Kept,
+    Mutant,
+    P,
+    Skip,
+    Strictness,
+    Test,
+    TestCase,
+    count,
+    selection,
+)
+from narness_test_discipline.mutation import wording
+from narness_test_discipline.mutation.fates import Fates
+from narness_test_discipline.mutation.mutants import Function, changed_functions
+from narness_test_discipline.reading.written import defines, written_tests
+
+MOST_SHOWN, MOST_SHOWN_AT_GATE = 5, 20
+MOST_FOR_A_BLOCK = 40  # mutants of one function; with more, it only draws warnings
+NO_VALUE = re.compile(r"\b(None|NoneType|undefined|null|nil)\b")
+
+
+class Engine(Generic[P]):
+    def __init__(self, check: object, job: Job[P], dialect: Dialect[P]) -> None:
+        mutator = dialect.mutator()
+        assert mutator
+        self._check = check
+        self._job = job
+        self._dialect = dialect
+        self._mutator = mutator
+        self._written = written_tests(job, dialect.reader)
+        self._reached: set[tuple[str, int]] = set()
+
+    def findings(self) -> list[Finding]:
+        job = self._job
+        changed = changed_functions(job, self._dialect, self._mutator.operators)
+        functions = self._with_tests(changed)
+        errors = {each: found for each in changed if (found := self._mocked(each))}
+        with ExitStack() as held:
+            fates = Fates(job, self._mutator, job.kept(self._check) or Kept(), held)
+            try:
+                chosen = self._try(functions, fates)
+            except Error as error:
+                raise Skip(f"the mutants could not be tried: {error}") from None
+        for function in functions:
+            if (evidence := self._unnoticed_result(function, fates)) and set(
+                function.mutants
+            ) <= fates.of.keys():
+                errors[function] = wording.proves_nothing(
+                    function, self._claimers(function), evidence, self._dialect
+                )
+        survivors = [
+            mutant
+            for function, mutant in chosen
+            if function not in errors and fates.of.get(mutant, Fate("void")).outcome == "survived"
+        ]
+        most = MOST_SHOWN_AT_GATE if job.moment == "gate" else MOST_SHOWN
+        self._sum_up([mutant for _, mutant in chosen], fates, len(survivors) - most)
+        return [*errors.values(), *map(wording.survived, survivors[:most])]
+
+    def _with_tests(self, functions: Sequence[Function]) -> list[Function]:
+        """Each keeps the mutants of the lines that a test runs."""
+        job = self._job
+        try:
+            cases = job.suite() if selection(replace(job, form="fast")) else ()
+        except Error:
+            raise Skip("the tests could not be run") from None
+        passed = [case for case in cases if case.outcome == "passed"]
+        red = [case for case in cases if case.outcome in ("failed", "broken")]
+        if any(
+            case.outcome == "broken" or any(defines(test, case) for test in self._written) for case in red
+        ):
+            raise Skip("pointless while the change's own tests fail")
+        lines: dict[str, set[int]] = {}
+        for mutant in (mutant for function in functions for mutant in function.mutants):
+            lines.setdefault(mutant.path, set()).add(mutant.line)
+        reach = self._mutator.reach(job, passed, lines) if passed else {}
+        failing = {(path, line) for case in red for path, ran in (case.lines or {}).items() for line in ran}
+        self._reached = {*reach, *failing}
+        for case in passed[:1]:
+            self._reached.update(
+                (path, line) for path, ran in (case.shared_lines or {}).items() for line in ran
+            )
+        if not (reach or any(map(self._mocked, functions))):
+            raise Skip("no test runs a changed line")
+        edited = {test.path for test in self._written}
+
+        def tests(mutant: Mutant) -> list[TestCase]:
+            found = () if (mutant.path, mutant.line) in failing else reach.get((mutant.path, mutant.line), ())
+            name = mutant.function.lower().replace("_", "")
+            return sorted(
+                found,
+                key=lambda case: (
+                    case.may_run_more,
+                    case.path not in edited,
+                    name not in case.id.lower().replace("_", ""),
+                ),
+            )
+
+        return [
+            replace(
+                each,
+                mutants=[replace(mutant, tests=found) for mutant in each.mutants if (found := tests(mutant))],
+            )
+            for each in functions
+        ]
+
+    def _try(self, functions: Sequence[Function], fates: Fates[P]) -> list[tuple[Function, Mutant]]:
+        """One mutant for each line, with the functions in turn. Then all of one that may be blocked."""
+        by_function = [[(each, mutant) for mutant in _one_per_line(each.mutants, ())] for each in functions]
+        chosen = list(filter(None, chain.from_iterable(zip_longest(*by_function))))
+        suspects = [
+            each for each in functions if self._claimers(each) and len(each.mutants) <= MOST_FOR_A_BLOCK
+        ]
+        results = [
+            (each, mutant) for each in suspects for mutant in each.mutants if mutant.operator.changes_result
+        ]
+        # One result that a test notices clears a function, so each starts with one.
+        fates.settle([*{each: (each, mutant) for each, mutant in reversed(results)}.values(), *chosen])
+        fates.settle([pair for pair in results if not self._is_proven(pair[0], fates)])
+        fates.settle(
+            [
+                (each, mutant)
+                for each in suspects
+                if self._unnoticed_result(each, fates)
+                for mutant in each.mutants
+            ]
+        )
+        void = [mutant for mutant, fate in fates.of.items() if fate.outcome == "void"]
+        others = {(each, mutant) for each in functions for mutant in _one_per_line(each.mutants, void)} - set(
+            chosen
+        )
+        spares = sorted(others, key=lambda pair: (pair[1].path, pair[1].line))
+        fates.settle(spares)
+        return [*chosen, *spares]
+
+    def _claimers(self, function: Function) -> list[Test]:
+        """For a new function that computes a result, the new tests that call it."""
+        if not (function.is_new and function.computes):
+            return []
+        ran = {case.id: case for mutant in function.mutants for case in mutant.tests}.values()
+        naming = (test for test in self._written if function.name in test.names and not test.disabled)
+        return [test for test in naming if any(defines(test, case) for case in ran)]
+
+    def _unnoticed_result(self, function: Function, fates: Fates[P]) -> Mutant | None:
+        if not self._claimers(function) or self._is_proven(function, fates):
+            return None
+        results = (mutant for mutant in function.mutants if mutant.operator.changes_result)
+        return next(
+            (each for each in results if fates.of.get(each, Fate("void")).outcome == "survived"), None
+        )
+
+    def _is_proven(self, function: Function, fates: Fates[P]) -> bool:
+        """A mutant that crashes, hangs or gives no value at all has not kept the type of the result."""
+        for mutant in function.mutants:
+            case = fates.of.get(mutant, Fate("void")).by
+            if case and self._dialect.is_assertion(case.message):
+                checks = [each for test in self._written if defines(test, case) for each in test.checks]
+                is_loose = checks and all(each.strictness == Strictness.LOOSE for each in checks)
+                if not (is_loose and NO_VALUE.search(case.message)):
+                    return True
+        return False
+
+    def _mocked(self, function: Function) -> Finding | None:
+        """For a new function that no test runs, since the new test that calls it has replaced it."""
+        job, name = self._job, re.escape(function.name)
+        lines = {mutant.line for mutant in function.mutants}
+        if not (function.is_new and function.computes) or any(
+            (function.path, n) in self._reached for n in lines
+        ):
+            return None
+        for test in self._written:
+            calls = any(pair == (function.name, "(") for pair in zip(test.body, test.body[1:], strict=False))
+            if calls and re.search(
+                self._mutator.operators.mocks.replace("NAME", name), job.tree.text(test.path)
+            ):
+                return wording.mocked(function, test, self._dialect)
+        return None
+
+    def _sum_up(self, chosen: Sequence[Mutant], fates: Fates[P], unshown: int) -> None:
+        outcomes = [fates.of[mutant].outcome for mutant in chosen if mutant in fates.of]
+        caught, notes = outcomes.count("caught"), self._job.notes
+        notes.append(f"the tests caught {caught:,} of {count(caught + outcomes.count('survived'), 'mutant')}")
+        if unshown > 0:
+            notes.append(f"{unshown:,} more survived than are shown")
+        if left := len(chosen) - len(outcomes):
+            notes.append(
+                f"{count(left, 'mutant')} left untried when the {fates.seconds:g} s for them ran out"
+            )
+
+
+def _one_per_line(mutants: Sequence[Mutant], void: Collection[Mutant]) -> Iterator[Mutant]:
+    first = {mutant.line: mutant for mutant in reversed(mutants) if mutant not in void}
+    return (first[line] for line in sorted(first))

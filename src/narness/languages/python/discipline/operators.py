@@ -1,0 +1,94 @@
+"""Python's mutations."""
+
+from typing import Any
+
+from narness.api import Advice, Operator, Operators
+
+
+def _kinds(*names: str) -> dict[str, Any]:
+    return {"any": [{"kind": name} for name in names]}
+
+
+TEXT = {"has": _kinds("string", "concatenated_string", "list", "tuple", "list_comprehension")}
+NUMERIC = {"kind": "binary_operator", "not": TEXT}
+ORDER = {"kind": "comparison_operator"}
+CONDITION = {
+    "pattern": "$X",
+    "inside": {**_kinds("if_statement", "elif_clause", "while_statement"), "field": "condition"},
+    "not": _kinds("true", "named_expression"),
+}
+IN_OWN_BODY = {
+    "stopBy": _kinds("function_definition", "lambda"),
+    "kind": "function_definition",
+    "not": {"inside": {"kind": "function_definition", "stopBy": "end"}},
+}
+GIVEN = {
+    "pattern": "$X",
+    "nthChild": 1,
+    "inside": {
+        **_kinds("return_statement", "yield"),
+        "inside": IN_OWN_BODY,
+        "not": {"regex": r"^yield\s+from"},
+    },
+    "not": {"any": [{"kind": "none"}, {"kind": "comment"}, {"regex": "^(self|cls|NotImplemented)$"}]},
+}
+IN_A_BRANCH = {"inside": {**_kinds("if_statement", "match_statement"), "stopBy": "end"}}
+COMPARISONS = {"==": "!=", "!=": "==", "is": "is not", "is not": "is", "in": "not in", "not in": "in"}
+CALLED = {"kind": "expression_statement", "has": {"any": [{"kind": "call"}, {"kind": "await"}]}}
+STORED = {
+    "kind": "expression_statement",
+    "has": {"kind": "assignment", "has": {**_kinds("attribute", "subscript"), "field": "left"}},
+}
+OTHER = '__import__("narness_results").{}(($X))'
+
+OPERATORS = Operators(
+    functions={"kind": "function_definition"},
+    mutations=(
+        Operator(ORDER, {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}, Advice.BOUNDARY),
+        Operator({"kind": "boolean_operator"}, {"and": "or"}, Advice.EACH_PART),
+        Operator(
+            NUMERIC, {"+": "-", "-": "+", "*": "+", "/": "*", "//": "*", "<<": ">>", ">>": "<<"}, Advice.VALUE
+        ),
+        Operator(
+            {"kind": "augmented_assignment", "not": TEXT}, {"+=": "-=", "-=": "+=", "*=": "+="}, Advice.VALUE
+        ),
+        Operator(ORDER, COMPARISONS, Advice.BOTH_SIDES),
+        Operator(CONDITION, "not ($X)", Advice.BOTH_SIDES),
+        Operator(GIVEN, OTHER.format("other_values"), Advice.RESULT, changes_result=True),
+        Operator({"kind": "boolean_operator"}, {"or": "and"}, Advice.EACH_PART),
+        Operator(
+            {
+                "any": [
+                    CALLED,
+                    STORED,
+                    *_kinds("break_statement", "continue_statement", "raise_statement")["any"],
+                ]
+            },
+            "pass",
+            Advice.EFFECT,
+            removes=True,
+        ),
+        Operator(_kinds("true", "false"), {"True": "False", "False": "True"}, Advice.VALUE),
+        Operator({"kind": "integer"}, "($X + 1)", Advice.VALUE),
+        Operator(GIVEN, OTHER.format("other_shape"), Advice.RESULT, changes_result=True),
+    ),
+    results={"all": [GIVEN, {"any": [{"not": _kinds("true", "false", "integer")}, IN_A_BRANCH]}]},
+    calls={"kind": "call"},
+    branches={"kind": "if_statement"},
+    named_values=_kinds("assignment", "keyword_argument", "pair"),
+    untouched={
+        "any": [
+            *_kinds("type", "assert_statement", "decorator", "parameters", "case_pattern", "interpolation")[
+                "any"
+            ],
+            {"kind": "argument_list", "inside": {"kind": "call", "inside": {"kind": "raise_statement"}}},
+            {"kind": "raise_statement", "regex": "NotImplemented|AssertionError"},
+            {
+                "kind": "if_statement",
+                "has": {"field": "condition", "regex": "TYPE_CHECKING|version_info|sys.platform"},
+            },
+            {"kind": "function_definition", "has": {"field": "name", "regex": "^__(repr|hash|del)__$"}},
+        ]
+    },
+    mocks=r"""\b(patch|setattr|patch\.object)\([^)]*["'.]NAME["']|\bNAME\s*=\s*(\w+\.)*(\w*Mock\(|lambda)""",
+)
