@@ -280,7 +280,8 @@ def test_unittest_runs_single_tests_too(repo):
 def test_a_session_builds_the_record_in_the_background_only_if_asked(repo, ran, tmp_path):
     repo.commit(PROJECT)
     Agent(repo, "unasked").start()
-    repo.commit({"narness.toml": "[agents]\nbackground-tests = true\n"})
+    no_mutants = "[checkpoints.test-discipline]\nmutation = false\n"  # they would run tests too
+    repo.commit({"narness.toml": f"[agents]\nbackground-tests = true\n{no_mutants}"})
     agent = Agent(repo)
     agent.start()
     deadline = time.monotonic() + 300

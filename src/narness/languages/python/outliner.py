@@ -94,12 +94,18 @@ class PythonOutliner(Outliner):
             for name, definitions in functions(module).items():
                 for each in definitions:
                     inside = range(each.body[0].lineno, lines_of(each).stop)
-                    if not lines.isdisjoint(inside):
+                    if not lines.isdisjoint(inside) and (not names or _mentions(each, names)):
                         yield f"{path}::{name}"
                     lines.difference_update(inside)
                     _empty(each)
             if any(map(names.__contains__, _names(module, reading=True))) if names else lines:
                 yield path
+
+
+def _mentions(function: Definition, names: Collection[str]) -> bool:
+    """As a variable or an attribute that it reads, or as a string."""
+    strings = (node.value for node in ast.walk(function) if isinstance(node, ast.Constant))
+    return any(each in names for each in (*_names(function, reading=True), *strings))
 
 
 def _parse(text: str) -> ast.Module | None:

@@ -17,7 +17,6 @@ CACHING = re.compile(f"{CACHE.pattern}|lazy|once|singleton|reify", re.I)  # as a
 ADDING = {"add", "append", "extend", "insert", "setdefault", "update", "__setitem__", "set", "put"}
 FIXTURES = ("setUpClass", "setUpTestData", "setup_class")  # they count for the tests of their class
 BINDING = (ast.ClassDef, ast.ExceptHandler, *DEFINITIONS)
-BRANCHES = (ast.If, ast.IfExp, ast.Try, ast.BoolOp)
 
 
 class Store(NamedTuple):
@@ -42,18 +41,19 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
         variables(function),
         [each.arg for each in (*function.args.posonlyargs, *function.args.args)],
     )
-    may_be_lazy = function.name != "__init__" and any(isinstance(node, BRANCHES) for node in nodes)
+    # What it looks at to decide whether the value is there already.
+    asked = {word for node in nodes for part in questions(node) for word in words(part)}
     end, names, attributes, roots, is_shared = 0, set(), set(), set(), False
     for number, each in enumerate(by_statement, 1):
         for target in filter(None, map(written, each)):
             root, *inner = chain(target)
             place = inner[0] if inner else root
-            if root in ("", "os", "sys") or (root in local and not inner):
+            if root in ("", "os", "sys", "builtins") or (root in local and not inner):
                 continue
             if root == "cls" or place == "__class__" or not (root in local or root in enclosing):
                 names.add([root, *inner][-1])
                 roots.add(root)
-            elif not may_be_lazy or sum(place in words(node, deep=False) for node in nodes) < 2:
+            elif function.name == "__init__" or place not in asked:
                 continue
             elif root in local and root in parameters[:1]:
                 attributes.add(place)
@@ -67,6 +67,16 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
     owner = parameters[0] if attributes and not (names or is_shared) else ""
     only_roots = [] if attributes or is_shared else sorted(roots)
     return Store(end, sorted(names - {""}), owner, sorted(attributes), only_roots) if end else None
+
+
+def questions(node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, (ast.If, ast.IfExp)):
+        return [node.test]
+    if isinstance(node, ast.Try) and node.handlers:
+        return [*node.body]
+    is_lookup = isinstance(node, ast.Call) and chain(node.func)[-1] in ("get", "getattr", "setdefault")
+    is_read = isinstance(node, ast.Assign) and isinstance(node.value, ast.Attribute)
+    return [getattr(node, "value", node)] if is_lookup or is_read or isinstance(node, ast.BoolOp) else []
 
 
 def variables(function: Definition) -> set[str]:
@@ -111,8 +121,8 @@ def chain(node: ast.expr) -> list[str]:
     return [node.id if isinstance(node, ast.Name) else ""]
 
 
-def words(root: ast.AST, deep: bool = True) -> Iterator[str]:
-    for node in ast.walk(root) if deep else [root]:
+def words(root: ast.AST) -> Iterator[str]:
+    for node in ast.walk(root):
         word = getattr(node, "attr", None) or getattr(node, "id", None) or getattr(node, "value", None)
         if isinstance(word, str):
             yield word
