@@ -28,8 +28,9 @@ def for_agent(report: Report, told: list[str]) -> str:
     warnings = _new([each for each in found if each.kind in ("loosened", "warned")], told)
     lines = [f"{_line(each)}\n  fix: {each.fix}" for each in warnings]
     for gap in (each for each in found if each.kind == "unchecked"):
-        if _new([gap._replace(path="")], told):
-            lines.append(f"{gap.path} is unchecked, so check it yourself: {gap.text.partition('; ')[0]}")
+        reason = gap.text.partition("; ")[0]
+        if _new([gap._replace(path="", rule="", text=reason)], told):
+            lines.append(f"{gap.path} is unchecked, so check it yourself: {reason}")
     if not lines:
         return ""
     return printable(

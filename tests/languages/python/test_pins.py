@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from hook_support import Agent
 from support import BIN, Repo
 
 pytestmark = pytest.mark.slow
@@ -46,6 +47,7 @@ def test_a_hooks_version_only_warns_until_init_has_fetched_it(repo):
     assert gaps(checked).keys() == {"format", "lint"}
     assert f"asks for ruff=={OLD}" in gaps(checked)["format"]
     assert "run `narness init`" in gaps(checked)["format"]
+    assert Agent(repo).write("c.py", "x = 1\n").agent.count("asks for ruff") == 1
 
     init = ("init", "--yes", "--no-git-hooks", "--agent", "claude")
     offline = repo.narness(*init, env={"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": None})
