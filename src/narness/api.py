@@ -72,6 +72,8 @@ _NAMES_BY_MODULE = {
     "toolkit.invocations.carrying": "carried_variables",
     "toolkit.invocations.script": "Invocation read_script",
     "toolkit.messages": "MESSAGE_LINES shortened",
+    "toolkit.mutation.compiled": "CompiledMutator",
+    "toolkit.mutation.probes": "PROBE Probes",
     "toolkit.mutation.mutator": "Fate Mutant Mutator",
     "toolkit.mutation.operators": "Advice Operator Operators",
     "toolkit.pre_commit": (

@@ -170,8 +170,10 @@ from narness.toolkit.invocations import (
 from narness.toolkit.invocations.carrying import carried_variables as carried_variables
 from narness.toolkit.invocations.script import Invocation as Invocation, read_script as read_script
 from narness.toolkit.messages import MESSAGE_LINES as MESSAGE_LINES, shortened as shortened
+from narness.toolkit.mutation.compiled import CompiledMutator as CompiledMutator
 from narness.toolkit.mutation.mutator import Fate as Fate, Mutant as Mutant, Mutator as Mutator
 from narness.toolkit.mutation.operators import Advice as Advice, Operator as Operator, Operators as Operators
+from narness.toolkit.mutation.probes import PROBE as PROBE, Probes as Probes
 from narness.toolkit.pre_commit import (
     NEUTRAL_ARGUMENTS as NEUTRAL_ARGUMENTS,
     PRE_COMMIT_CONFIG as PRE_COMMIT_CONFIG,

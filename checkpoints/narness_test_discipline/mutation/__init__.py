@@ -19,7 +19,7 @@ class Mutation(BuiltIn[P]):
     def plan(self, job: Job[P]) -> str:
         if job.form != "full" or not job.options.mutation:
             raise Skip("only the full form mutates, unless `mutation = false`")
-        if not (job.change and (mutator := self.dialect.mutator()) and job.project.has_tests()):
+        if not (job.change and (mutator := self.dialect.mutator()) and self._has_tests(job.project)):
             raise Skip("there is no change to mutate, or no test to notice")
         from narness_test_discipline.mutation.mutants import changed_functions
 
@@ -27,6 +27,13 @@ class Mutation(BuiltIn[P]):
             raise Skip("no changed line of a function can be mutated")
         names = (f"{each.path}: {each.name}" for each in functions)
         return "\n".join([f"the changed lines of {count(len(functions), 'function')}", *names])
+
+    def _has_tests(self, project: P) -> bool:
+        """They may all be in the files of their source, as in Rust."""
+        inline = (
+            self.dialect.reader.read(project, path, project.tree.text(path)) for path in project.sources
+        )
+        return project.has_tests() or any(inline)
 
     def reads(self, job: Job[P]) -> Iterable[str]:
         return ()

@@ -166,7 +166,10 @@ class Engine(Generic[P]):
     def _is_proven(self, function: Function, fates: Fates[P]) -> bool:
         """A mutant that crashes, hangs or gives no value at all has not kept the type of the result."""
         for mutant in function.mutants:
-            case = fates.of.get(mutant, Fate("void")).by
+            fate = fates.of.get(mutant, Fate("void"))
+            if self._mutator.shows_a_check(mutant, fate):
+                return True
+            case = fate.by
             if case and self._dialect.is_assertion(case.message):
                 checks = [each for test in self._written if defines(test, case) for each in test.checks]
                 is_loose = checks and all(each.strictness == Strictness.LOOSE for each in checks)

@@ -69,6 +69,10 @@ class Mutator(Generic[P]):
         """What makes the runner take only these tests, and stop at the first that fails."""
         return Instrument()
 
+    def shows_a_check(self, mutant: Mutant, fate: Fate) -> bool:
+        """Whether a fate shows that the tests check the function, even if no assertion is seen to fail."""
+        return False
+
     def attempt(
         self, job: Job[P], trial: Trial[P], mutants: Sequence[Mutant], deadline: float
     ) -> Iterator[tuple[Mutant, Fate]]:

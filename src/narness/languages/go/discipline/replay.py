@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from narness.api import Dialect, Selection, text_of
+from narness.api import Dialect, Mutator, Selection, text_of
 from narness.languages.go.discipline.finder import GoTests
 from narness.languages.go.discipline.reader import GoReader
 from narness.languages.go.project import GoProject
@@ -29,6 +29,11 @@ class GoDialect(Dialect[GoProject]):
     reader = GoReader()
     finder = GoTests
     reaches_out = REACHES_OUT
+
+    def mutator(self) -> Mutator[GoProject]:
+        from narness.languages.go.discipline.mutator import GoMutator
+
+        return GoMutator()
 
     def select(self, project: GoProject, paths: Collection[str]) -> Selection:
         packages = sorted(filter(project.tests_in, set(map(project.package_of, paths))))

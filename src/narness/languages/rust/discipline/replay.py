@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
-from narness.api import Dialect, Edit, Selection, Side, matches, splice, text_of, tokens
+from narness.api import Dialect, Edit, Mutator, Selection, Side, matches, splice, text_of, tokens
 from narness.languages.rust.discipline.finder import RustTests
 from narness.languages.rust.discipline.reader import RustReader
 from narness.languages.rust.project import RustProject
@@ -34,6 +34,11 @@ class RustDialect(Dialect[RustProject]):
     reader = RustReader()
     finder = RustTests
     reaches_out = REACHES_OUT
+
+    def mutator(self) -> Mutator[RustProject]:
+        from narness.languages.rust.discipline.mutator import RustMutator
+
+        return RustMutator()
 
     def side(self, project: RustProject, edit: Edit, path: str) -> Side:
         if matches(SUPPORT, path) or super().side(project, edit, path) == "tests":

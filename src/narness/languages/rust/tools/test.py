@@ -1,6 +1,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from narness.api import Instrument, Job, Runner, Selection, Skip, TestCase, decode
@@ -28,7 +29,8 @@ class CargoTest(Runner[RustProject]):
         self, job: Job[RustProject], selected: Selection, instrument: Instrument
     ) -> Sequence[TestCase]:
         cargo = Cargo(job, selected, {**CAPTURING, **instrument.env})
-        build = cargo.build("test", "--no-run")
+        only = instrument.args  # cargo's flags for some targets, and after `--` the tests' names
+        build = cargo.build("test", "--no-run", *takewhile("--".__ne__, only))
         if faults := [each.finding for each in build.diagnostics if each.stops_build]:
             command = rerun(job, "--no-run")
             first = {fault.path: fault for fault in reversed(faults)}
@@ -44,14 +46,16 @@ class CargoTest(Runner[RustProject]):
         ]
         cases = []
         if programs := [each for each in targets if each.is_test]:
-            cases += self.run_programs(cargo, programs)
-        cases += _doctests(cargo, [each for each in targets if each.kind == "lib"])
+            cases += self.run_programs(cargo, programs, only or _flags(job, programs))
+        cases += _doctests(cargo, [each for each in targets if each.kind == "lib" and not only])
         if not cases:
             raise Skip(f"no {job.tier} tests" if job.tier else "no tests")
         return cases
 
-    def run_programs(self, cargo: Cargo, programs: Sequence[Artifact]) -> list[TestCase]:
-        return _cargo_test(cargo, programs, _flags(cargo.job, programs))
+    def run_programs(
+        self, cargo: Cargo, programs: Sequence[Artifact], flags: Sequence[str]
+    ) -> list[TestCase]:
+        return _cargo_test(cargo, programs, flags)
 
 
 class Nextest(CargoTest):
@@ -68,12 +72,14 @@ class Nextest(CargoTest):
     def locate(self, project: RustProject) -> Path | None:
         return project.find_tool("cargo-nextest")
 
-    def run_programs(self, cargo: Cargo, programs: Sequence[Artifact]) -> list[TestCase]:
+    def run_programs(
+        self, cargo: Cargo, programs: Sequence[Artifact], flags: Sequence[str]
+    ) -> list[TestCase]:
         job = cargo.job
         report, settings, failures = job.temp / "junit.xml", job.temp / "nextest.toml", job.scratch / "failed"
         settings.write_text(_profile(report, failures), encoding="utf-8")
         options = ["--no-fail-fast", "--profile=narness", f"--tool-config-file=narness:{settings}"]
-        output = cargo.run("nextest", "run", *options, *cargo.flags(), *_flags(job, programs))
+        output = cargo.run("nextest", "run", *options, *cargo.flags(), *flags)
         results = list(_read_junit(job.read_report(report, output)))
         failed = [name for _, name, said in results if said is not None]
         if output.code and results and not failed:
