@@ -88,8 +88,9 @@ def _functions(project: Project, operators: Operators, edit: Edit, text: str) ->
 
 def _name(function: SgNode) -> str:
     outer = function.parent()
-    name = function.field("name") or (outer and outer.field("name"))
-    return name.text() if name else ""
+    bound = (outer.field(field) for field in ("name", "key", "property", "left") if outer)
+    name = function.field("name") or next(filter(None, bound), None)
+    return name.text().rpartition(".")[2] if name else ""
 
 
 def _mutants(

@@ -39,7 +39,10 @@ class Fate(NamedTuple):
     outcome: Literal["caught", "survived", "void"]
     """`void`: it does not build, or changed nothing, or no test that passes without it ran it."""
     by: TestCase | None = None
-    """The test that failed, with its message. None for a mutant that hung."""
+    """The test that failed, with its message. None for a mutant that hung.
+
+    For a survivor, a test that checks something else that the function does.
+    """
 
 
 class Mutator(Generic[P]):

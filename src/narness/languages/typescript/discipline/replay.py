@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Container
 from typing import TYPE_CHECKING
 
-from narness.api import Change, Dialect, Edit, Selection, Side, Unavailable, matches, splice
+from narness.api import Change, Dialect, Edit, Mutator, Selection, Side, Unavailable, matches, splice
 from narness.languages.typescript.discipline import additions
 from narness.languages.typescript.discipline.finder import TypeScriptTests
 from narness.languages.typescript.discipline.reader import TypeScriptReader
@@ -34,6 +34,11 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
     reader = TypeScriptReader()
     finder = TypeScriptTests
     reaches_out = additions.REACHES_OUT
+
+    def mutator(self) -> Mutator[TypeScriptProject]:
+        from narness.languages.typescript.discipline.mutator import TypeScriptMutator
+
+        return TypeScriptMutator()
 
     def side(self, project: TypeScriptProject, edit: Edit, path: str) -> Side:
         if matches(CONFIGS, path) or super().side(project, edit, path) == "tests":

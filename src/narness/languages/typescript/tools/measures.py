@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from narness.api import Error, Job, Lines, Record, TestCase, digest
+from narness.api import ANYTHING, Error, Job, Lines, Record, TestCase, digest
 from narness.languages.typescript.outliner import TypeScriptOutliner
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.tools import coverage
@@ -63,8 +63,16 @@ class Measures:
             (folder / coverage.KEPT).write_text(json.dumps(self._kept))
 
     def with_lines(self, cases: Sequence[TestCase]) -> list[TestCase]:
+        """A test's own lines are known only if its file runs no changed function: it has none."""
         lines = {path: kept["covered"] for path, kept in self._kept.items()}
-        return [replace(case, lines=None, imported_lines=lines, may_run_more=True) for case in cases]
+        users = self._record.users({ANYTHING}.union(*map(self._changed, self._outlines)))
+        apart = set(self._record.settled) - users
+        return [
+            replace(case, lines={}, imported_lines=lines, may_run_more=False)
+            if case.path in apart
+            else replace(case, lines=None, imported_lines=lines, may_run_more=True)
+            for case in cases
+        ]
 
     def _is_fresh(self, path: str) -> bool:
         """Whether a test file that loaded it runs in any case."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from narness.api import Job, Output, TestCase
+from narness.api import Instrument, Job, Output, Selection, TestCase
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.script import Step
 from narness.languages.typescript.tools.cases import SPECIAL, read_cases, typed_at_root
@@ -17,7 +17,7 @@ from narness.languages.typescript.tools.recorded import RecordedRunner
 from narness.languages.typescript.tools.script import Script
 
 # A run of narness within a test must not inherit these.
-PROBING = ("NARNESS_PROBE", "NARNESS_FIRST", "NARNESS_MEASURED")
+PROBING = ("NARNESS_PROBE", "NARNESS_FIRST", "NARNESS_MEASURED", "NARNESS_BAIL")
 
 
 class FilteringRunner(RecordedRunner):
@@ -31,6 +31,15 @@ class FilteringRunner(RecordedRunner):
     def filter(self, file: Path) -> str:
         """The argument that picks a file or folder from those which the project's settings include."""
         raise NotImplementedError
+
+    def execute(
+        self, job: Job[TypeScriptProject], selected: Selection, instrument: Instrument
+    ) -> Sequence[TestCase]:
+        """A mutant's run is not recorded. With a NARNESS_BAIL of 1 it stops at the first failure."""
+        if "NARNESS_BAIL" not in instrument.env:
+            return super().execute(job, selected, instrument)
+        env = {"NARNESS_BAIL": instrument.env["NARNESS_BAIL"] or "0"}
+        return self.cases_with(job, self.named_files(job, selected), None, env)
 
     def cases_with(
         self, job: Job[TypeScriptProject], files: Sequence[str], coverage: str | None, env: Mapping[str, str]
@@ -56,7 +65,8 @@ class FilteringRunner(RecordedRunner):
             **env,
             "NARNESS_REPORT": str(job.temp / "report.json"),
         }
-        options = self.options(job, self.copy_reporter(job), coverage)
+        bail = f"--bail={env.get('NARNESS_BAIL', 0)}"
+        options = (*self.options(job, self.copy_reporter(job), coverage), bail)
         return job.run(job.tool, *call.args, *options, *filters, env=variables, ok=None, cwd=host.folder)
 
     def _rerun(self, job: Job[TypeScriptProject], path: str, titles: Sequence[str]) -> str:
@@ -75,7 +85,7 @@ class Vitest(FilteringRunner):
     probe = "narness_vitest_probe.mjs"
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
-        yield from (f"--reporter={reporter}", "--no-cache", "--passWithNoTests", "--bail=0", "--allowOnly")
+        yield from (f"--reporter={reporter}", "--no-cache", "--passWithNoTests", "--allowOnly")
         providers = job.project.suite.coverage_providers()
         if not (coverage and providers):
             yield "--coverage.enabled=false"
@@ -111,7 +121,7 @@ class Jest(FilteringRunner):
 
     def options(self, job: Job[TypeScriptProject], reporter: Path, coverage: str | None) -> Iterator[str]:
         yield from (f"--reporters={reporter}", "--testResultsProcessor=", f"--cacheDirectory={job.scratch}")
-        yield from ("--ci", "--bail=0", "--watch=false", "--watchAll=false", "--watchman=false")
+        yield from ("--ci", "--watch=false", "--watchAll=false", "--watchman=false")
         yield from ("--onlyChanged=false", "--notify=false", "--testLocationInResults")
         if coverage:
             yield from ("--coverageReporters=json", f"--coverageDirectory={coverage}")

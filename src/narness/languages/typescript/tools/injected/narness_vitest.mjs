@@ -2,11 +2,13 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 
+const BAIL = Number(process.env.NARNESS_BAIL ?? 0); // only a mutant's run stops at a failure
+
 export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
     for (const { config } of [vitest, ...vitest.projects]) {
-      config.bail = 0;
+      config.bail = BAIL;
       config.allowOnly = true;
       config.includeTaskLocation = true;
       config.snapshotOptions.updateSnapshot = "none";
@@ -65,7 +67,7 @@ function isIsolated({ pool, isolate, browser, poolOptions, poolMatchGlobs }) {
 }
 
 // Before vitest 3, the tests after a failed hook are left as if still to run.
-function* casesOf(file, task, titles, unrun = "unfinished") {
+function* casesOf(file, task, titles, unrun = BAIL ? "skipped" : "unfinished") {
   const state = task.result?.state ?? task.mode;
   const entry = { file: file.filepath, group: file.projectName, titles, line: task.location?.line };
   if (state === "fail" && task.result.errors?.length) {
