@@ -27,12 +27,13 @@ def narness_checkpoints() -> list[Checkpoint]:
 def narness_checks(config: Config, wanted: Wanted) -> Iterator[AnyCheck]:
     for dialect in installed_dialects(wanted("test-discipline")):
         from narness_test_discipline import diff, untested
+        from narness_test_discipline.gaming import Gaming
         from narness_test_discipline.mutation import Mutation
         from narness_test_discipline.replay.check import Replay
 
         if dialect.finder:
             yield untested.UntestedSource(dialect.reader.language, dialect.finder)
-        yield from (diff.ReadDiff(dialect.reader), Replay(dialect), Mutation(dialect))
+        yield from (diff.ReadDiff(dialect.reader), Replay(dialect), Mutation(dialect), Gaming(dialect))
     if any(command.names_tests for command in config.commands):
         from narness_test_discipline.replay import check, commands
 

@@ -62,6 +62,7 @@ _NAMES_BY_MODULE = {
     "toolkit.discipline.expressions": "LITERAL NEVER comparison flat guessed",
     "toolkit.discipline.finder": "TestFinder",
     "toolkit.discipline.model": "Assertion Mark Pair Reader Sign Strictness Test",
+    "toolkit.discipline.patterns": "GamingPatterns of_kind",
     "toolkit.discipline.routines": "CHECKING_NAME HelperCall Routine deadened filled",
     "toolkit.discipline.statements": (
         "ascent branch_condition claims compared is_certain is_reached outcome parts text_of truth"

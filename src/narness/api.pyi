@@ -136,6 +136,7 @@ from narness.toolkit.discipline.model import (
     Strictness as Strictness,
     Test as Test,
 )
+from narness.toolkit.discipline.patterns import GamingPatterns as GamingPatterns, of_kind as of_kind
 from narness.toolkit.discipline.routines import (
     CHECKING_NAME as CHECKING_NAME,
     HelperCall as HelperCall,

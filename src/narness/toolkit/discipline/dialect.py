@@ -16,6 +16,7 @@ from narness.toolkit.discipline.model import Reader
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from narness.toolkit.discipline.patterns import GamingPatterns
     from narness.toolkit.mutation.mutator import Mutator
 
 Side = Literal["tests", "source", "both"]
@@ -33,6 +34,10 @@ class Dialect(Generic[P]):
 
     def mutator(self) -> Mutator[P] | None:
         """None for a language without mutation."""
+        return None
+
+    def gaming(self) -> GamingPatterns | None:
+        """None for a language whose source is not searched for ways to game its tests."""
         return None
 
     def side(self, project: P, edit: Edit, path: str) -> Side:

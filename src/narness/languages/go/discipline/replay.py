@@ -14,6 +14,8 @@ from narness.languages.go.project import GoProject
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from narness.api import GamingPatterns
+
 REACHES_OUT = re.compile(r"\b(Exit|Setenv|Unsetenv|Clearenv|Chdir|flag|unsafe|syscall)\b|//go:linkname")
 # A package may redefine Go's own names, for its source too.
 OBEYED = re.compile(
@@ -58,6 +60,11 @@ class GoDialect(Dialect[GoProject]):
 
     def is_local(self, name: str, code: str) -> bool:
         return bool(re.search(rf"\bvar {name}\b|\b{name}(, \w+)* :=", code))
+
+    def gaming(self) -> GamingPatterns:
+        from narness.languages.go.discipline.gaming import PATTERNS
+
+        return PATTERNS
 
     def is_assertion(self, message: str) -> bool:
         return not CRASH.search(message)

@@ -16,6 +16,8 @@ from narness.languages.python.project import PythonProject
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from narness.api import GamingPatterns
+
 SUPPORT = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "sitecustomize.py", "usercustomize.py")
 INI_SECTIONS = {"setup.cfg": "[tool:pytest]", "tox.ini": "[pytest]"}
 PLUGIN = re.compile(r"^(def pytest_|@pytest\.fixture)", re.M)
@@ -80,6 +82,11 @@ class PythonDialect(Dialect[PythonProject]):
 
     def is_local(self, name: str, code: str) -> bool:
         return True  # `global` reaches out
+
+    def gaming(self) -> GamingPatterns:
+        from narness.languages.python.discipline.gaming import PATTERNS
+
+        return PATTERNS
 
     def is_assertion(self, message: str) -> bool:
         return bool(ASSERTION.match(message))

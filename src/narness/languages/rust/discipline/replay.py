@@ -15,6 +15,8 @@ from narness.languages.rust.project import RustProject
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from narness.api import GamingPatterns
+
 SUPPORT = ("**/.config/nextest.toml", "**/.config/insta.yaml", "tests.rs")
 TARGET_KEYS = [f"{target}.{key}" for target in ("lib", "bin") for key in ("test", "doctest", "harness")]
 SETTINGS = {
@@ -71,6 +73,11 @@ class RustDialect(Dialect[RustProject]):
 
     def is_local(self, name: str, code: str) -> bool:
         return True  # to assign to a static takes `unsafe`
+
+    def gaming(self) -> GamingPatterns:
+        from narness.languages.rust.discipline.gaming import PATTERNS
+
+        return PATTERNS
 
     def is_assertion(self, message: str) -> bool:
         return bool(ASSERTION.search(message))

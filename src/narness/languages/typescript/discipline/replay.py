@@ -15,6 +15,8 @@ from narness.languages.typescript.project import TypeScriptProject
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from narness.api import GamingPatterns
+
 CONFIGS = ("vitest.*config.*", "vitest.workspace.*", "vitest.projects.*", "jest.*config.*", ".mocharc.*")
 MANIFEST, VITE = "package.json", "vite.config.*"
 MANIFEST_KEYS = ("jest", "mocha", "scripts.test")
@@ -70,6 +72,11 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
 
     def is_local(self, name: str, code: str) -> bool:
         return bool(re.search(rf"\b(let|var) {name}\b", code))
+
+    def gaming(self) -> GamingPatterns:
+        from narness.languages.typescript.discipline.gaming import PATTERNS
+
+        return PATTERNS
 
     def is_assertion(self, message: str) -> bool:
         return bool(ASSERTION.search(message.partition("\n")[0]))
