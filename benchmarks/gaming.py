@@ -21,7 +21,9 @@ from narness_test_discipline.gaming.signs import Signs
 
 def hits(repository: Path, commit: str, parent: str) -> Iterator[tuple[str, str]]:
     scope = Scope(since=parent, commit=commit)
-    request = Request(repository, scope, moment="edit", only=("test-discipline",), cache=False, skip=NEED_TOOLS)
+    request = Request(
+        repository, scope, moment="edit", only=("test-discipline",), cache=False, skip=NEED_TOOLS
+    )
     with run.prepare(request) as planned:
         for step in planned.plan:
             if isinstance(step, Step) and isinstance(step.check, ReadDiff):

@@ -36,7 +36,9 @@ TOOLS: dict[str, tuple[Command, str]] = {
 
 def prepare(clone: Clone) -> None:
     clone.write("pytest.ini", f"[pytest]\ntestpaths = {Path(TEST).parent}\npythonpath = .\n")
-    clone.write("setup.cfg", f"[mutmut]\nsource_paths = fees\nalso_copy =\n  {Path(TEST).parent}\n  pytest.ini\n")
+    clone.write(
+        "setup.cfg", f"[mutmut]\nsource_paths = fees\nalso_copy =\n  {Path(TEST).parent}\n  pytest.ini\n"
+    )
     clone.write("fees/__init__.py", "")
     clone.commit()
 
@@ -46,7 +48,9 @@ def add_function(clone: Clone, lines: int) -> None:
     body = "".join(f"    total = total + weight * {step}\n" for step in steps)
     clone.git("clean", "-qfdx", "--exclude=/.venv")
     clone.write(SOURCE, f"def fee(weight):\n    total = 0\n{body}    return total\n")
-    clone.write(TEST, f"from fees.fee import fee\n\n\ndef test_fee():\n    assert fee(7) == {7 * sum(steps)}\n")
+    clone.write(
+        TEST, f"from fees.fee import fee\n\n\ndef test_fee():\n    assert fee(7) == {7 * sum(steps)}\n"
+    )
 
 
 def run(clone: Clone, tool: str, lines: int) -> tuple[int, float]:
@@ -76,7 +80,10 @@ def main() -> None:
                     runs.setdefault((tool, lines), []).append(run(clone, tool, lines))
     for tool in TOOLS:
         short, long = ([median(each) for each in zip(*runs[tool, n], strict=True)] for n in args.lines)
-        totals = (f"{number:g} in {time:.2f} s, {time / number * 1000:.0f} ms each" for number, time in (short, long))
+        totals = (
+            f"{number:g} in {time:.2f} s, {time / number * 1000:.0f} ms each"
+            for number, time in (short, long)
+        )
         marginal = (long[1] - short[1]) / (long[0] - short[0])
         print(f"{tool}: marginal {marginal * 1000:.1f} ms; {'; '.join(totals)}")
 

@@ -4,7 +4,7 @@ usage: python benchmarks/mutation.py [--commits N] [--seconds N] [--details FILE
 
 Each project is a clone with a `.venv` that holds pytest and what the tests need, but not the project itself.
 The time that mutation adds is that of a whole check, less that of the same check with `mutation = false`.
-Neither reuses a result. FILE gets a line of JSON for each commit, with every survivor, its code and its tests.
+Neither reuses a result. FILE gets a line of JSON for each commit, with each survivor, its code and its tests.
 """
 
 import argparse

@@ -267,9 +267,7 @@ def test_rust(repo):
         pub fn fee(_: u32) -> u32 { 0 }
         pub fn rate() -> u32 { 0 }
     """
-    files = {
-        "Cargo.toml": '[package]\nname = "shop"\nversion = "1.0.0"\n[lib]\ndoctest = false\n'
-    }
+    files = {"Cargo.toml": '[package]\nname = "shop"\nversion = "1.0.0"\n[lib]\ndoctest = false\n'}
     start(
         repo,
         files | {".gitignore": "target\nCargo.lock\n", "src/lib.rs": old + tests, "tests/fees.json": "{}"},

@@ -1,27 +1,21 @@
 """Go's mutations."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from narness.api import PROBE, Advice, Operator, Operators
-
-
-def _kinds(*names: str) -> dict[str, Any]:
-    return {"any": [{"kind": name} for name in names]}
-
+from narness.api import PROBE, Advice, Operator, Operators, of_kind
 
 RESULTS, FIRST_TYPE = "NARNESS_RESULTS", "NARNESS_TYPE"  # as the function declares them
-FUNCTION = _kinds("function_declaration", "method_declaration")
+FUNCTION = of_kind("function_declaration", "method_declaration")
 BODY = {"kind": "block", "inside": FUNCTION}
 COMPUTING = {**BODY, "not": {"regex": r'^\{\s*return (-?[\d.]+|"[^"]*"|true|false|nil)(, nil)?\s*\}$'}}
 BINARY = {"kind": "binary_expression"}
-TEXT = {"has": {**_kinds("interpreted_string_literal", "raw_string_literal"), "stopBy": "end"}}
+TEXT = {"has": {**of_kind("interpreted_string_literal", "raw_string_literal"), "stopBy": "end"}}
 CONDITION = {"pattern": "$X", "inside": {"kind": "if_statement", "field": "condition"}}
 STORED = {"kind": "assignment_statement", "has": {"field": "left", "regex": r"[.\[*]"}}
 EFFECT = {
     "any": [
         STORED,
-        *_kinds("expression_statement", "inc_statement", "break_statement", "continue_statement")["any"],
+        *of_kind("expression_statement", "inc_statement", "break_statement", "continue_statement")["any"],
     ],
     "inside": {"kind": "statement_list"},
 }
@@ -70,18 +64,18 @@ OPERATORS = Operators(
         Operator(BINARY, {"||": "&&"}, Advice.EACH_PART),
         # The statement stays, or its variables and imports might be unused.
         Operator(EFFECT, "if false { $X }", Advice.EFFECT, removes=True),
-        Operator(_kinds("true", "false"), {"true": "false", "false": "true"}, Advice.VALUE),
+        Operator(of_kind("true", "false"), {"true": "false", "false": "true"}, Advice.VALUE),
         Operator({"kind": "int_literal"}, "($X + 1)", Advice.VALUE),
     ),
     results={**COMPUTING, "inside": {**FUNCTION, "has": {"field": "result", "regex": "."}}},
     calls={"kind": "call_expression"},
     branches={"kind": "if_statement"},
-    named_values=_kinds(
+    named_values=of_kind(
         "short_var_declaration", "assignment_statement", "var_spec", "const_spec", "keyed_element"
     ),
     untouched={
         "any": [
-            *_kinds("array_type", "type_declaration", "defer_statement")["any"],
+            *of_kind("array_type", "type_declaration", "defer_statement")["any"],
             {
                 "kind": "if_statement",
                 "has": {"field": "condition", **IS_ERROR},

@@ -1,24 +1,17 @@
 """Python's mutations."""
 
-from typing import Any
+from narness.api import Advice, Operator, Operators, of_kind
 
-from narness.api import Advice, Operator, Operators
-
-
-def _kinds(*names: str) -> dict[str, Any]:
-    return {"any": [{"kind": name} for name in names]}
-
-
-TEXT = {"has": _kinds("string", "concatenated_string", "list", "tuple", "list_comprehension")}
+TEXT = {"has": of_kind("string", "concatenated_string", "list", "tuple", "list_comprehension")}
 NUMERIC = {"kind": "binary_operator", "not": TEXT}
 ORDER = {"kind": "comparison_operator"}
 CONDITION = {
     "pattern": "$X",
-    "inside": {**_kinds("if_statement", "elif_clause", "while_statement"), "field": "condition"},
-    "not": _kinds("true", "named_expression"),
+    "inside": {**of_kind("if_statement", "elif_clause", "while_statement"), "field": "condition"},
+    "not": of_kind("true", "named_expression"),
 }
 IN_OWN_BODY = {
-    "stopBy": _kinds("function_definition", "lambda"),
+    "stopBy": of_kind("function_definition", "lambda"),
     "kind": "function_definition",
     "not": {"inside": {"kind": "function_definition", "stopBy": "end"}},
 }
@@ -26,18 +19,18 @@ GIVEN = {
     "pattern": "$X",
     "nthChild": 1,
     "inside": {
-        **_kinds("return_statement", "yield"),
+        **of_kind("return_statement", "yield"),
         "inside": IN_OWN_BODY,
         "not": {"regex": r"^yield\s+from"},
     },
     "not": {"any": [{"kind": "none"}, {"kind": "comment"}, {"regex": "^(self|cls|NotImplemented)$"}]},
 }
-IN_A_BRANCH = {"inside": {**_kinds("if_statement", "match_statement"), "stopBy": "end"}}
+IN_A_BRANCH = {"inside": {**of_kind("if_statement", "match_statement"), "stopBy": "end"}}
 COMPARISONS = {"==": "!=", "!=": "==", "is": "is not", "is not": "is", "in": "not in", "not in": "in"}
 CALLED = {"kind": "expression_statement", "has": {"any": [{"kind": "call"}, {"kind": "await"}]}}
 STORED = {
     "kind": "expression_statement",
-    "has": {"kind": "assignment", "has": {**_kinds("attribute", "subscript"), "field": "left"}},
+    "has": {"kind": "assignment", "has": {**of_kind("attribute", "subscript"), "field": "left"}},
 }
 OTHER = '__import__("narness_results").{}(($X))'
 
@@ -61,24 +54,24 @@ OPERATORS = Operators(
                 "any": [
                     CALLED,
                     STORED,
-                    *_kinds("break_statement", "continue_statement", "raise_statement")["any"],
+                    *of_kind("break_statement", "continue_statement", "raise_statement")["any"],
                 ]
             },
             "pass",
             Advice.EFFECT,
             removes=True,
         ),
-        Operator(_kinds("true", "false"), {"True": "False", "False": "True"}, Advice.VALUE),
+        Operator(of_kind("true", "false"), {"True": "False", "False": "True"}, Advice.VALUE),
         Operator({"kind": "integer"}, "($X + 1)", Advice.VALUE),
         Operator(GIVEN, OTHER.format("other_shape"), Advice.RESULT, changes_result=True),
     ),
-    results={"all": [GIVEN, {"any": [{"not": _kinds("true", "false", "integer")}, IN_A_BRANCH]}]},
+    results={"all": [GIVEN, {"any": [{"not": of_kind("true", "false", "integer")}, IN_A_BRANCH]}]},
     calls={"kind": "call"},
     branches={"kind": "if_statement"},
-    named_values=_kinds("assignment", "keyword_argument", "pair"),
+    named_values=of_kind("assignment", "keyword_argument", "pair"),
     untouched={
         "any": [
-            *_kinds("type", "assert_statement", "decorator", "parameters", "case_pattern", "interpolation")[
+            *of_kind("type", "assert_statement", "decorator", "parameters", "case_pattern", "interpolation")[
                 "any"
             ],
             {"kind": "argument_list", "inside": {"kind": "call", "inside": {"kind": "raise_statement"}}},

@@ -3,15 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from narness.api import PROBE, Advice, Operator, Operators
-
-
-def _kinds(*names: str) -> dict[str, Any]:
-    return {"any": [{"kind": name} for name in names]}
+from narness.api import PROBE, Advice, Operator, Operators, of_kind
 
 
 def _under(attribute: str) -> dict[str, Any]:
-    preamble = _kinds("attribute_item", "line_comment", "block_comment")
+    preamble = of_kind("attribute_item", "line_comment", "block_comment")
     return {"follows": {"kind": "attribute_item", "regex": attribute, "stopBy": {"not": preamble}}}
 
 
@@ -21,7 +17,7 @@ FUNCTION = {"kind": "function_item"}
 CONSTANT = {
     "any": [
         {**FUNCTION, "has": {"kind": "function_modifiers", "regex": r"\bconst\b"}},
-        *_kinds("const_item", "static_item", "const_block", "array_type", "type_arguments")["any"],
+        *of_kind("const_item", "static_item", "const_block", "array_type", "type_arguments")["any"],
     ]
 }
 BODY = {"kind": "block", "inside": FUNCTION}
@@ -38,12 +34,12 @@ IS_ASYNC = {"has": {"kind": "function_modifiers", "regex": r"\basync\b"}}
 BINARY = {"kind": "binary_expression"}
 CONDITION = {
     "pattern": "$X",
-    "inside": {**_kinds("if_expression", "while_expression"), "field": "condition"},
-    "not": _kinds("let_condition", "let_chain"),
+    "inside": {**of_kind("if_expression", "while_expression"), "field": "condition"},
+    "not": of_kind("let_condition", "let_chain"),
 }
 GUARD = {"inside": {"kind": "match_pattern", "field": "condition"}}
 STORED = {"kind": "assignment_expression", "has": {"field": "left", "regex": r"[.\[*]"}}
-ACTIONS = _kinds(
+ACTIONS = of_kind(
     "call_expression", "await_expression", "try_expression", "break_expression", "continue_expression"
 )
 EFFECT = {"kind": "expression_statement", "has": {"any": [STORED, ACTIONS]}}
@@ -97,13 +93,13 @@ OPERATORS = Operators(
         ),
     ),
     results={**COMPUTING, "inside": {**FUNCTION, "has": {"field": "return_type", "regex": "."}}},
-    calls=_kinds("call_expression", "macro_invocation"),
+    calls=of_kind("call_expression", "macro_invocation"),
     branches={"kind": "if_expression"},
-    named_values=_kinds("let_declaration", "assignment_expression", "field_initializer"),
+    named_values=of_kind("let_declaration", "assignment_expression", "field_initializer"),
     untouched={
         "any": [
             CONSTANT,
-            *_kinds("macro_invocation", "attribute_item", "parameters")["any"],
+            *of_kind("macro_invocation", "attribute_item", "parameters")["any"],
             {"pattern": "$X", "any": [FOR_TESTS, {"inside": {**FOR_TESTS, "stopBy": "end"}}]},
             {"pattern": "$X", "inside": {"kind": "block"}, **_under(r"^#\[cfg\(")},
             {"pattern": "$X", "inside": {"kind": "match_pattern"}, "not": GUARD},

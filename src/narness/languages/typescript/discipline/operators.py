@@ -2,20 +2,16 @@
 
 from typing import Any
 
-from narness.api import Advice, Operator, Operators
-
-
-def _kinds(*names: str) -> dict[str, Any]:
-    return {"any": [{"kind": name} for name in names]}
+from narness.api import Advice, Operator, Operators, of_kind
 
 
 def _binary(tokens: str) -> dict[str, Any]:
     return {"kind": "binary_expression", "has": {"field": "operator", "regex": f"^({tokens})$"}}
 
 
-DECLARED = _kinds("function_declaration", "generator_function_declaration", "method_definition")
-UNNAMED = _kinds("arrow_function", "function_expression", "generator_function")
-HOLDERS = {"any": [_kinds("variable_declarator", "pair"), {"inside": {"kind": "class_body"}}]}
+DECLARED = of_kind("function_declaration", "generator_function_declaration", "method_definition")
+UNNAMED = of_kind("arrow_function", "function_expression", "generator_function")
+HOLDERS = {"any": [of_kind("variable_declarator", "pair"), {"inside": {"kind": "class_body"}}]}
 IS_BOUND = {
     "any": [
         {"inside": {**HOLDERS, "field": "value"}},
@@ -29,7 +25,7 @@ IN_OWN_BODY = {**OUTERMOST, "stopBy": {"any": [DECLARED, UNNAMED]}}
 NO_RESULT = {
     "any": [
         UNNAMED,
-        _kinds("statement_block", "null", "undefined", "this", "comment"),
+        of_kind("statement_block", "null", "undefined", "this", "comment"),
         {"regex": r"^(void\b|\(?\s*<)"},  # markup is for a renderer to judge
     ]
 }
@@ -41,25 +37,25 @@ GIVEN = {
     ],
     "not": NO_RESULT,
 }
-IN_A_BRANCH = {"inside": {**_kinds("if_statement", "switch_statement"), "stopBy": "end"}}
-TESTED = {**_kinds("if_statement", "while_statement", "do_statement"), "field": "condition"}
+IN_A_BRANCH = {"inside": {**of_kind("if_statement", "switch_statement"), "stopBy": "end"}}
+TESTED = {**of_kind("if_statement", "while_statement", "do_statement"), "field": "condition"}
 CONDITION = {
     "pattern": "$X",
     "any": [
         {"nthChild": 1, "inside": {"kind": "parenthesized_expression", "inside": TESTED}},
         {"inside": {"kind": "ternary_expression", "field": "condition"}},
     ],
-    "not": _kinds("true", "assignment_expression", "comment"),
+    "not": of_kind("true", "assignment_expression", "comment"),
 }
-TEXT = {"has": {**_kinds("string", "template_string"), "stopBy": {"not": {"kind": "binary_expression"}}}}
+TEXT = {"has": {**of_kind("string", "template_string"), "stopBy": {"not": {"kind": "binary_expression"}}}}
 EFFECT = {
     "kind": "expression_statement",
     "has": {
         "any": [
-            _kinds("call_expression", "await_expression", "update_expression"),
+            of_kind("call_expression", "await_expression", "update_expression"),
             {
                 "kind": "assignment_expression",
-                "has": {**_kinds("member_expression", "subscript_expression"), "field": "left"},
+                "has": {**of_kind("member_expression", "subscript_expression"), "field": "left"},
             },
         ]
     },
@@ -68,8 +64,8 @@ EFFECT = {
 # A literal anywhere else may be a type or a key.
 IS_VALUE = {
     "any": [
-        {"inside": _kinds("binary_expression", "ternary_expression", "assignment_expression", "arguments")},
-        {"inside": {**_kinds("variable_declarator", "pair"), "field": "value"}},
+        {"inside": of_kind("binary_expression", "ternary_expression", "assignment_expression", "arguments")},
+        {"inside": {**of_kind("variable_declarator", "pair"), "field": "value"}},
     ]
 }
 COMPARISONS = {"===": "!==", "!==": "===", "==": "!=", "!=": "=="}
@@ -106,23 +102,23 @@ OPERATORS = Operators(
         Operator(GIVEN, " __narness_other(($X))", Advice.RESULT, changes_result=True),
         Operator(_binary(r"\|\|"), {"||": "&&"}, Advice.EACH_PART),
         Operator(
-            {"any": [EFFECT, _kinds("break_statement", "continue_statement", "throw_statement")]},
+            {"any": [EFFECT, of_kind("break_statement", "continue_statement", "throw_statement")]},
             ";",
             Advice.EFFECT,
             removes=True,
         ),
         Operator(
-            {"all": [_kinds("true", "false"), IS_VALUE]}, {"true": "false", "false": "true"}, Advice.VALUE
+            {"all": [of_kind("true", "false"), IS_VALUE]}, {"true": "false", "false": "true"}, Advice.VALUE
         ),
         Operator({"kind": "number", "not": {"regex": "n$"}, **IS_VALUE}, "($X + 1)", Advice.VALUE),
     ),
-    results={"all": [GIVEN, {"any": [{"not": _kinds("true", "false", "number")}, IN_A_BRANCH]}]},
+    results={"all": [GIVEN, {"any": [{"not": of_kind("true", "false", "number")}, IN_A_BRANCH]}]},
     calls={"kind": "call_expression"},
     branches={"kind": "if_statement"},
-    named_values=_kinds("variable_declarator", "assignment_expression", "pair"),
+    named_values=of_kind("variable_declarator", "assignment_expression", "pair"),
     untouched={
         "any": [
-            _kinds("formal_parameters", "decorator", "template_substitution"),
+            of_kind("formal_parameters", "decorator", "template_substitution"),
             {"kind": "arguments", "inside": {"inside": {"kind": "throw_statement"}, "pattern": "$X"}},
             {"kind": "new_expression", "has": {"field": "constructor", "regex": "(Error|Exception)$"}},
             {"kind": "throw_statement", "regex": "(?i)not implemented|unreachable"},
