@@ -155,3 +155,36 @@ def test_unittest_is_mutated_too(repo):
         "--only", "test-discipline"
     )
     assert checked.located == [("test_shop.py", 6, "test-proves-nothing")]
+
+
+def test_a_result_that_is_a_function_or_opaque_is_judged_and_a_checked_effect_is_honest(repo):
+    source = """
+        import threading
+
+        def matcher(items): return lambda value: value in items
+        def lock(): return threading.Lock()
+        def has(table, key):
+            try:
+                table[key]
+            except KeyError:
+                return False
+            return True
+        def put(store, item): return store.setdefault(item, 1)
+        def gate(): return threading.Semaphore
+    """
+    tests = """
+        import threading
+        from shop.more import gate, has, lock, matcher, put
+        def test_matcher(): assert matcher([1])(1) is not None
+        def test_lock(): assert lock() is not None
+        def test_has(): assert has({}, 1) is not None
+        def test_put():
+            put(store := {}, "tea")
+            assert list(store) == ["tea"]
+        def test_gate(): assert gate() is threading.Semaphore
+    """
+    repo.commit(SHOP)
+    checked = repo.write({"src/shop/more.py": source, TESTS: tests}).check("--only", "test-discipline")
+    assert [(line, rule) for path, line, rule in checked.located if path == TESTS] == [
+        (line, "test-proves-nothing") for line in (3, 4, 5)
+    ]

@@ -56,12 +56,9 @@ class Engine(Generic[P]):
             except Error as error:
                 raise Skip(f"the mutants could not be tried: {error}") from None
         for function in functions:
-            if (evidence := self._unnoticed_result(function, fates)) and set(
-                function.mutants
-            ) <= fates.of.keys():
-                errors[function] = wording.proves_nothing(
-                    function, self._claimers(function), evidence, self._dialect
-                )
+            if set(function.mutants) <= fates.of.keys() and (evidence := self._evidence(function, fates)):
+                tests = self._claimers(function)
+                errors[function] = wording.proves_nothing(function, tests, evidence, self._dialect)
         survivors = [
             mutant
             for function, mutant in chosen
@@ -131,14 +128,9 @@ class Engine(Generic[P]):
         # One result that a test notices clears a function, so each starts with one.
         fates.settle([*{each: (each, mutant) for each, mutant in reversed(results)}.values(), *chosen])
         fates.settle([pair for pair in results if not self._is_proven(pair[0], fates)])
-        fates.settle(
-            [
-                (each, mutant)
-                for each in suspects
-                if self._unnoticed_result(each, fates)
-                for mutant in each.mutants
-            ]
-        )
+        unproven = [each for each in suspects if not self._is_proven(each, fates)]
+        doubtful = [each for each in unproven if self._asks_little(each) or self._evidence(each, fates)]
+        fates.settle([(each, mutant) for each in doubtful for mutant in each.mutants])
         void = [mutant for mutant, fate in fates.of.items() if fate.outcome == "void"]
         others = {(each, mutant) for each in functions for mutant in _one_per_line(each.mutants, void)} - set(
             chosen
@@ -155,13 +147,23 @@ class Engine(Generic[P]):
         naming = (test for test in self._written if function.name in test.names and not test.disabled)
         return [test for test in naming if any(defines(test, case) for case in ran)]
 
-    def _unnoticed_result(self, function: Function, fates: Fates[P]) -> Mutant | None:
+    def _evidence(self, function: Function, fates: Fates[P]) -> Mutant | None:
+        """A survivor that shows that the tests prove nothing: another result, or any if they ask little."""
         if not self._claimers(function) or self._is_proven(function, fates):
             return None
-        results = (mutant for mutant in function.mutants if mutant.operator.changes_result)
-        return next(
-            (each for each in results if fates.of.get(each, Fate("void")).outcome == "survived"), None
-        )
+        survivors = [
+            each
+            for each in function.mutants
+            if fates.of.get(each, Fate("void")).outcome == "survived" and not each.operator.only_clears
+        ]
+        results = [each for each in survivors if each.operator.changes_result]
+        return next(iter(results or (survivors if self._asks_little(function) else ())), None)
+
+    def _asks_little(self, function: Function) -> bool:
+        """Never of a function whose result cannot be changed, such as one that only returns an error."""
+        has_value = any(each.operator.changes_result for each in function.mutants)
+        checks = (each for test in self._claimers(function) for each in test.checks)
+        return has_value and all(each.strictness <= Strictness.LOOSE for each in checks)
 
     def _is_proven(self, function: Function, fates: Fates[P]) -> bool:
         """A mutant that crashes, hangs or gives no value at all has not kept the type of the result."""
@@ -173,7 +175,7 @@ class Engine(Generic[P]):
             if case and self._dialect.is_assertion(case.message):
                 checks = [each for test in self._written if defines(test, case) for each in test.checks]
                 is_loose = checks and all(each.strictness == Strictness.LOOSE for each in checks)
-                if not (is_loose and NO_VALUE.search(case.message)):
+                if mutant.operator.changes_result or not (is_loose and NO_VALUE.search(case.message)):
                     return True
         return False
 
@@ -206,5 +208,5 @@ class Engine(Generic[P]):
 
 
 def _one_per_line(mutants: Sequence[Mutant], void: Collection[Mutant]) -> Iterator[Mutant]:
-    first = {mutant.line: mutant for mutant in reversed(mutants) if mutant not in void}
+    first = {each.line: each for each in reversed(mutants) if not (each in void or each.operator.only_clears)}
     return (first[line] for line in sorted(first))

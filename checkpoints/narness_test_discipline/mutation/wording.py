@@ -57,8 +57,10 @@ def _error(function: Function, test: Test, why: str, fix: str, dialect: Dialect[
 
 def _change(mutant: Mutant) -> str:
     if mutant.operator.changes_result:
-        return f"`{mutant.function}` returns another value of the same type"
+        return f"`{mutant.function}` returns another value"
     old, new = _around_difference(mutant.original, "" if mutant.operator.removes else mutant.replacement)
+    if mutant.operator.is_inner_result:
+        return f"`{old}` gives another value"
     return f"`{old}` is removed" if mutant.operator.removes else f"`{old}` becomes `{new}`"
 
 

@@ -30,6 +30,10 @@ class Operator:
     """The node is what a function returns, and becomes another value of the same type."""
     removes: bool = False
     """The node is a statement, and `becomes` does nothing."""
+    is_inner_result: bool = False
+    """As `changes_result`, for a function within the function."""
+    only_clears: bool = False
+    """It is tried only to clear a function's tests, and never reported."""
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,8 @@ class Record:
         self._save(stored.packed())
         lines = cache(self._lines)
         imported = lines(frozenset().union(*shared.imports.values()))
-        stored_lines = lines(frozenset().union(*shared.imports.values(), *shared.stores.values()))
+        in_common = frozenset().union(*shared.imports.values(), *shared.stores.values())
+        stored_lines = lines(frozenset(use for use in in_common if "::#" not in use))  # only in functions
         return [
             replace(
                 case,

@@ -15,17 +15,22 @@ IN_OWN_BODY = {
     "kind": "function_definition",
     "not": {"inside": {"kind": "function_definition", "stopBy": "end"}},
 }
-GIVEN = {
+NO_RESULT = {"any": [of_kind("none", "comment"), {"regex": "^(self|cls|NotImplemented)$"}]}
+GIVING = {**of_kind("return_statement", "yield"), "not": {"regex": r"^yield\s+from"}}
+GIVEN = {"pattern": "$X", "nthChild": 1, "inside": {**GIVING, "inside": IN_OWN_BODY}, "not": NO_RESULT}
+# Another key for sorting often gives the same order.
+LAMBDA = {"kind": "lambda", "not": {"inside": {"kind": "keyword_argument", "regex": "^key"}}}
+GIVEN_WITHIN = {
     "pattern": "$X",
-    "nthChild": 1,
-    "inside": {
-        **of_kind("return_statement", "yield"),
-        "inside": IN_OWN_BODY,
-        "not": {"regex": r"^yield\s+from"},
-    },
-    "not": {"any": [{"kind": "none"}, {"kind": "comment"}, {"regex": "^(self|cls|NotImplemented)$"}]},
+    "any": [
+        {"nthChild": 1, "inside": {**GIVING, "not": {"inside": IN_OWN_BODY}}},
+        {"inside": {**LAMBDA, "field": "body"}},
+    ],
+    "not": NO_RESULT,
 }
-IN_A_BRANCH = {"inside": {**of_kind("if_statement", "match_statement"), "stopBy": "end"}}
+BRANCHES = of_kind("if_statement", "match_statement", "try_statement", "for_statement")
+IN_A_BRANCH = {"inside": {**BRANCHES, "stopBy": "end"}}
+CALLING = {"any": [{"kind": "call"}, {"has": {"kind": "call", "stopBy": "end"}}]}
 COMPARISONS = {"==": "!=", "!=": "==", "is": "is not", "is not": "is", "in": "not in", "not in": "in"}
 CALLED = {"kind": "expression_statement", "has": {"any": [{"kind": "call"}, {"kind": "await"}]}}
 STORED = {
@@ -64,6 +69,9 @@ OPERATORS = Operators(
         Operator(of_kind("true", "false"), {"True": "False", "False": "True"}, Advice.VALUE),
         Operator({"kind": "integer"}, "($X + 1)", Advice.VALUE),
         Operator(GIVEN, OTHER.format("other_shape"), Advice.RESULT, changes_result=True),
+        Operator(GIVEN_WITHIN, OTHER.format("other_values"), Advice.VALUE, is_inner_result=True),
+        # Tests that ignore a result may still check what the calls in it do.
+        Operator({"all": [GIVEN, CALLING]}, "None", Advice.EFFECT, only_clears=True),
     ),
     results={"all": [GIVEN, {"any": [{"not": of_kind("true", "false", "integer")}, IN_A_BRANCH]}]},
     calls={"kind": "call"},

@@ -25,13 +25,13 @@ def other_values(value: Any) -> Any:
 
 
 def other_shape(value: Any) -> Any:
-    """Containers lose their items, or gain one."""
+    """Containers lose their items, or gain one. What cannot be changed gives way to a bare object."""
     kind = type(value)
     if kind in (list, set, frozenset):
         return _noted(value, kind() if value else kind([WORD]))
     if kind is dict:
         return _noted(value, {} if value else {WORD: WORD})
-    return value
+    return value if value is None or _other(value, DEPTH) is not value else _noted(value, object())
 
 
 def _noted(value: Any, other: Any) -> Any:
