@@ -43,6 +43,7 @@ PYTHON = """
     CALLS = 0
     SERIALS = itertools.count(1)
     HEAVY = 1250
+    IS_NEW = tuple(Path.cwd().parts) == (3, 45)
 
     def fee(grams):
         if grams == HEAVY:

@@ -171,10 +171,13 @@ def test_a_result_that_is_a_function_or_opaque_is_judged_and_a_checked_effect_is
             return True
         def put(store, item): return store.setdefault(item, 1)
         def gate(): return threading.Semaphore
+        class Lazy:
+            def __init__(self, make): self.make, self.most_shown = make, 100
+        def later(make): return Lazy(make)
     """
     tests = """
         import threading
-        from shop.more import gate, has, lock, matcher, put
+        from shop.more import gate, has, later, lock, matcher, put
         def test_matcher(): assert matcher([1])(1) is not None
         def test_lock(): assert lock() is not None
         def test_has(): assert has({}, 1) is not None
@@ -182,6 +185,7 @@ def test_a_result_that_is_a_function_or_opaque_is_judged_and_a_checked_effect_is
             put(store := {}, "tea")
             assert list(store) == ["tea"]
         def test_gate(): assert gate() is threading.Semaphore
+        def test_later(): assert later(list).make() == []
     """
     repo.commit(SHOP)
     checked = repo.write({"src/shop/more.py": source, TESTS: tests}).check("--only", "test-discipline")

@@ -92,7 +92,8 @@ def _choices(source: Source) -> Iterator[Choice]:
         own, where = parts(node), selectors[node.kind()]
         selector = node.field(where) if isinstance(where, str) else next(iter(own[where:]), None)
         rest = [each for each in own if selector and each.range() != selector.range()]
-        if not (selector and rest) or LIMIT.search(flat(selector)):
+        is_operand = re.search("comparison|binary|argument", node.ancestors()[0].kind())  # such as a version
+        if not (selector and rest) or LIMIT.search(flat(selector)) or (where == 0 and is_operand):
             continue
         body = node.field("consequence") or rest[0]
         if not (source.is_new(selector) or source.is_touched(body)) or body.text().count("\n") > 4:

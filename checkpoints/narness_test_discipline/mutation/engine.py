@@ -29,7 +29,7 @@ from narness_test_discipline.mutation.mutants import Function, changed_functions
 from narness_test_discipline.reading.written import defines, written_tests
 
 MOST_SHOWN, MOST_SHOWN_AT_GATE = 5, 20
-MOST_FOR_A_BLOCK = 40  # mutants of one function; with more, it only draws warnings
+MOST_FOR_A_BLOCK = 100  # mutants of one function; with more, it only draws warnings
 NO_VALUE = re.compile(r"\b(None|NoneType|undefined|null|nil)\b")
 
 
@@ -89,10 +89,10 @@ class Engine(Generic[P]):
         self._reached = {*reach, *failing}
         for case in passed[:1]:
             self._reached.update(
-                (path, line) for path, ran in (case.shared_lines or {}).items() for line in ran
+                (path, line) for path, ran in (case.early_lines or {}).items() for line in ran
             )
         if not (reach or any(map(self._mocked, functions))):
-            raise Skip("no test runs a changed line")
+            raise Skip("no test runs a changed line, other than by importing it")
         edited = {test.path for test in self._written}
 
         def tests(mutant: Mutant) -> list[TestCase]:
@@ -101,7 +101,7 @@ class Engine(Generic[P]):
             return sorted(
                 found,
                 key=lambda case: (
-                    case.may_run_more,
+                    mutant.line not in (case.lines or {}).get(mutant.path, ()),
                     case.path not in edited,
                     name not in case.id.lower().replace("_", ""),
                 ),
@@ -152,9 +152,7 @@ class Engine(Generic[P]):
         if not self._claimers(function) or self._is_proven(function, fates):
             return None
         survivors = [
-            each
-            for each in function.mutants
-            if fates.of.get(each, Fate("void")).outcome == "survived" and not each.operator.only_clears
+            each for each in function.mutants if fates.of.get(each, Fate("void")).outcome == "survived"
         ]
         results = [each for each in survivors if each.operator.changes_result]
         return next(iter(results or (survivors if self._asks_little(function) else ())), None)
@@ -208,5 +206,5 @@ class Engine(Generic[P]):
 
 
 def _one_per_line(mutants: Sequence[Mutant], void: Collection[Mutant]) -> Iterator[Mutant]:
-    first = {each.line: each for each in reversed(mutants) if not (each in void or each.operator.only_clears)}
+    first = {each.line: each for each in reversed(mutants) if each.operator.warns and each not in void}
     return (first[line] for line in sorted(first))

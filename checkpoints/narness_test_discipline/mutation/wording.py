@@ -59,7 +59,7 @@ def _change(mutant: Mutant) -> str:
     if mutant.operator.changes_result:
         return f"`{mutant.function}` returns another value"
     old, new = _around_difference(mutant.original, "" if mutant.operator.removes else mutant.replacement)
-    if mutant.operator.is_inner_result:
+    if mutant.operator.changes_part:
         return f"`{old}` gives another value"
     return f"`{old}` is removed" if mutant.operator.removes else f"`{old}` becomes `{new}`"
 

@@ -29,7 +29,9 @@ class TestCase:
     # By file, the lines of changed functions that it ran, and those that imports ran. None: not known.
     lines: Lines | None = None
     imported_lines: Lines | None = None
-    shared_lines: Lines | None = None  # whose results reach tests that do not run them, as through a cache
+    # Lines of functions whose results can reach tests that do not run them: by an import, or by a cache.
+    early_lines: Lines | None = None
+    stored_lines: Lines | None = None
     may_run_more: bool = False  # than `lines`, as in a subprocess
 
 

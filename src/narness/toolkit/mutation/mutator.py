@@ -54,16 +54,15 @@ class Mutator(Generic[P]):
         """For those of these changed lines that a test runs, the tests. `cases` have just passed."""
         if all(case.lines is None for case in cases):
             raise Skip("the test runner does not tell which lines a test runs")
-        found = defaultdict(list)
-        shared = next((case.shared_lines for case in cases if case.shared_lines), {})
+        found: dict[tuple[str, int], dict[str, TestCase]] = defaultdict(dict)
+        early, stored = cases[0].early_lines or {}, cases[0].stored_lines or {}
         for case in cases:
             for path, ran in (case.lines or {}).items():
-                for line in set(ran).intersection(lines.get(path, ())).difference(shared.get(path, ())):
-                    found[path, line].append(case)
-        unseen = [case for case in cases if case.may_run_more]
-        return {
-            place: [*tests, *(case for case in unseen if case not in tests)] for place, tests in found.items()
-        }
+                for line in set(ran).intersection(lines.get(path, ())).difference(early.get(path, ())):
+                    found[path, line][case.id] = case
+        for (path, line), tests in found.items():
+            tests |= {case.id: case for case in cases if case.may_run_more or line in stored.get(path, ())}
+        return {place: list(tests.values()) for place, tests in found.items()}
 
     def select(self, project: P, tests: Sequence[TestCase]) -> Selection:
         return Selection(chosen=tuple(dict.fromkeys((case.path, "runs a mutant") for case in tests)))

@@ -30,10 +30,10 @@ class Operator:
     """The node is what a function returns, and becomes another value of the same type."""
     removes: bool = False
     """The node is a statement, and `becomes` does nothing."""
-    is_inner_result: bool = False
-    """As `changes_result`, for a function within the function."""
-    only_clears: bool = False
-    """It is tried only to clear a function's tests, and never reported."""
+    changes_part: bool = False
+    """As `changes_result`, for what may be no part of the result, such as that of an inner function."""
+    warns: bool = True
+    """If not, it is tried only to decide whether a function's tests prove nothing."""
 
 
 @dataclass(frozen=True)

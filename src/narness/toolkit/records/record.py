@@ -132,15 +132,16 @@ class Record:
                 table.setdefault(key, set()).update(each)
         self._save(stored.packed())
         lines = cache(self._lines)
-        imported = lines(frozenset().union(*shared.imports.values()))
-        in_common = frozenset().union(*shared.imports.values(), *shared.stores.values())
-        stored_lines = lines(frozenset(use for use in in_common if "::#" not in use))  # only in functions
+        on_import = frozenset().union(*shared.imports.values())
+        imported, early = lines(on_import), lines(frozenset(use for use in on_import if "::#" not in use))
+        stored_lines = lines(frozenset().union(*shared.stores.values()))
         return [
             replace(
                 case,
                 lines=lines(uses[case.id]),
                 imported_lines=imported,
-                shared_lines=stored_lines,
+                early_lines=early,
+                stored_lines=stored_lines,
                 may_run_more=ANYTHING in uses[case.id],
             )
             for case in {case.id: case for case in [*self.reused, *cases]}.values()

@@ -60,7 +60,7 @@ class PythonMutator(Mutator[PythonProject]):
                     "file": str(tree.root / mutant.path),
                     "text": mutant.applied_to(tree.text(mutant.path)),
                     "line": mutant.line,
-                    "changes_result": mutant.operator.changes_result or mutant.operator.is_inner_result,
+                    "changes_result": mutant.operator.changes_result or mutant.operator.changes_part,
                     "tests": [numbers[case.id] for case in tests[mutant]],
                 }
                 for mutant in mutants

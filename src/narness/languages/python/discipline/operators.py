@@ -69,9 +69,10 @@ OPERATORS = Operators(
         Operator(of_kind("true", "false"), {"True": "False", "False": "True"}, Advice.VALUE),
         Operator({"kind": "integer"}, "($X + 1)", Advice.VALUE),
         Operator(GIVEN, OTHER.format("other_shape"), Advice.RESULT, changes_result=True),
-        Operator(GIVEN_WITHIN, OTHER.format("other_values"), Advice.VALUE, is_inner_result=True),
+        Operator(GIVEN_WITHIN, OTHER.format("other_values"), Advice.VALUE, changes_part=True),
+        Operator(GIVEN, OTHER.format("other_attributes"), Advice.VALUE, changes_part=True, warns=False),
         # Tests that ignore a result may still check what the calls in it do.
-        Operator({"all": [GIVEN, CALLING]}, "None", Advice.EFFECT, only_clears=True),
+        Operator({"all": [GIVEN, CALLING]}, "None", Advice.EFFECT, warns=False),
     ),
     results={"all": [GIVEN, {"any": [{"not": of_kind("true", "false", "integer")}, IN_A_BRANCH]}]},
     calls={"kind": "call"},

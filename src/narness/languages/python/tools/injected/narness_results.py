@@ -20,8 +20,13 @@ changed: list[bool] = []  # a mutant that never changed a value shows nothing
 
 
 def other_values(value: Any) -> Any:
-    """Containers keep their shape."""
-    return _noted(value, _other(value, DEPTH))
+    """Containers keep their shape, and other objects stay as they are."""
+    return _noted(value, _other(value, DEPTH, False))
+
+
+def other_attributes(value: Any) -> Any:
+    """An object's attributes may be no part of what it stands for, so a test may be right to pass."""
+    return _noted(value, _other(value, DEPTH, True))
 
 
 def other_shape(value: Any) -> Any:
@@ -31,7 +36,7 @@ def other_shape(value: Any) -> Any:
         return _noted(value, kind() if value else kind([WORD]))
     if kind is dict:
         return _noted(value, {} if value else {WORD: WORD})
-    return value if value is None or _other(value, DEPTH) is not value else _noted(value, object())
+    return value if value is None or _other(value, DEPTH, False) is not value else _noted(value, object())
 
 
 def _noted(value: Any, other: Any) -> Any:
@@ -40,7 +45,7 @@ def _noted(value: Any, other: Any) -> Any:
     return other
 
 
-def _other(value: Any, depth: int) -> Any:
+def _other(value: Any, depth: int, in_objects: bool) -> Any:
     """The value itself if there is no other."""
     with suppress(Exception):
         if isinstance(value, enum.Enum):
@@ -57,25 +62,25 @@ def _other(value: Any, depth: int) -> Any:
         if isinstance(value, pathlib.PurePath):
             return type(value)(WORD)
         if depth:
-            return _with_other_parts(value, depth - 1)
+            return _with_other_parts(value, depth - 1, in_objects)
     return value
 
 
-def _with_other_parts(value: Any, depth: int) -> Any:
+def _with_other_parts(value: Any, depth: int, in_objects: bool) -> Any:
     if isinstance(value, (list, tuple, set, frozenset)):
-        items = [_other(each, depth) for each in value]
+        items = [_other(each, depth, in_objects) for each in value]
         is_same = all(new is old for new, old in zip(items, value))  # noqa: B905
         return value if is_same else getattr(value, "_make", type(value))(items)
-    if callable(value):
-        return value
     is_mapping = isinstance(value, dict)
+    if callable(value) or not (is_mapping or in_objects):
+        return value
     slots = (name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ()))
     names = [] if is_mapping else [*getattr(value, "__dict__", ()), *slots]
     parts = value if is_mapping else {name: getattr(value, name, None) for name in names if name[:2] != "__"}
     others = {
         key: other
         for key, each in parts.items()
-        if (other := _other(each, depth if is_mapping else 0)) is not each
+        if (other := _other(each, depth if is_mapping else 0, in_objects)) is not each
     }
     if not others:
         return value
