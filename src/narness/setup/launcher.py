@@ -34,8 +34,3 @@ def search(source: Source | None) -> str:
 
 def script(source: Source | None, root: str = "${0%/*}/..") -> str:
     return f"#!/bin/sh\nroot={root}\n{search(source)}"
-
-
-def hook_command(launcher: str, host: str) -> str:
-    """Exit code 2 is narness's answer. Any other failure, such as a missing launcher, must block nothing."""
-    return f"{launcher} hook --host {host} || exit $(($?==2?2:1))"

@@ -50,7 +50,7 @@ class Plan:
 def install(
     root: Path, repository: Repository | None, agents: Sequence[str] | None, *, git: bool, ci: bool
 ) -> Plan:
-    found, origin = survey.take(root), source.find()
+    found, origin = survey.take(root), source.find(root)
     registered = list(survey.registered_agents(root))
     if agents is None:
         agents = [] if (root / launcher.PATH).exists() and registered else survey.likely_agents(root)

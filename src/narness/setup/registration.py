@@ -79,7 +79,7 @@ def needed_kinds(settings: Config, root: Path | None) -> set[Kind]:
 def entries(host: Host, settings: Config, root: Path | None, script: str | None = None) -> dict[str, Entry]:
     """By the host's name for each event that the enabled features need: the item for that event's list."""
     dialect, kinds = DIALECTS[host.name], needed_kinds(settings, root)
-    command = launcher.hook_command(script or dialect.root + launcher.PATH, host.name)
+    command = hook_command(script or dialect.root + launcher.PATH, host.name)
     by_event: dict[str, list[Kind]] = {}
     for kind, hook in host.hooks.items():
         if kind in kinds:
@@ -96,6 +96,11 @@ def entries(host: Host, settings: Config, root: Path | None, script: str | None 
             limit = {"loop_limit": settings.agents.stop_blocks + 1} if "stop" in served else {}
             found[event] = {**call, **matcher, **limit}
     return found
+
+
+def hook_command(script: str, host: str) -> str:
+    """Exit code 2 is narness's answer. Any other failure, such as a missing launcher, must block nothing."""
+    return f"{script} hook --host {host} || exit $(($?==2?2:1))"
 
 
 def is_ours(call: object) -> bool:

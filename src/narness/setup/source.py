@@ -3,6 +3,7 @@
 import json
 import re
 from importlib import metadata
+from pathlib import Path
 from typing import NamedTuple
 
 # No credentials, port or address, and no name that only a private network resolves.
@@ -18,7 +19,7 @@ class Source(NamedTuple):
         return f"git+{self.url}@{self.commit}"
 
 
-def find() -> Source | None:
+def find(root: Path) -> Source | None:
     """From the record that the installer left (PEP 610)."""
     origin = json.loads(metadata.distribution("narness").read_text("direct_url.json") or "{}")
     version = origin.get("vcs_info", {})
