@@ -15,7 +15,6 @@ import tomli_w
 
 HERE = Path(__file__).parent
 PROMPT = "Carry out the scripted task."
-CLOSED_PORT = "http://127.0.0.1:9"
 
 
 @cache
@@ -39,6 +38,7 @@ class Played:
     code: int
     output: str  # what the client printed for the person
     requests: dict
+    strays: list  # the addresses beyond loopback that it asked for
 
     def heard(self, prompt=PROMPT):
         """For each request, the text that no earlier one had: the opening, then the answer to each turn."""
@@ -63,7 +63,7 @@ class Client:
         temporary.mkdir(exist_ok=True)
         proxies = ("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
         self.env = {
-            **dict.fromkeys(proxies, CLOSED_PORT),
+            **dict.fromkeys(proxies, "{url}"),  # which notes the address and refuses
             **dict.fromkeys(("no_proxy", "NO_PROXY"), "127.0.0.1"),
             "HOME": str(self.home),
             "TMPDIR": str(temporary),
@@ -95,10 +95,11 @@ class Client:
         (self.home.parent / "played.json").write_text(done.stdout)  # to read after a failure
         played = Played(**json.loads(done.stdout))
         assert played.code == 0, played.output
+        assert played.strays == []
         return played
 
     def write_home(self, name, text):
-        (self.home / name).parent.mkdir(exist_ok=True)
+        (self.home / name).parent.mkdir(parents=True, exist_ok=True)
         (self.home / name).write_text(text)
 
 
@@ -133,7 +134,7 @@ class Codex(Client):
     variables: ClassVar = {"SCRIPTED_KEY": "dummy"}
 
     def prepare(self):
-        provider = {"name": "scripted", "base_url": CLOSED_PORT, "wire_api": "responses"}
+        provider = {"name": "scripted", "wire_api": "responses"}
         settings = {
             "model": "gpt-5.5",
             "model_provider": "scripted",
@@ -179,3 +180,63 @@ class Gemini(Client):
 
     def shell(self, command):
         return "run_shell_command", {"command": command}
+
+
+class Copilot(Client):
+    name = "copilot"
+    program = ("copilot",)
+    arguments = ("--trust-folder", "--allow-all-tools", "--disable-builtin-mcps", "--no-color", "-p")
+    variables: ClassVar = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": "{url}",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_MODEL": "claude-sonnet-4.5",
+    }
+
+    def create(self, path, text):
+        return "create", {"path": str(self.repo.root / path), "file_text": text}
+
+    def replace(self, path, old, new):
+        return "edit", {"path": str(self.repo.root / path), "old_str": old, "new_str": new}
+
+    def shell(self, command):
+        return "bash", {"command": command, "description": "Run it"}
+
+
+class OpenCode(Client):
+    name = "opencode"
+    program = ("opencode", "run")
+    arguments = ("--title", "Scripted")
+    variables: ClassVar = {
+        "OPENCODE_CONFIG_CONTENT": json.dumps(
+            {
+                "model": "anthropic/claude-sonnet-4-5",
+                "enabled_providers": ["anthropic"],
+                "provider": {"anthropic": {"options": {"baseURL": "{url}/v1", "apiKey": "dummy"}}},
+                "share": "disabled",
+                **dict.fromkeys(("autoupdate", "snapshot", "lsp", "formatter"), False),
+            }
+        ),
+        **{
+            f"OPENCODE_DISABLE_{name}": "1"
+            for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "FFF")
+        },
+    }
+
+    def prepare(self):
+        # It downloads its plugins' types into each folder of settings whose lock file does not list them.
+        lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        for folder in (self.home / ".config/opencode", self.repo.root / ".opencode"):
+            (folder / "node_modules").mkdir(parents=True, exist_ok=True)
+            (folder / "package-lock.json").write_text(json.dumps(lock))
+
+    def create(self, path, text):
+        return "write", {"filePath": str(self.repo.root / path), "content": text}
+
+    def replace(self, path, old, new):
+        return "edit", {"filePath": str(self.repo.root / path), "oldString": old, "newString": new}
+
+    def shell(self, command):
+        return "bash", {"command": command, "description": "Run it"}

@@ -63,7 +63,18 @@ ROUTES = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateCo
 
 
 class Model(BaseHTTPRequestHandler):
+    def do_CONNECT(self):
+        """It is the client's proxy too, so a request for any other address ends here."""
+        if not self.path.startswith("/"):
+            self.server.strays.append(self.path)
+        self.send_error(404)
+
+    do_GET = do_CONNECT
+
     def do_POST(self):
+        if not self.path.startswith("/"):
+            self.do_CONNECT()
+            return
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
         api = next((api for end, api in ROUTES.items() if self.path.partition("?")[0].endswith(end)), None)
         # An agent's requests hold its subagent's prompt too, so the first script that fits is the one.
@@ -85,6 +96,7 @@ def play(scripts, command, env):
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         server.scripts = {prompt: iter(turns) for prompt, turns in scripts.items()}
         server.requests = {prompt: [] for prompt in scripts}
+        server.strays = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         done = subprocess.run(
@@ -96,7 +108,12 @@ def play(scripts, command, env):
             text=True,
             timeout=CLIENT_SECONDS,
         )
-    return {"code": done.returncode, "output": done.stdout, "requests": server.requests}
+    return {
+        "code": done.returncode,
+        "output": done.stdout,
+        "requests": server.requests,
+        "strays": server.strays,
+    }
 
 
 if __name__ == "__main__":
