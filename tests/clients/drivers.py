@@ -221,7 +221,7 @@ class OpenCode(Client):
         ),
         **{
             f"OPENCODE_DISABLE_{name}": "1"
-            for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "FFF")
+            for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
         },
     }
 
