@@ -13,6 +13,7 @@ FAMILIES = {
     "Codex": r"\.codex/hooks\.json",
     "Gemini CLI": r"\.gemini/settings\.json",
     "Cursor": r"\.cursor/hooks\.json",
+    "GitHub Copilot": r"\.github/hooks/[^/]+\.json",
     "git's hooks": (
         r"\.pre-commit-config\.ya?ml|(\.|\.config/)?lefthook(-local)?\.(ya?ml|toml|jsonc?)"
         r"|\.?simple-git-hooks\.json|\.(husky|githooks)/[\w-]+"
@@ -23,13 +24,16 @@ FAMILIES = {
 EVENTS = {
     "after an edit": ("PostToolUse", "AfterTool", "postToolUse"),
     "before a command": ("PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution"),
-    "before the agent stops": ("Stop", "AfterAgent", "stop"),
+    "before the agent stops": ("Stop", "AfterAgent", "stop", "agentStop"),
 }
-CALLING_KEYS = ("command", "args", "run", "script", "uses", "id", "entry", "pre-commit", "pre-push")
+CALLING_KEYS = ("command", "bash", "args", "run", "script", "uses", "id", "entry", "pre-commit", "pre-push")
 CALL = re.compile(r"^[^#\n]*\bnarness(?:[ -]\w|@|\"|$).*", re.MULTILINE)
 NO_CALL = re.compile(
     r"\b(echo|install)\b[^;&]*narness[^;&]*$|narness.*(\|\| *(true|:|exit 0)|; *(true|exit 0)|--plan)"
+    r"|--host copilot *[1&]?>"
 )
+# Copilot is answered on stdout alone, so what follows a failure muffles nothing.
+COPILOTS_FALLBACK = re.compile(r"(?<=--host copilot) *\|\|.*")
 NARROWED = re.compile(r"--(only|skip)\b|narness-(?!full|hook)")
 ABSENT, PARTIAL, WHOLE = range(3)
 
@@ -124,5 +128,5 @@ def is_muffled(node: Mapping[Any, Any]) -> bool:
 
 
 def _of_command(text: str) -> int:
-    calls = [line for line in CALL.findall(text) if not NO_CALL.search(line)]
+    calls = [line for line in CALL.findall(COPILOTS_FALLBACK.sub("", text)) if not NO_CALL.search(line)]
     return max((PARTIAL if NARROWED.search(line) else WHOLE for line in calls), default=ABSENT)

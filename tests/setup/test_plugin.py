@@ -16,11 +16,8 @@ PLUGIN = CHECKOUT / "plugins/narness"
 
 def test_the_plugin_is_what_init_writes():
     defaults = config.load(lambda path: None, registry())
-    wanted = registration.entries(
-        hosts.named("claude"), defaults, None, '"${CLAUDE_PLUGIN_ROOT}"/scripts/narness'
-    )
     hooks = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
-    assert hooks == {event: [entry] for event, entry in wanted.items()}
+    assert hooks == registration.of_plugin(hosts.named("claude"), defaults)
     assert (PLUGIN / "scripts/narness").read_text() == launcher.script(None, "${CLAUDE_PROJECT_DIR:-.}")
     assert os.access(PLUGIN / "scripts/narness", os.X_OK)
     assert json.loads((PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == __version__

@@ -3,16 +3,18 @@
 import time
 from pathlib import Path
 
-from narness.agents import session_base
+from narness.agents import pauses, session_base
 from narness.agents.events import Answer, Event
 from narness.agents.record import Record
 from narness.agents.session import Session, SessionBase
 from narness.system.files import digest, stamp
 from narness.system.git import Repository
 
+STILL_RED = "narness: the gate is still red. `narness check --moment commit` shows why."
+
 
 def answer(event: Event) -> Answer:
-    session = Session(event.session)
+    session, is_pause = Session(event.session), pauses.is_pause(event)
     with session.state() as state:
         visited = dict.fromkeys(map(Path, [event.folder, *session.commands()]))
         for repository in filter(
@@ -32,7 +34,9 @@ def answer(event: Event) -> Answer:
                 each.settled_at = time.time()
         return Answer()
     if repr(unsettled) == state.abandoned:
-        return Answer(notice="narness: the gate is still red. `narness check --moment commit` shows why.")
+        return Answer(notice=STILL_RED)
+    if is_pause:
+        return Answer(notice=pauses.NOTICE)
     from narness.agents import stop_gate
 
     return stop_gate.judge(session, {root: state.bases[root] for root in unsettled}, unsettled, event)

@@ -8,7 +8,7 @@ from narness.agents.events import Answer, Event, Kind
 HANDLERS: dict[Kind, tuple[str, ...]] = {
     "start": ("session_start", "background_tests", "syncing", "team_rules", "trimming", "terse_mode"),
     "subagent": ("team_rules", "trimming", "terse_mode"),
-    "prompt": ("syncing", "listening", "team_rules", "terse_mode"),
+    "prompt": ("pauses", "syncing", "listening", "team_rules", "terse_mode"),
     "read": ("team_rules", "trimming"),
     "edit": ("after_edit", "hook_switches", "team_rules"),
     "command": ("before_command", "activity", "syncing"),

@@ -1,4 +1,4 @@
-"""One event, delivered twice: by the settings and a plugin, or by Cursor's hooks and Claude Code's."""
+"""One event, delivered twice: by the settings and a plugin, or by a host's own hooks and Claude Code's."""
 
 import json
 import time

@@ -14,6 +14,13 @@ class Result(NamedTuple):
     whole_in: str | None = None  # a file, where the host has cut the response short
 
 
+class Task(NamedTuple):
+    """Something that runs in the background, and wakes the agent when it ends."""
+
+    id: str
+    is_command: bool  # unlike a subagent, it may never end
+
+
 class Event(NamedTuple):
     kind: Kind
     folder: str  # where the agent is
@@ -27,6 +34,7 @@ class Event(NamedTuple):
     resumed: bool = False  # a start at which the agent still has all that it was told
     final: bool = False  # a stop that the host cannot hold back
     first_try: bool = False  # a stop that no hook has held back yet in this turn
+    running: tuple[Task, ...] = ()  # at a stop
 
 
 class Answer(NamedTuple):

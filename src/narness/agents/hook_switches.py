@@ -8,6 +8,7 @@ from narness.agents.events import Answer, Event
 # By the end of a file's path: the setting, as JSON has it.
 SWITCHES = {
     r"/\.claude/settings(\.local)?\.json": r'"disableAllHooks"\s*:\s*true|"narness@[^"]*"\s*:\s*false',
+    r"/(\.github/copilot|\.copilot)/settings(\.local)?\.json": r'"disableAllHooks"\s*:\s*true',
     r"/\.gemini/settings\.json": r'"hooksConfig"\s*:\s*\{[^{}]*"enabled"\s*:\s*false',
 }
 

@@ -30,12 +30,12 @@ def _answer_hook(argv: list[str], request: "Request | None" = None) -> int | Non
     sent = payload.if_sent()
     if not (sent and isinstance(sent.get("tool_input"), dict)):
         return None
-    host = hosts.named("claude")
-    event = host.read({"tool_name": "Edit", "hook_event_name": "PostToolUse", **sent, "session_id": ""})
+    host = hosts.sender("claude", sent)
+    event = host.read({"tool_name": "Edit", "hook_event_name": "PostToolUse", **sent})
     if not event or event.kind != "edit":
         return 0
     if (code := forward(event, ["check", *argv])) is not None:
         return code
     from narness.agents import after_edit
 
-    return send(host.reply(event, after_edit.answer(event, request)))
+    return send(host.reply(event, after_edit.answer(event._replace(session=""), request)))

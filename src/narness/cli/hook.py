@@ -12,9 +12,13 @@ from narness.system.errors import Error
 
 def main(argv: list[str]) -> int:
     name, sent, host = _received(argv)
-    if not (event := host.read(sent)):
+    try:
+        event = host.read(sent)
+    except Error as error:
+        return send(host.failure(f"narness: {error}\n"))
+    if not event:
         return 0
-    if event.kind not in ("start", "edit", "stop"):  # cheaper to answer twice than to remember
+    if event.kind not in host.answered_once:
         return send(host.reply(event, dispatch.answer(event)))
     if event.kind == "edit" and (code := forward(event, ["hook", *argv])) is not None:
         return code
@@ -41,7 +45,7 @@ def is_edit_in(root: str, argv: list[str]) -> bool:
 def _received(argv: list[str]) -> tuple[str, Payload, Host]:
     name = argv[1] if len(argv) == 2 and argv[0] == "--host" and argv[1] in hosts.NAMES else _parse(argv)
     sent = payload.expected()
-    return name, sent, hosts.named("cursor" if "cursor_version" in sent else name)
+    return name, sent, hosts.sender(name, sent)
 
 
 def forward(edit: Event, argv: list[str]) -> int | None:

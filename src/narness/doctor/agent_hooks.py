@@ -7,7 +7,7 @@ from typing import Literal
 
 from narness.agents import hosts
 from narness.agents.hosts.base import Host
-from narness.doctor import claude, codex, entries, gemini, settings
+from narness.doctor import claude, codex, copilot, entries, gemini, settings
 from narness.doctor.diagnosis import Diagnosis
 from narness.doctor.entries import Entry, Flaw
 from narness.model.config import Config
@@ -16,7 +16,7 @@ from narness.setup.receipt import Receipt
 from narness.system.errors import Error
 
 # Each has `layers`, its further settings files, and `obstacles`, what in them turns hooks off.
-QUIRKS = {"claude": claude, "codex": codex, "gemini": gemini}
+QUIRKS = {"claude": claude, "codex": codex, "copilot": copilot, "gemini": gemini}
 
 
 def examine(root: Path, config: Config | None) -> Iterator[Diagnosis]:
@@ -52,7 +52,7 @@ def _host(host: Host, root: Path, config: Config | None) -> list[Diagnosis]:
         return found
     if config and not has_plugin:
         found += _gaps(host, ours, config, root)
-    if quirks and (host.name == "claude" or _is_used_here(host)):
+    if quirks and (host.name in ("claude", "copilot") or _is_used_here(host)):
         try:
             found += quirks.obstacles(root, loaded, ours)
         except Error as error:
@@ -120,5 +120,5 @@ def _gaps(host: Host, ours: Sequence[Entry], config: Config, root: Path) -> Iter
 
 
 def _acts_like(entry: Entry, model: Entry) -> bool:
-    keys = ("command", "args", "async", "if", "loop_limit")
+    keys = ("command", "bash", "args", "async", "if", "loop_limit")
     return all(entry.handler.get(key) == model.handler.get(key) for key in keys)

@@ -7,6 +7,7 @@ from typing import Any
 
 from narness.agents.hosts.base import Host
 from narness.doctor.settings import items
+from narness.setup.registration import DIALECTS
 
 CALLS_NARNESS = re.compile(r"^[^#\n]*\bnarness[\"']? +(hook|check|pre-push)\b", re.MULTILINE)
 
@@ -20,7 +21,7 @@ class Entry:
 
     @property
     def command(self) -> str:
-        return " ".join(map(str, [self.handler.get("command", ""), *items(self.handler, "args")]))
+        return " ".join(map(str, [_code(self.handler) or "", *items(self.handler, "args")]))
 
     @property
     def calls_narness(self) -> bool:
@@ -30,7 +31,7 @@ class Entry:
         if self.matcher in (None, "", "*"):
             return True
         names = [tool, "Edit", "Write"] if tool == "apply_patch" else [tool]  # Codex's aliases
-        if host.name in ("claude", "codex") and re.fullmatch(r"[\w|]+", self.matcher):
+        if host.name in ("claude", "codex", "copilot") and re.fullmatch(r"[\w|]+", self.matcher):
             return not set(names).isdisjoint(self.matcher.split("|"))
         try:
             return any(re.search(self.matcher, name) for name in names)
@@ -54,11 +55,11 @@ def parse(host: Host, settings: dict[str, Any]) -> Iterator[Entry | Flaw]:
             yield Flaw(event, f"`hooks.{event}` is not a list")
             continue
         for index, group in enumerate(groups):
-            yield from _group(event, index, _nested(group) if host.name == "cursor" else group)
+            yield from _group(event, index, _nested(group) if DIALECTS[host.name].flat else group)
 
 
 def _nested(entry: Any) -> Any:
-    """Cursor's lists are flat: an entry is its own group."""
+    """In a flat list, an entry is its own group."""
     if not isinstance(entry, dict):
         return entry
     return {"matcher": entry.get("matcher"), "hooks": [{"type": "command", **entry}]}
@@ -78,10 +79,15 @@ def _group(event: str, index: int, group: Any) -> Iterator[Entry | Flaw]:
                 yield Entry(event, (index, place), matcher, handler)
 
 
+def _code(handler: dict[str, Any]) -> Any:
+    """All keys but `command` are Copilot's."""
+    return next((handler[key] for key in ("bash", "command", "exec", "powershell") if key in handler), None)
+
+
 def _fault(handler: Any) -> str | None:
     if not (isinstance(handler, dict) and isinstance(handler.get("type"), str)):
         return "with no `type`"
-    if handler["type"] == "command" and not isinstance(handler.get("command"), str):
+    if handler["type"] == "command" and not isinstance(_code(handler), str):
         return "with no `command` string"
     if type(handler.get("timeout", 1)) not in (int, float):
         return "whose `timeout` is not a number"

@@ -10,9 +10,11 @@ from narness.system.errors import Error
 
 Layers = dict[Path, dict[str, Any]]  # settings by file; each overrides those before it
 
+MOVED_BY = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "copilot": "COPILOT_HOME"}
+
 
 def user_folder(host: str) -> Path:
-    moved = os.environ.get({"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}.get(host, ""))
+    moved = os.environ.get(MOVED_BY.get(host, ""))
     home = os.environ.get("GEMINI_CLI_HOME") if host == "gemini" else None
     return Path(moved) if moved else Path(home or Path.home(), f".{host}")
 
@@ -24,7 +26,10 @@ def read(file: Path) -> dict[str, Any]:
     data = files.read_bytes(file)
     if file.suffix == ".toml":
         return files.parse_toml(data, file.name)
-    text, comments = files.decode(data), "gemini" in file.parent.name.lower()
+    text, comments = (
+        files.decode(data),
+        any(each in file.parent.name.lower() for each in ("gemini", "copilot")),
+    )
     try:
         found = json_text.parse(text if text.strip() else "{}", comments=comments)
     except (ValueError, RecursionError) as error:

@@ -11,7 +11,8 @@ OF_THE_SHELL = ("_", "PWD", "OLDPWD", "SHLVL")
 # What an agent's host, git, a hook runner or a terminal sets for itself. These differ between a stop and the
 # commit after it.
 OF_THE_CALLER = re.compile(
-    r"CLAUDE|CODEX_|GEMINI_|CURSOR_|HERMES_|AI_AGENT$|GIT_|GITHEAD_|PRE_COMMIT|PREK_|HUSKY|LEFTHOOK|NARNESS_"
+    r"CLAUDE|CODEX_|GEMINI_|CURSOR_|HERMES_|COPILOT_|OPENCODE|AGENT$|AI_AGENT$"
+    r"|GIT_|GITHEAD_|PRE_COMMIT|PREK_|HUSKY|LEFTHOOK|NARNESS_"
     r"|SSH_|TERM_|TMUX|ITERM_|VSCODE_|WINDOWID$|COREPACK_ENABLE_AUTO_PIN$|NoDefaultCurrentDirectoryInExePath$"
 )
 

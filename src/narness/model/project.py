@@ -34,6 +34,7 @@ HOOK_SETTINGS = (
     "/.cursor/",
     "/.gemini/",
     "/.github/",
+    "/.opencode/",
     "/.pre-commit-config.yaml",
 )
 PROSE = (

@@ -86,4 +86,4 @@ def _without_stale(host: Host, text: str, wanted: Mapping[str, Entry]) -> str:
 
 def _essence(call: Entry) -> tuple[object, ...]:
     """The rest, such as a timeout, is the person's to tune."""
-    return tuple(call.get(key) for key in ("command", "matcher", "loop_limit"))
+    return tuple(call.get(key) for key in ("command", "bash", "matcher", "loop_limit"))

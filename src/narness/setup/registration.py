@@ -1,10 +1,13 @@
 """The entries that make an agent's host call narness."""
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from narness.agents.events import Kind
 from narness.agents.hosts.base import Host
+from narness.agents.hosts.copilot import IN_THE_CLI
 from narness.gate import config
 from narness.gate.registry import registry
 from narness.model.config import Config
@@ -17,6 +20,13 @@ QUICK_SECONDS = 30
 
 Entry = dict[str, Any]
 
+WORK_TREE = "./$(git rev-parse --show-cdup 2>/dev/null)"
+# Exit code 2 is narness's answer. Any other failure, such as a missing launcher, must block nothing.
+ON_FAILURE = "exit $(($?==2?2:1))"
+# Copilot's CLI shows a person a line of progress, and VS Code a system message.
+MISSING = f"narness is missing or broken, so nothing was checked. Run {launcher.PATH} to see why."
+TELL_COPILOT = f"echo '{json.dumps({'type': 'progress', 'message': MISSING, 'systemMessage': MISSING})}'"
+
 
 class Dialect(NamedTuple):
     root: str  # shell code for the project's folder, with a final slash
@@ -26,17 +36,25 @@ class Dialect(NamedTuple):
     flat: bool = False  # no groups of hooks under a matcher
     comments: bool = False
     advice: str = ""
+    key: str = "command"  # under which a hook has its shell code
+    on_failure: str = ON_FAILURE  # shell code
+    on_failure_at: Mapping[Kind, str] = {}  # where an event needs other code
 
 
 DIALECTS = {
     "claude": Dialect(
-        '"$CLAUDE_PROJECT_DIR"/',
+        f'"${{CLAUDE_PROJECT_DIR:-{WORK_TREE}}}"/',  # not every host that reads these settings sets it
         (".claude", "CLAUDE.md"),
         "claude",
         advice="Claude Code reads these hooks only when it is started in the project's top folder.",
+        # Copilot's CLI runs these hooks too. It hides exit code 1 from the person, and denies a call on it.
+        on_failure_at={
+            "start": f'{{ [ -n "${IN_THE_CLI}" ] && {TELL_COPILOT}; }}',
+            "command": f"exit $(($?==2?2:${{{IN_THE_CLI}:+0*}}1))",
+        },
     ),
     "codex": Dialect(
-        "./$(git rev-parse --show-cdup 2>/dev/null)",
+        WORK_TREE,
         (".codex",),
         "codex",
         advice="Codex skips new or changed hooks, in silence, until you approve them: start it here, "
@@ -52,6 +70,17 @@ DIALECTS = {
         advice="Gemini CLI runs these hooks only in a folder that you have trusted.",
     ),
     "cursor": Dialect('"${CURSOR_PROJECT_DIR:-.}"/', (".cursor", ".cursorrules"), "cursor", flat=True),
+    # As `command`, the code would also go to PowerShell on Windows, fail there, and deny every call.
+    "copilot": Dialect(
+        f'"${{{IN_THE_CLI}:-{WORK_TREE}}}"/',
+        (".github/copilot-instructions.md", ".github/copilot", ".github/hooks", ".github/instructions"),
+        "copilot",
+        flat=True,
+        key="bash",
+        on_failure=TELL_COPILOT,
+        advice="Copilot's CLI runs these hooks only in a folder that you have trusted. For its cloud agent, "
+        "install narness in .github/workflows/copilot-setup-steps.yml.",
+    ),
 }
 
 
@@ -79,7 +108,7 @@ def needed_kinds(settings: Config, root: Path | None) -> set[Kind]:
 def entries(host: Host, settings: Config, root: Path | None, script: str | None = None) -> dict[str, Entry]:
     """By the host's name for each event that the enabled features need: the item for that event's list."""
     dialect, kinds = DIALECTS[host.name], needed_kinds(settings, root)
-    command = hook_command(script or dialect.root + launcher.PATH, host.name)
+    command = f"{script or dialect.root + launcher.PATH} hook --host {host.name}"
     by_event: dict[str, list[Kind]] = {}
     for kind, hook in host.hooks.items():
         if kind in kinds:
@@ -89,20 +118,29 @@ def entries(host: Host, settings: Config, root: Path | None, script: str | None 
         tools = [tool for kind in served for tool in host.hooks[kind].tools]
         matcher: Entry = {"matcher": "|".join(tools)} if tools else {}
         seconds = max(SECONDS.get(kind, QUICK_SECONDS) for kind in served)
-        call: Entry = {"command": command, "timeout": seconds * dialect.ticks}
+        on_failure = dialect.on_failure_at.get(served[0], dialect.on_failure)
+        call: Entry = {dialect.key: f"{command} || {on_failure}", "timeout": seconds * dialect.ticks}
         if not dialect.flat:
             found[event] = {**matcher, "hooks": [{"type": "command", **call}]}
+        elif host.name == "copilot":
+            found[event] = {"type": "command", **matcher, **call}
         else:  # the turn after the last block must still reach narness, which then tells the person
             limit = {"loop_limit": settings.agents.stop_blocks + 1} if "stop" in served else {}
             found[event] = {**call, **matcher, **limit}
     return found
 
 
-def hook_command(script: str, host: str) -> str:
-    """Exit code 2 is narness's answer. Any other failure, such as a missing launcher, must block nothing."""
-    return f"{script} hook --host {host} || exit $(($?==2?2:1))"
+def of_plugin(host: Host, defaults: Config) -> dict[str, list[Entry]]:
+    """The hooks of the Claude Code plugin, which serves projects that trim and projects that do not."""
+    scripts = '"${CLAUDE_PLUGIN_ROOT}"/scripts'
+    found = {event: [entry] for event, entry in entries(host, defaults, None, f"{scripts}/narness").items()}
+    command = f"{scripts}/may-trim || exit 0; {scripts}/narness hook --host {host.name} || {ON_FAILURE}"
+    call = {"type": "command", "command": command, "timeout": QUICK_SECONDS}
+    read, output = host.hooks["read"], host.hooks["output"]
+    found[output.event].append({"matcher": "|".join(read.tools + output.tools), "hooks": [call]})
+    return found
 
 
 def is_ours(call: object) -> bool:
     """For a hook that `narness init` registered, of whatever version."""
-    return isinstance(call, dict) and f"{launcher.PATH} hook " in str(call.get("command"))
+    return isinstance(call, dict) and f"{launcher.PATH} hook " in str(call.get("bash") or call.get("command"))

@@ -9,7 +9,10 @@ from narness.warm import wire
 
 SILENCE_SECONDS = 5  # a live process speaks every second
 # How the hosts' events name the tools that edit. Any other edit is forwarded too, once it has been parsed.
-EDITING = b'"Edit" "Write" "MultiEdit" "StrReplace" "apply_patch" "write_file" "replace"'.split()
+EDITING = (
+    b'"Edit" "Write" "MultiEdit" "StrReplace" "apply_patch" "write_file" "replace" "edit" "write"'
+    b' "create_file" _in_file" _into_file"'
+).split()
 
 _declined: set[str] = set()  # the work trees whose process has left this command to its caller
 

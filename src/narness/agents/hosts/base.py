@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -10,6 +11,9 @@ from narness.system.errors import Error
 
 BLOCK = 2
 APPLIED = "The edit was applied. narness then found:\n"
+# How narness's own words begin, which some hosts send back as if the person had typed them.
+RELAY = "narness has a message for the person."
+OWN_PROMPTS = ("narness: not done yet.", "narness: the gate passed.", RELAY)
 
 Payload = dict[str, Any]
 Files = tuple[tuple[str, str | None], ...]
@@ -31,6 +35,8 @@ class Host:
     hooks: Mapping[Kind, Hook]
     replaces_result = False  # feedback takes the place of what the editing tool said
     takes_context_at_stop = False  # and gives the agent another turn for it
+    # An event may come by two routes. For the other kinds, answering twice is cheaper than remembering.
+    answered_once: tuple[Kind, ...] = ("start", "edit", "stop")
 
     def read(self, payload: Payload) -> Event | None:
         """None for an event that is none of narness's business."""
@@ -48,7 +54,8 @@ class Host:
                 is_first = payload.get("stop_hook_active") is False or payload.get("loop_count") == 0
                 return event._replace(first_try=is_first)
             case "prompt":
-                return event._replace(prompt=text(payload, "prompt", default=""))
+                prompt = text(payload, "prompt", default="")
+                return None if prompt.startswith(OWN_PROMPTS) else event._replace(prompt=prompt)
             case "command":
                 return event._replace(command=self.command(payload))
             case "output":
@@ -87,16 +94,31 @@ class Host:
             said["hookSpecificOutput"] = {"hookEventName": self.hooks[event.kind].event, **specific}
         if answer.block:
             applied = APPLIED if self.replaces_result and event.kind == "edit" else ""
-            told = json.dumps({"systemMessage": answer.notice}) + "\n" if answer.notice else ""
-            return Reply(BLOCK, told, applied + answer.block + answer.context + answer.notice)
+            reason = applied + answer.block + answer.context
+            told = self.decision(event, reason) | ({"systemMessage": answer.notice} if answer.notice else {})
+            return Reply(BLOCK, json.dumps(told) + "\n" if told else "", reason + answer.notice)
         stdout = json.dumps(said) + "\n" if said else ""
         if answer.trouble:
             return Reply(1, stdout if answer.context else "", answer.trouble + answer.notice)
         return Reply(stdout=stdout)
 
+    def decision(self, event: Event, reason: str) -> Payload:
+        """What goes to stdout beside a block's exit code and stderr."""
+        return {}
+
+    def failure(self, message: str) -> Reply:
+        """For an event that could not be read. It must block nothing."""
+        return Reply(1, stderr=message)
+
     def about_formatting(self, answer: Answer) -> str:
         """An agent that is not told would aim its next edit at text that is gone."""
         return f"narness formatted {', '.join(answer.formatted)}." if answer.formatted else ""
+
+
+def patched_files(patch: str) -> Files:
+    """From the headers of a patch. A line of content starts with a space, a plus or a minus."""
+    paths = re.findall(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)", patch, re.MULTILINE)
+    return tuple((path, None) for path in dict.fromkeys(paths))
 
 
 def text(payload: Any, *keys: str, default: str | None = None) -> str:

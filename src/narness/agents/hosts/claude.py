@@ -1,7 +1,7 @@
 import re
 from collections.abc import Mapping
 
-from narness.agents.events import Answer, Event, Kind, Result
+from narness.agents.events import Answer, Event, Kind, Result, Task
 from narness.agents.hosts.base import Files, Hook, Host, Payload, optional, text
 
 # A pattern for the names of tools, and their kind. An MCP tool that reads or edits files is left alone.
@@ -27,13 +27,38 @@ class Claude(Host):
         "start": Hook("SessionStart"),
         "subagent": Hook("SubagentStart"),
         "prompt": Hook("UserPromptSubmit"),
-        "command": Hook("PreToolUse", ("Bash",)),
+        "command": Hook("PreToolUse", ("Bash", "Monitor")),
         "edit": Hook("PostToolUse", ("Edit", "Write", "MultiEdit", "NotebookEdit")),
         "read": Hook("PostToolUse", ("Read",)),
         "output": Hook("PostToolUse", ("Bash", "Grep", "WebSearch", "WebFetch", "Agent", "Task", "mcp__.*")),
         "stop": Hook("Stop"),
     }
     takes_context_at_stop = True
+    answered_once = ("start", "edit", "output", "stop")
+
+    def read(self, payload: Payload) -> Event | None:
+        event, tasks = super().read(payload), payload.get("background_tasks")
+        if not (event and event.kind == "stop" and isinstance(tasks, list)):
+            return event
+        running = (
+            Task(text(each, "id", default=""), optional(each, "type") in ("shell", "monitor"))
+            for each in tasks
+            if optional(each, "status") in ("running", "pending")
+        )
+        return event._replace(running=tuple(running))
+
+    def command(self, payload: Payload) -> str:
+        """A monitor may watch something other than a command."""
+        return text(
+            payload, "tool_input", "command", default="" if payload["tool_name"] == "Monitor" else None
+        )
+
+    def decision(self, event: Event, reason: str) -> Payload:
+        """Without it, the client takes a block that says "No such file" for a missing script."""
+        if event.kind != "command":
+            return {"decision": "block", "reason": reason}
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": self.hooks["command"].event, **denial}}
 
     def edited(self, payload: Payload) -> Files:
         path = optional(payload, "tool_input", "notebook_path") or text(payload, "tool_input", "file_path")

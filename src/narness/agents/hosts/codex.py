@@ -1,10 +1,9 @@
 """Codex drops a whole answer that holds a key it does not know."""
 
-import re
 from collections.abc import Mapping
 
 from narness.agents.events import Kind
-from narness.agents.hosts.base import Files, Hook, Host, Payload, text
+from narness.agents.hosts.base import Files, Hook, Host, Payload, patched_files, text
 
 
 class Codex(Host):
@@ -23,12 +22,6 @@ class Codex(Host):
 
     def edited(self, payload: Payload) -> Files:
         return patched_files(text(payload, "tool_input", "command"))
-
-
-def patched_files(patch: str) -> Files:
-    """From the headers of a patch. A line of content starts with a space, a plus or a minus."""
-    paths = re.findall(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)", patch, re.MULTILINE)
-    return tuple((path, None) for path in dict.fromkeys(paths))
 
 
 HOST = Codex()
