@@ -14,6 +14,7 @@ FAMILIES = {
     "Gemini CLI": r"\.gemini/settings\.json",
     "Cursor": r"\.cursor/hooks\.json",
     "GitHub Copilot": r"\.github/hooks/[^/]+\.json",
+    "OpenCode": r"\.opencode/plugins?/[^/]+\.[jt]s",
     "git's hooks": (
         r"\.pre-commit-config\.ya?ml|(\.|\.config/)?lefthook(-local)?\.(ya?ml|toml|jsonc?)"
         r"|\.?simple-git-hooks\.json|\.(husky|githooks)/[\w-]+"
@@ -22,9 +23,15 @@ FAMILIES = {
     "CI": r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml",
 }
 EVENTS = {
-    "after an edit": ("PostToolUse", "AfterTool", "postToolUse"),
-    "before a command": ("PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution"),
-    "before the agent stops": ("Stop", "AfterAgent", "stop", "agentStop"),
+    "after an edit": ("PostToolUse", "AfterTool", "postToolUse", "tool.execute.after"),
+    "before a command": (
+        "PreToolUse",
+        "BeforeTool",
+        "preToolUse",
+        "beforeShellExecution",
+        "tool.execute.before",
+    ),
+    "before the agent stops": ("Stop", "AfterAgent", "stop", "agentStop", "session.idle"),
 }
 CALLING_KEYS = ("command", "bash", "args", "run", "script", "uses", "id", "entry", "pre-commit", "pre-push")
 CALL = re.compile(r"^[^#\n]*\bnarness(?:[ -]\w|@|\"|$).*", re.MULTILINE)
@@ -76,6 +83,8 @@ def _edits(job: Job[Project], pattern: str) -> list[Edit]:
 def _strengths(text: str) -> Strengths:
     if "narness" not in text:
         return Counter()
+    if "node:child_process" in text:
+        return _of_plugin(text)
     import yaml
 
     try:
@@ -99,6 +108,14 @@ def _strengths(text: str) -> Strengths:
             for occasion, names in EVENTS.items()
         }
     )
+
+
+def _of_plugin(text: str) -> Strengths:
+    """OpenCode's, which lists its events in a table."""
+    code = re.sub(r"(?s:/\*.*?\*/)|^\s*//.*", "", text, flags=re.MULTILINE)
+    is_live = "export " in code and re.search(r"--host\W+opencode", code)
+    listed = re.findall(r"""["']([\w.]+)["']: \{""", code) if is_live else []
+    return Counter({occasion: WHOLE for occasion, names in EVENTS.items() if set(names) & set(listed)})
 
 
 def _table(settings: dict[str, Any], key: str) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from narness.system.git import Repository
 def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
     for name in args.agent or ():
-        schema.expect_known(name, hosts.NAMES, "agent")
+        schema.expect_known(name, hosts.AGENTS, "agent")
     repository = Repository.find(Path.cwd())
     root = repository.root if repository else Path.cwd()
     if args.uninstall:
@@ -44,7 +44,7 @@ def _parser() -> Parser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    agents = f"among {', '.join(hosts.NAMES)} (default: those detected)"
+    agents = f"among {', '.join(hosts.AGENTS)} (default: those detected)"
     add("--agent", type=names, action="extend", metavar="A,B", help=agents)
     add("-y", "--yes", action="store_true", help="do not ask")
     add("--dry-run", action="store_true", help="show the changes, and write nothing")

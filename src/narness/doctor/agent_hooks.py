@@ -7,7 +7,7 @@ from typing import Literal
 
 from narness.agents import hosts
 from narness.agents.hosts.base import Host
-from narness.doctor import claude, codex, copilot, entries, gemini, settings
+from narness.doctor import claude, codex, copilot, entries, gemini, hermes, opencode, settings
 from narness.doctor.diagnosis import Diagnosis
 from narness.doctor.entries import Entry, Flaw
 from narness.model.config import Config
@@ -21,10 +21,12 @@ QUIRKS = {"claude": claude, "codex": codex, "copilot": copilot, "gemini": gemini
 
 def examine(root: Path, config: Config | None) -> Iterator[Diagnosis]:
     """Without a configuration, which events are needed is unknown."""
-    found = [each for name in hosts.NAMES for each in _host(hosts.named(name), root, config)]
+    with_settings = [hosts.named(name) for name in hosts.NAMES if name != "opencode"]
+    found = [each for host in with_settings for each in _host(host, root, config)]
+    found += [*opencode.examine(root, config), *hermes.examine(root)]
     yield from found
     if not found:
-        fix = f"run `narness init --agent NAME`, with one of {', '.join(hosts.NAMES)}"
+        fix = f"run `narness init --agent NAME`, with one of {', '.join(hosts.AGENTS)}"
         yield Diagnosis("warning", "agents", "no-hooks", "no agent's settings call narness", fix)
 
 

@@ -9,8 +9,10 @@ from narness.gate import overview
 from narness.setup import (
     agent_settings,
     git_hooks,
+    hermes_plugin,
     launcher,
     lefthook,
+    opencode_plugin,
     pre_commit,
     registration,
     simple_git_hooks,
@@ -64,11 +66,15 @@ def install(
     if not survey.is_configured(root):
         plan.take([Write(root / configuration.OWN_FILE, None, stamp.stamped(found.first_configuration))])
     for host in chosen:
-        plan.take(agent_settings.install(root, host, registration.entries(host, found.settings, root)))
+        if host.name == "opencode":
+            plan.take(opencode_plugin.keep(root, opencode_plugin.source(found.settings, root)))
+        else:
+            plan.take(agent_settings.install(root, host, registration.entries(host, found.settings, root)))
+    _install_hermes(plan, root, origin, is_asked=hermes_plugin.NAME in agents)
     # After the agents: a later run takes it for the sign that all of them were set up.
     plan.take(stamp.keep(root / launcher.PATH, launcher.script(origin), root))
-    if not chosen:
-        plan.take([f"No agent is set up. To add one: narness init --agent {'|'.join(hosts.NAMES)}"])
+    if not plan.agents:
+        plan.take([f"No agent is set up. To add one: narness init --agent {'|'.join(hosts.AGENTS)}"])
     plan.take(found.fetches)
     if not repository:
         plan.take(["This is no git repository, so it gets no git hooks and no workflow."])
@@ -85,6 +91,16 @@ def install(
         plan.take(workflow.install(repository, found.tools, origin, hook_tools=found.has_hook_tools))
     plan.take(_ignored(repository, [launcher.PATH, *(host.settings for host in chosen)]))
     return plan
+
+
+def _install_hermes(plan: Plan, root: Path, origin: source.Source | None, *, is_asked: bool) -> None:
+    """Only when it is named, since it changes the person's settings for all projects."""
+    earlier_problems = len(plan.problems)
+    if is_asked:
+        plan.detected.append(hermes_plugin.TITLE)
+        plan.take(hermes_plugin.install(None if origin is None else origin.requirement))
+    if (is_asked and not plan.problems[earlier_problems:]) or hermes_plugin.NAME in Receipt.load(root).agents:
+        plan.agents.append(hermes_plugin.NAME)
 
 
 def _install_git_hooks(
@@ -110,7 +126,12 @@ def uninstall(root: Path, repository: Repository | None, agents: Sequence[str] |
     """With `agents`, only their hooks go."""
     plan, receipt = Plan(), Receipt.load(root)
     for name in hosts.NAMES if agents is None else agents:
-        plan.take(agent_settings.uninstall(root, hosts.named(name)))
+        if name == hermes_plugin.NAME:
+            plan.take(hermes_plugin.uninstall())
+        elif name == "opencode":
+            plan.take(opencode_plugin.keep(root, None))
+        else:
+            plan.take(agent_settings.uninstall(root, hosts.named(name)))
     if agents is None:
         _uninstall_the_rest(plan, root, repository, receipt)
     else:

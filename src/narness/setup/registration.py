@@ -1,7 +1,7 @@
 """The entries that make an agent's host call narness."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +26,15 @@ ON_FAILURE = "exit $(($?==2?2:1))"
 # Copilot's CLI shows a person a line of progress, and VS Code a system message.
 MISSING = f"narness is missing or broken, so nothing was checked. Run {launcher.PATH} to see why."
 TELL_COPILOT = f"echo '{json.dumps({'type': 'progress', 'message': MISSING, 'systemMessage': MISSING})}'"
+
+
+class Need(NamedTuple):
+    """One of a host's events, on which an enabled feature depends."""
+
+    event: str
+    kinds: list[Kind]
+    tools: list[str]
+    seconds: int
 
 
 class Dialect(NamedTuple):
@@ -81,6 +90,7 @@ DIALECTS = {
         advice="Copilot's CLI runs these hooks only in a folder that you have trusted. For its cloud agent, "
         "install narness in .github/workflows/copilot-setup-steps.yml.",
     ),
+    "opencode": Dialect("", (".opencode", "opencode.json", "opencode.jsonc"), "opencode"),  # it gets a plugin
 }
 
 
@@ -105,19 +115,24 @@ def needed_kinds(settings: Config, root: Path | None) -> set[Kind]:
     return {kind for kind, is_needed in needs.items() if is_needed}
 
 
-def entries(host: Host, settings: Config, root: Path | None, script: str | None = None) -> dict[str, Entry]:
-    """By the host's name for each event that the enabled features need: the item for that event's list."""
-    dialect, kinds = DIALECTS[host.name], needed_kinds(settings, root)
-    command = f"{script or dialect.root + launcher.PATH} hook --host {host.name}"
+def needs(host: Host, settings: Config, root: Path | None) -> Iterator[Need]:
+    kinds = needed_kinds(settings, root)
     by_event: dict[str, list[Kind]] = {}
     for kind, hook in host.hooks.items():
         if kind in kinds:
             by_event.setdefault(hook.event, []).append(kind)
-    found: dict[str, Entry] = {}
     for event, served in by_event.items():
         tools = [tool for kind in served for tool in host.hooks[kind].tools]
+        yield Need(event, served, tools, max(SECONDS.get(kind, QUICK_SECONDS) for kind in served))
+
+
+def entries(host: Host, settings: Config, root: Path | None, script: str | None = None) -> dict[str, Entry]:
+    """By the host's name for each event that the enabled features need: the item for that event's list."""
+    dialect = DIALECTS[host.name]
+    command = f"{script or dialect.root + launcher.PATH} hook --host {host.name}"
+    found: dict[str, Entry] = {}
+    for event, served, tools, seconds in needs(host, settings, root):
         matcher: Entry = {"matcher": "|".join(tools)} if tools else {}
-        seconds = max(SECONDS.get(kind, QUICK_SECONDS) for kind in served)
         on_failure = dialect.on_failure_at.get(served[0], dialect.on_failure)
         call: Entry = {dialect.key: f"{command} || {on_failure}", "timeout": seconds * dialect.ticks}
         if not dialect.flat:

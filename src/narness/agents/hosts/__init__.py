@@ -4,7 +4,8 @@ from importlib import import_module
 
 from narness.agents.hosts.base import Host, Payload
 
-NAMES = ("claude", "codex", "gemini", "cursor", "copilot")  # those that run hooks as commands
+NAMES = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")  # those that start `narness hook`
+AGENTS = (*NAMES, "hermes")  # Hermes imports narness
 
 
 def named(name: str) -> Host:

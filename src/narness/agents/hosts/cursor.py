@@ -3,9 +3,15 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 
 from narness.agents.events import Answer, Event, Kind, Reply
-from narness.agents.hosts.base import Files, Hook, Host, Payload, optional, text
+from narness.agents.hosts.base import RELAY, Files, Hook, Host, Payload, optional, text
+from narness.system import sessions
+
+RELAY_LEAD = f"{RELAY} They can read it here, so change nothing, and end your turn in one line.\n\n"
+RELAYED = "relayed"  # a folder in the session's: an entry for each notice that was sent in this turn
+MOST_RELAYS = 2  # the second tells of what the agent did in answer to the first
 
 
 class Cursor(Host):
@@ -27,7 +33,10 @@ class Cursor(Host):
             return self.common("command", payload)._replace(command=text(payload, "command"))
         if name == "stop" and payload.get("status", "completed") != "completed":
             return None  # the person stopped the agent
-        return super().read(payload)
+        event = super().read(payload)
+        if event and event.kind == "stop":
+            return event._replace(final=not event.first_try and bool(_relayed(event)))
+        return event
 
     def common(self, kind: Kind, payload: Payload) -> Event:
         roots = payload.get("workspace_roots")
@@ -46,12 +55,43 @@ class Cursor(Host):
             said = {"permission": "deny", "user_message": answer.block, "agent_message": answer.block}
         elif answer.block and event.kind == "stop":
             said = {"followup_message": answer.block}
+        elif event.kind == "stop" and _may_relay(event, answer):
+            said = {"followup_message": RELAY_LEAD + answer.trouble + answer.notice}
         elif context := "\n".join(
             filter(None, [answer.block or self.about_formatting(answer), answer.context])
         ):
             said = {"additional_context": context}
         code = 1 if answer.trouble and not said else 0
         return Reply(code, json.dumps(said) + "\n" if said else "", answer.trouble + answer.notice)
+
+
+def _may_relay(event: Event, answer: Answer) -> bool:
+    """A person sees only a follow-up message. That starts a turn, whose stop must not send it again."""
+    import shutil
+
+    from narness.agents.before_stop import STILL_RED
+
+    folder = os.path.join(sessions.folder(event.session), RELAYED)
+    earlier = _relayed(event) if event.final else []
+    notice = answer.trouble + answer.notice
+    # Trouble comes back at every stop, with other timings in it.
+    name = "trouble" if answer.trouble else sessions.name_for(notice)
+    is_news = not earlier or (notice != STILL_RED and name not in earlier and len(earlier) < MOST_RELAYS)
+    if not (earlier and notice and is_news):
+        shutil.rmtree(folder, ignore_errors=True)
+    if not (notice and is_news):
+        return False
+    if event.session:
+        with suppress(OSError):
+            os.makedirs(os.path.join(folder, name))
+            return True
+    return event.first_try  # nothing can be remembered
+
+
+def _relayed(event: Event) -> list[str]:
+    with suppress(OSError):
+        return os.listdir(os.path.join(sessions.folder(event.session), RELAYED))
+    return []
 
 
 HOST = Cursor()
