@@ -29,9 +29,9 @@ def test_only_narness_itself_can_block(repo, tmp_path, shell):
             done = repo.run(shell, "-c", command, stdin="payload", env=env, cwd="deep/er")
             assert done.returncode == code and words in done.stderr, (file, done)
 
-    expect(1, "pipx install")
+    expect(1, "not installed, so nothing was checked")
     provide(".venv/bin/narness", "#!/gone/python\n")
-    expect(1, "pipx install")
+    expect(1, "broken, so nothing was checked")
     provide("bin/narness", "#!/bin/sh\ncat >&2\nexit 2\n")
     expect(2, "payload")
     provide(".venv/bin/narness", "#!/bin/sh\necho own $1 >&2\n")

@@ -26,6 +26,7 @@ GROUPS = {
         "mcp": "offer the gate and more as MCP tools",
     },
 }
+WINDOWS = ("win32", "cygwin", "msys")
 VERBOSE = ("-v", "--verbose")
 CALLED_BY_HOOKS = ("hook", "pre-commit", "commit-msg", "pre-push", "lefthook", "action")
 COMMANDS = (*(name for group in GROUPS.values() for name in group), *CALLED_BY_HOOKS)
@@ -33,6 +34,8 @@ COMMANDS = (*(name for group in GROUPS.values() for name in group), *CALLED_BY_H
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if sys.platform in WINDOWS:
+        return _decline_on_windows(argv)
     options = argv[: argv.index("--")] if "--" in argv else argv
     # Other commands may pass their arguments on, so only `check` takes it after its name.
     if flags := [word for word in (options if argv[:1] == ["check"] else argv[:1]) if word in VERBOSE]:
@@ -67,6 +70,8 @@ def run(argv: list[str]) -> int:
     name, *rest = argv or ["--help"]
     if name in ("-h", "--help", "--version"):
         print(f"narness {__version__}" if name == "--version" else _usage())
+        if argv == ["--version", "--source"]:
+            _show_source()
         return 0
     try:
         if name not in COMMANDS:
@@ -95,6 +100,27 @@ def _usage() -> str:
         lines += ["", f"{title}:", *(f"  {name:<10}{summary}" for name, summary in group.items())]
     lines += ["", f"Called by hooks: {', '.join(CALLED_BY_HOOKS)}", ""]
     return "\n".join([*lines, "`narness COMMAND --help` says more. Exit 1 means failed or not checked."])
+
+
+def _show_source() -> None:
+    """doctor asks this of the narness that the hooks find, which may not be its own."""
+    from pathlib import Path
+
+    from narness.setup import source
+
+    print(f"{source.running(Path.cwd()).as_record()}# environment: {sys.prefix}")
+
+
+def _decline_on_windows(argv: list[str]) -> int:
+    """pre-commit installs narness by itself, which must not cost a teammate on Windows every commit."""
+    print("narness needs WSL on Windows, so nothing was checked.", file=sys.stderr)
+    if argv[:1] not in (["pre-commit"], ["commit-msg"]) or "GIT_EXEC_PATH" not in os.environ:
+        return 1
+    try:
+        with open(".narness/narness", "rb") as launcher:
+            return int(any(line.strip() == b"# required: true" for line in launcher))
+    except OSError:
+        return 0
 
 
 def _forward(argv: list[str]) -> int | None:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+from narness.doctor import team_version
 from narness.doctor.diagnosis import Diagnosis, patience
 from narness.setup import git_hooks, launcher, lefthook_config, pre_commit, simple_git_hooks, stamp, survey
 from narness.system import process
@@ -11,6 +13,7 @@ from narness.system.errors import Error
 from narness.system.process import Supervisor
 
 IDLE_EVENT = b'{"hook_event_name": "Doctor"}'
+INSTALL = "install or upgrade narness in the project's .venv, or on your agent's PATH"
 
 
 def examine(root: Path, supervisor: Supervisor) -> Iterator[Diagnosis]:
@@ -32,11 +35,14 @@ def examine(root: Path, supervisor: Supervisor) -> Iterator[Diagnosis]:
         why = "it is not as narness wrote it, so doctor did not try it"
         yield Diagnosis("warning", where, "edited-hook", why, "delete it, and run `narness init`")
     else:
+        yield from team_version.of_record(root)
+        yield from team_version.of_pre_commit(root)
+        ask = partial(process.run, cwd=root, env={"NARNESS_AUTO_INSTALL": "0"})  # doctor installs nothing
         try:
-            process.run(
-                [file, "hook", "--host", "claude"], root, stdin=IDLE_EVENT, supervisor=patience(supervisor)
-            )
+            ask([file, "hook", "--host", "claude"], stdin=IDLE_EVENT, supervisor=patience(supervisor))
+            said = ask([file, "--version", "--source"], supervisor=patience(supervisor)).stdout
+            yield from team_version.of_program(root, said)
             yield Diagnosis("ok", where, "launcher", "it finds a narness that answers")
         except Error as error:
-            fix = "install or upgrade narness in the project's .venv, or on your agent's PATH"
+            fix = team_version.remedy(root) or INSTALL
             yield Diagnosis("problem", where, "launcher", str(error), fix)

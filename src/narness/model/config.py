@@ -183,6 +183,16 @@ class Rules:
 
 
 @dataclass(frozen=True)
+class Install:
+    """`[install]`: how teammates get narness. `narness init` carries it into the launcher."""
+
+    source: str | None = None
+    private: bool | None = None  # whether fetching the source needs credentials
+    auto: bool = False  # the launcher installs the team's version itself
+    required: bool = False  # a commit or a push fails without narness
+
+
+@dataclass(frozen=True)
 class Config:
     version: int = 1
     exclude: tuple[str, ...] = ()
@@ -198,6 +208,7 @@ class Config:
     allow: tuple[Allow, ...] = ()
     waivers: Waiving = Waiving()
     require: tuple[Requirement, ...] = ()
+    install: Install = Install()
     agents: Agents = Agents()
     rules: Rules = Rules()
     trim: Trim = field(default_factory=Trim)

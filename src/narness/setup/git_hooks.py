@@ -76,19 +76,22 @@ def is_pre_commits(hook: Path) -> bool:
 
 
 def install(repository: Repository, name: str, source: Source | None) -> Iterator[Step]:
+    """The hook holds nothing of `source`: it reads the launcher's record when it runs."""
     file = _own_file(repository, name)
     kept = file.with_name(name + KEPT)
+    # Only somebody who has had narness has a hook that no commit can carry.
+    is_personal = file.is_relative_to(repository.common_dir)
     if not os.path.lexists(file) or stamp.MARK in content(file):
-        yield from stamp.keep(file, _script(name, kept, source), repository.root)
+        yield from stamp.keep(file, _script(name, kept, is_personal), repository.root)
     elif CALLS_NARNESS.search(content(file)):
         yield f"Your {name} hook calls narness already, so it stays as it is."
     elif content(file) == content(kept) != "":  # whatever wrote it has written it again
-        yield Write(file, read(file), stamp.stamped(_script(name, file, source)), executable=True)
+        yield Write(file, read(file), stamp.stamped(_script(name, file, is_personal)), executable=True)
     elif os.path.lexists(kept):
         raise Error(f"{file} and {kept} both hold a hook of yours: merge them into the first")
     else:
         yield Move(file, kept)
-        yield Write(file, None, stamp.stamped(_script(name, file, source)), executable=True)
+        yield Write(file, None, stamp.stamped(_script(name, file, is_personal)), executable=True)
 
 
 def uninstall(repository: Repository, name: str) -> Iterator[Step]:
@@ -128,7 +131,7 @@ def is_huskys(folder: Path) -> bool:
     return folder.name == "_" and (is_gone or (folder / "h").exists())
 
 
-def _script(name: str, earlier: Path, source: Source | None) -> str:
+def _script(name: str, earlier: Path, required: bool) -> str:
     """It needs no launcher, since it also runs on branches that have none."""
     kept = f'"${{0%/*}}/{name}{KEPT}"'
     test, call = "-x", f'{kept} "$@"'
@@ -140,4 +143,5 @@ def _script(name: str, earlier: Path, source: Source | None) -> str:
     if name == "pre-push":  # both need what git writes on stdin
         replay = "printf '%s' \"${refs%.}\" | "
         chain = f"refs=$(cat; echo .)\n{chain.replace('{}', replay + call)}exec <<END\n${{refs%.}}\nEND\n"
-    return f"#!/bin/sh\n{chain.replace('{}', call)}root=.\nset -- {CALLS[name]}\n{launcher.search(source)}"
+    search = launcher.search(required=required)
+    return f"#!/bin/sh\n{chain.replace('{}', call)}root=.\nset -- {CALLS[name]}\n{search}"

@@ -64,6 +64,11 @@ def install(repository: Repository, source: Source | None, wanted: Sequence[str]
     scripts = table(table(settings.get("pre-commit")).get("scripts"))
     if edited != before and any(table(each).get("stage_fixed") for each in scripts.values()):
         yield "lefthook runs `scripts` last, so narness may not see their fixes. List them under `jobs`."
+    if edited != before and _hides_passes(settings):
+        yield (
+            "lefthook's `output` hides what a passing command prints, so a teammate without narness is not "
+            "told that nothing was checked. Add `execution_out` to it, or `required = true` under [install]."
+        )
     if missing and (program := git_hooks.program(root, "lefthook")):
         yield Run(program, ("install",))
     elif missing:
@@ -87,6 +92,13 @@ def uninstall(repository: Repository) -> Iterator[Step]:
         )
         if was_only_ours and "call_lefthook" in content(hook):
             yield Write(hook, read(hook), None)
+
+
+def _hides_passes(settings: Table) -> bool:
+    shown = settings.get("output", True)
+    return shown is not True and not {"execution", "execution_out"} & {
+        *map(str, lefthook_config.listed(shown))
+    }
 
 
 def _entry(hook: str) -> Table:

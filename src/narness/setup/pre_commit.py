@@ -42,6 +42,7 @@ LOCAL_MESSAGE_HOOK = f"""\
       name: narness-commit-msg
       entry: {launcher.PATH} commit-msg
       language: system
+      verbose: true
       stages: [commit-msg]
 """
 
@@ -94,9 +95,9 @@ def uninstall_runner(repository: Repository, receipt: Receipt) -> Iterator[Step]
 
 
 def _block(source: Source | None, checks_messages: bool) -> str:
-    if source:
+    if source is not None and source.is_public:
         messages = "    - id: narness-commit-msg\n" * checks_messages
-        return f"{BEGIN}\n{REMOTE.format(**source._asdict())}{messages}{END}"
+        return f"{BEGIN}\n{REMOTE.format(url=source.url, commit=source.commit)}{messages}{END}"
     hooks = [("narness", "commit", "pre-commit, pre-merge-commit"), ("narness-full", "gate", "pre-push")]
     listed = "".join(
         LOCAL_HOOK.format(id=name, launcher=launcher.PATH, moment=moment, stages=stages)

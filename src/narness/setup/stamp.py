@@ -11,17 +11,22 @@ from narness.system import files
 
 MARK = OWN_SCRIPT
 STAMP = re.compile(rf"^{MARK} \((\w+)\).*\n", re.MULTILINE)
+# Part of a script's digest. The first release thus takes the script for edited, and keeps the team's record.
+SCRIPT_FORMAT = "2"
 
 
 def stamped(text: str) -> str:
     top = text.index("\n") + 1 if text.startswith("#!") else 0
-    return f"{text[:top]}{MARK} ({_digest(text)}), which leaves it alone once it is edited.\n{text[top:]}"
+    digest = _digest(SCRIPT_FORMAT + text if top else text)
+    return f"{text[:top]}{MARK} ({digest}), which leaves it alone once it is edited.\n{text[top:]}"
 
 
 def is_untouched(text: str) -> bool:
     text = files.decode(text.encode())
-    found = STAMP.search(text)
-    return bool(found and found[1] == _digest(text.replace(found[0], "", 1)))
+    if not (found := STAMP.search(text)):
+        return False
+    rest = text.replace(found[0], "", 1)
+    return found[1] in (_digest(rest), _digest(SCRIPT_FORMAT + rest))
 
 
 def keep(file: Path, text: str | None, root: Path) -> Iterator[Step]:
