@@ -40,6 +40,9 @@ outputs:
   sarif:
     description: The path of the SARIF report.
     value: ${{ steps.check.outputs.sarif }}
+  code-scanning:
+    description: The path of the SARIF report if uploading it would close no unfixed alert, and otherwise empty.
+    value: ${{ steps.check.outputs.code-scanning }}
   json:
     description: The path of the JSON report.
     value: ${{ steps.check.outputs.json }}
@@ -47,7 +50,7 @@ outputs:
 runs:
   using: composite
   steps:
-    # narness gets a Python of its own, and PATH keeps the project's.
+    # narness gets a Python of its own, and PATH and LD_LIBRARY_PATH stay the project's.
     - id: python
       uses: actions/setup-python@v6
       with:
@@ -61,7 +64,9 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -I -m venv --clear narness-environment
+        LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" \
+          "$PYTHON" -I "$GITHUB_ACTION_PATH/src/narness/cli/action/interpreter.py" narness-environment
+        narness-environment/bin/python -I -m ensurepip >/dev/null
         narness-environment/bin/python -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
     - name: Check

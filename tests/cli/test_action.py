@@ -95,6 +95,7 @@ def test_a_pull_request_is_judged_against_what_it_would_merge_into(hub):
     assert "two.py:1:7 lint F821" in step.summary
     assert JUnitXml.fromfile(step.outputs["junit"]).failures == 2
     assert len(json.loads(Path(step.outputs["sarif"]).read_text())["runs"][0]["results"]) == 2
+    assert step.outputs["code-scanning"] == step.outputs["sarif"]
 
 
 @pytest.mark.parametrize("shallow", [True, False])
@@ -223,3 +224,42 @@ def test_a_label_accepts_protected_waivers_and_strict_fails_on_unchecked_code(hu
         0,
         1,
     ]
+
+
+def test_code_scanning_gets_no_report_that_would_close_an_unfixed_alert(hub):
+    main, event = hub.checkout("main"), push("main", hub.fork)
+    assert hub.run(main, "push", event).outputs["code-scanning"] == ""
+    whole = hub.run(main, "push", event, args="--only lint --all")
+    assert (whole.outputs["code-scanning"], whole.faulty) == (
+        whole.outputs["sarif"],
+        ["legacy.py", "others.py"],
+    )
+    assert hub.run(main, "push", event, args="--only lint --all", shard="2/2").outputs["code-scanning"] == ""
+    assert hub.run(main, "push", event, base="absent").outputs["code-scanning"] == ""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs the variable")
+def test_only_the_actions_own_python_gets_its_library_path(repo):
+    step = yaml.safe_load((CHECKOUT / "action.yml").read_text())["runs"]["steps"][1]
+    script = step["run"].partition("narness-environment/bin/python")[0]
+    made = repo.run(
+        "bash", "-ec", script, env={"PYTHON": sys.executable, "GITHUB_ACTION_PATH": str(CHECKOUT)}
+    )
+    assert made.returncode == 0, made.stderr
+    repo.write(
+        {
+            "probe.py": """
+                import subprocess, sys
+                if sys.argv[1:]:
+                    subprocess.run([sys.executable, "-I", "probe.py"], check=True)
+                started = open("/proc/self/environ").read().split("\\0")
+                given = dict(each.partition("=")[::2] for each in started)
+                print(sys.prefix, given["LD_LIBRARY_PATH"], flush=True)
+                subprocess.run(["sh", "-c", "echo ${LD_LIBRARY_PATH-unset} ${NARNESS_LIBRARY_PATH-unset}"])
+            """
+        }
+    )
+    folder, library = repo.root / "narness-environment", f"{sys.base_prefix}/lib"
+    for own, loaded in ((None, library), ("/opt/lib", f"{library}:/opt/lib")):
+        done = repo.run(folder / "bin/python", "-I", "probe.py", "again", env={"LD_LIBRARY_PATH": own})
+        assert done.stdout.splitlines() == [f"{folder} {loaded}", f"{own or 'unset'} unset"] * 2, done.stderr

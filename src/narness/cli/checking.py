@@ -54,6 +54,7 @@ def add_report_flags(parser: Parser) -> None:
     add("--json", type=Path, metavar="FILE", help="also write a JSON report")
     add("--junit", type=Path, metavar="FILE", help="also write a JUnit report")
     add("--sarif", type=Path, metavar="FILE", help="also write a SARIF report")
+    add("--gitlab", type=Path, metavar="FILE", help="also write GitLab's Code Quality report")
 
 
 def show_plan(request: Request, args: Namespace) -> int:
@@ -112,8 +113,8 @@ def deliver(report: Report, args: Namespace) -> Report:
     sys.stderr.write(text.render(report, colour=colourful()))
     if args.format != "text":
         sys.stdout.buffer.write(reports.render(args.format, report).encode())
-    for name, file in {"json": args.json, "junit": args.junit, "sarif": args.sarif}.items():
-        if file:
+    for name in ("json", "junit", "sarif", "gitlab"):
+        if file := getattr(args, name):
             _save(file, reports.render(name, report))
     return report
 

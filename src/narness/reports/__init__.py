@@ -4,7 +4,7 @@ from importlib import import_module
 
 from narness.gate.report import Report
 
-FORMATS = ("text", "json", "junit", "sarif", "github")
+FORMATS = ("text", "json", "junit", "sarif", "github", "gitlab")
 
 
 def render(name: str, report: Report) -> str:

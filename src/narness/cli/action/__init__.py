@@ -121,8 +121,16 @@ def _publish(report: Report) -> None:
     for name, file in REPORT_FILES.items():
         files.write(folder / file, reports.render(name, report).encode())
         outputs[name] = str(folder / file)
+    outputs["code-scanning"] = outputs["sarif"] if _suits_code_scanning(report) else ""
     _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
     _append("GITHUB_STEP_SUMMARY", summary.render(report))
+
+
+def _suits_code_scanning(report: Report) -> bool:
+    """Code scanning closes each of a branch's alerts that an upload for that branch lacks."""
+    if report.shard or any(result.status == "error" for result in report.results):
+        return False
+    return not report.base or os.environ.get("GITHUB_EVENT_NAME") in ("pull_request", "merge_group")
 
 
 def _append(variable: str, text: str) -> None:
