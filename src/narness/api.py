@@ -56,6 +56,7 @@ _NAMES_BY_MODULE = {
     "toolkit.audit.locks": "Dependency Ecosystem Release package_tables rounds",
     "toolkit.audit.osv": "OsvScanner",
     "toolkit.audit.service": "OSV_URL expect_answer",
+    "toolkit.ci": "MICROMAMBA ci_action ci_programs in_every_clone version_file",
     "toolkit.coverage": "LineMeter Lines Measurement",
     "toolkit.declared.tool": "Tool read_tool",
     "toolkit.discipline.dialect": "Dialect Side",

@@ -116,6 +116,13 @@ from narness.toolkit.audit.locks import (
 )
 from narness.toolkit.audit.osv import OsvScanner as OsvScanner
 from narness.toolkit.audit.service import OSV_URL as OSV_URL, expect_answer as expect_answer
+from narness.toolkit.ci import (
+    MICROMAMBA as MICROMAMBA,
+    ci_action as ci_action,
+    ci_programs as ci_programs,
+    in_every_clone as in_every_clone,
+    version_file as version_file,
+)
 from narness.toolkit.coverage import LineMeter as LineMeter, Lines as Lines, Measurement as Measurement
 from narness.toolkit.declared.tool import Tool as Tool, read_tool as read_tool
 from narness.toolkit.discipline.dialect import Dialect as Dialect, Side as Side

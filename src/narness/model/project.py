@@ -20,6 +20,8 @@ from narness.system.process import Environment
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from narness.model.check import AnyCheck
+
 TEST_FOLDERS = frozenset({"test", "tests", "testing", "__tests__", "testdata", "fixtures", "e2e"})
 DATA_FOLDERS = frozenset({"fixture", "fixtures", "__fixtures__", "__mocks__", "testdata"})
 AUXILIARY_FOLDERS = frozenset(
@@ -82,6 +84,8 @@ def is_fixture(tree: Tree, folder: str, signs_of_use: Iterable[str]) -> bool:
 class CiSteps(NamedTuple):
     commands: Sequence[str] = ()  # for a shell
     actions: str = ""  # the YAML of steps that come before them
+    folder: str = "."  # where the commands run
+    name: str = ""  # what they install, if not the project in that folder
 
 
 class Project:
@@ -159,6 +163,11 @@ class Project:
     def ci_steps(cls, tree: Tree) -> CiSteps:
         """What a new workflow needs to install the repository's projects in this language."""
         return CiSteps()
+
+    @classmethod
+    def ci_installation(cls, projects: Mapping[Any, Sequence[AnyCheck]]) -> Iterable[CiSteps]:
+        """The same in several steps, given each project with the checks whose tools it should install."""
+        return [cls.ci_steps(next(iter(projects)).tree)]
 
     def upstream(self, others: Sequence[Self]) -> Iterable[str]:
         """What it is built from outside its own files: the roots of some of these projects, and single files.

@@ -1,15 +1,19 @@
 """The workflow for GitHub Actions."""
 
+import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from narness.gate.registry import registry
-from narness.model.tree import Tree
-from narness.setup import stamp
+import yaml
+
+from narness.model.project import CiSteps
+from narness.setup import ci_needs, stamp
 from narness.setup.changes import Step
 from narness.setup.source import Source
 from narness.system import files
+from narness.system.errors import Error
 from narness.system.git import Repository
+from narness.toolkit.ci import ci_action
 
 FILE = ".github/workflows/narness.yml"
 OTHER_SYSTEMS = (
@@ -20,8 +24,10 @@ OTHER_SYSTEMS = (
     "Jenkinsfile",
 )
 CALL = re.compile(r"^[^#\n]*\bnarness(@| check| action)", re.MULTILINE)
+QUOTED = re.compile(r"'([^']*)'")  # as a file's name is in a command
 SOURCE_VARIABLE = "${{ vars.NARNESS_SOURCE }}"
 FILL_IN = "set the Actions variable NARNESS_SOURCE to git+https://HOST/OWNER/narness@COMMIT"
+OWN_PYTHON = ci_action("actions/setup-python@v6", {"python-version": "3.13"})
 TEMPLATE = """\
 name: gate
 on:
@@ -37,9 +43,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.13"
+{python}\
       # Outside the checkout and with -I, so that no `pip.py` of a pull request is imported.
       - name: Install narness
         working-directory: ${{{{ runner.temp }}}}
@@ -67,16 +71,19 @@ def install(
         if not others and (system := next((name for name in OTHER_SYSTEMS if (root / name).exists()), None)):
             yield f"Add `narness check --base TARGET_BRANCH` to {system}, in a clone with the whole history."
             return
+    needs = list(ci_needs.steps(root, languages, hook_tools=hook_tools))
     text = TEMPLATE.format(
         branches=", ".join(_main_branches(repository)),
         source=source.requirement if source else SOURCE_VARIABLE,
         fill_in=FILL_IN,
-        preparation=_preparation(repository, languages, hook_tools=hook_tools),
+        python=OWN_PYTHON,
+        preparation="".join(_preparation(each for each in needs if not isinstance(each, str))),
     )
     if steps := list(stamp.keep(root / FILE, text, root)):
         yield from steps
         if not isinstance(steps[0], str):
             yield f"Check that {FILE} installs all that your tests need."
+            yield from (each for each in needs if isinstance(each, str))
             if not source:
                 yield f"This narness came from no public git URL, so that workflow fails until you {FILL_IN}."
 
@@ -87,15 +94,26 @@ def _main_branches(repository: Repository) -> list[str]:
     return list(dict.fromkeys(["main", "master", *re.findall(r"^\w[\w./-]*$", name)]))
 
 
-def _preparation(repository: Repository, languages: Collection[str], *, hook_tools: bool) -> str:
-    listed = repository.git("ls-files", "-zco", "--exclude-standard").stdout.split("\0")[:-1]
-    tree = Tree(repository.root, repository.root, lambda: listed)
-    steps = [each.ci_steps(tree) for name, each in registry().languages.items() if name in languages]
-    setup = "".join(each.actions for each in steps)
-    commands = [command for each in steps for command in each.commands]
-    if hook_tools:
-        commands.append("pipx run pre-commit install-hooks")
-    if not commands:
-        return setup
-    lines = "".join(f"          {command}\n" for command in commands)
-    return f"{setup}      - name: Install the project and its tools\n        run: |\n{lines}"
+def _preparation(needs: Iterable[CiSteps]) -> Iterator[str]:
+    in_effect = {"actions/setup-python": OWN_PYTHON}
+    for each in needs:
+        lines = [line for command in each.commands for line in command.split("\n")]
+        for text in (each.folder, *QUOTED.findall("\n".join(lines))):
+            if not text.expandtabs().isprintable() or "${{" in text:
+                raise Error(f"cannot write {FILE}: a workflow cannot hold the name {text!r}, so change it")
+        action = each.actions.partition("@")[0].rpartition(" ")[2]
+        if in_effect.get(action) != each.actions:
+            in_effect[action] = each.actions
+            yield each.actions
+        if lines:
+            name = each.name or ("the project" if each.folder == "." else each.folder)
+            yield f"      - name: {_scalar(f'Install {name}')}\n"
+            if each.folder != ".":
+                yield f"        working-directory: {_scalar(each.folder)}\n"
+            yield "        run: |\n"
+            yield from (f"          {line}\n" for line in lines)
+
+
+def _scalar(text: str) -> str:
+    is_plain = re.fullmatch(r"\w[\w ,./-]*", text) and yaml.safe_load(text) == text
+    return text if is_plain else json.dumps(text, ensure_ascii=False)

@@ -1,9 +1,14 @@
 """Go. Every run loads this module, and only a run that meets Go loads the others."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
-from narness.api import CiSteps, Project, Tree
+from narness.api import CiSteps, Project
+
+if TYPE_CHECKING:
+    from narness.api import AnyCheck
 
 
 class GoLayout(Project):
@@ -32,10 +37,10 @@ class GoLayout(Project):
     settings: Settings
 
     @classmethod
-    def ci_steps(cls, tree: Tree) -> CiSteps:
+    def ci_installation(cls, projects: Mapping[Any, Sequence["AnyCheck"]]) -> Iterable[CiSteps]:
         from narness.languages.go import ci
 
-        return ci.steps(tree)
+        return ci.installation(projects)
 
 
 LANGUAGE = GoLayout

@@ -1,9 +1,14 @@
 """Python. Every run loads this module, and only a run that meets Python loads the others."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from narness.api import CiSteps, Project, Tree
+
+if TYPE_CHECKING:
+    from narness.api import AnyCheck
 
 
 class PythonLayout(Project):
@@ -71,10 +76,10 @@ class PythonLayout(Project):
         interpreter: str | None = None
 
     @classmethod
-    def ci_steps(cls, tree: Tree) -> CiSteps:
+    def ci_installation(cls, projects: Mapping[Any, Sequence["AnyCheck"]]) -> Iterable[CiSteps]:
         from narness.languages.python import ci
 
-        return CiSteps(list(ci.commands(tree)))
+        return ci.installation(projects)
 
     @classmethod
     def root_of(cls, tree: Tree, folder: str) -> str:

@@ -1,9 +1,14 @@
 """Rust. Every run loads this module, and only a run that meets Rust loads the others."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from narness.api import CiSteps, Project, Tree
+
+if TYPE_CHECKING:
+    from narness.api import AnyCheck
 
 
 class RustLayout(Project):
@@ -30,10 +35,10 @@ class RustLayout(Project):
     settings: Settings
 
     @classmethod
-    def ci_steps(cls, tree: Tree) -> CiSteps:
-        return CiSteps(
-            ["rustup component add clippy rustfmt llvm-tools", "cargo install --locked cargo-llvm-cov"]
-        )
+    def ci_installation(cls, projects: Mapping[Any, Sequence["AnyCheck"]]) -> Iterable[CiSteps]:
+        from narness.languages.rust import ci
+
+        return ci.installation(projects)
 
     @classmethod
     def root_of(cls, tree: Tree, folder: str) -> str | None:

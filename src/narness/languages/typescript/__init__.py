@@ -1,18 +1,17 @@
 """TypeScript. Every run loads this module, and only a run that meets TypeScript loads the others."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from narness.api import CiSteps, Project, Tree, folders_above, join
 
+if TYPE_CHECKING:
+    from narness.api import AnyCheck
+
 MANIFEST = "package.json"
 NODE_MODULES = "node_modules"
-INSTALLS = {
-    "pnpm-lock.yaml": "npm install --global pnpm && pnpm install --frozen-lockfile",
-    "yarn.lock": "corepack enable && yarn install",
-    "package-lock.json": "npm ci",
-}
 TYPED = (".ts", ".tsx", ".mts", ".cts")
 COMPONENTS = (".vue", ".svelte")
 
@@ -54,9 +53,10 @@ class TypeScriptLayout(Project):
     )
 
     @classmethod
-    def ci_steps(cls, tree: Tree) -> CiSteps:
-        command = next((each for lock, each in INSTALLS.items() if tree.exists(lock)), None)
-        return CiSteps([command or "npm install --no-package-lock"])
+    def ci_installation(cls, projects: Mapping[Any, Sequence["AnyCheck"]]) -> Iterable[CiSteps]:
+        from narness.languages.typescript import ci
+
+        return ci.installation(projects)
 
     @classmethod
     def root_of(cls, tree: Tree, folder: str) -> str | None:

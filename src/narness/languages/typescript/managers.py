@@ -25,7 +25,7 @@ ADD = {
 
 def add_command(project: Project) -> str:
     """The start of the command that adds development dependencies in the project's folder."""
-    manager, tree = _manager(project), project.tree
+    manager, tree = used_by(project), project.tree
     # At a workspace's root, pnpm and Yarn 1 refuse unless they are told that it is meant.
     if manager == "pnpm" and "packages:" in tree.text(project.path(PNPM_WORKSPACE)):
         return f"{ADD[manager]} --workspace-root"
@@ -35,7 +35,7 @@ def add_command(project: Project) -> str:
     return ADD[manager]
 
 
-def _manager(project: Project) -> str:
+def used_by(project: Project) -> str:
     for folder in folders_above(project.path("_")):
         declared = str(manifests.read(project.tree, join(folder, MANIFEST)).get("packageManager"))
         found = (name for sign, name in SIGNS.items() if project.tree.exists(join(folder, sign)))
