@@ -5,13 +5,17 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
+import pytest
 import tomli_w
+
+from support import CHECKOUT
 
 HERE = Path(__file__).parent
 PROMPT = "Carry out the scripted task."
@@ -23,6 +27,12 @@ def loopback_only():
     prefix = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     works = shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0
     return prefix if works else []
+
+
+def on(*clients):
+    """Runs a test with each of these as its `client`."""
+    each = [pytest.param(c, marks=pytest.mark.needs(*c.needs), id=c.__name__) for c in clients]
+    return pytest.mark.parametrize("client", each, indirect=True)
 
 
 def strings(value):
@@ -51,10 +61,11 @@ class Played:
 
 
 class Client:
-    name: str
+    name: str  # for `narness init --agent`
+    needs: tuple = ()
     program: tuple
     arguments: tuple
-    variables: ClassVar[dict]
+    variables: ClassVar[dict] = {}
 
     def __init__(self, repo):
         self.repo = repo
@@ -74,10 +85,14 @@ class Client:
             **self.variables,
         }
 
-    def init(self):
-        done = self.repo.narness("init", "--yes", "--agent", self.name)
+    def init(self, **variables):
+        done = self.repo.narness("init", "--yes", "--agent", self.name, env=variables)
         assert done.returncode == 0, done.stdout + done.stderr
         self.repo.commit()
+
+    def hide_narness(self):
+        folders = self.env["PATH"].split(os.pathsep)
+        self.env["PATH"] = os.pathsep.join(each for each in folders if not shutil.which("narness", path=each))
 
     def prepare(self):
         """Writes the settings that a person would have in HOME."""
@@ -105,6 +120,7 @@ class Client:
 
 class Claude(Client):
     name = "claude"
+    needs = ("claude",)
     program = ("claude",)
     arguments = (
         *("--permission-mode", "acceptEdits", "--allowedTools", "Bash,Write,Agent"),
@@ -129,6 +145,7 @@ class Claude(Client):
 
 class Codex(Client):
     name = "codex"
+    needs = ("codex",)
     program = (sys.executable, str(HERE / "codex_frontend.py"))
     arguments = ("-c", 'model_providers.scripted.base_url="{url}/v1"')
     variables: ClassVar = {"SCRIPTED_KEY": "dummy"}
@@ -158,12 +175,17 @@ class Codex(Client):
 
 class Gemini(Client):
     name = "gemini"
+    needs = ("gemini",)
     program = ("gemini",)
     arguments = (
         *("-m", "gemini-2.5-flash", "--approval-mode", "auto_edit"),
         *("--allowed-tools", "run_shell_command", "-p"),
     )
-    variables: ClassVar = {"GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_API_KEY": "dummy"}
+    variables: ClassVar = {
+        "GOOGLE_GEMINI_BASE_URL": "{url}",
+        "GEMINI_API_KEY": "dummy",
+        "GEMINI_CLI_NO_RELAUNCH": "true",  # it would start twice, to get a larger heap
+    }
 
     def prepare(self):
         settings = {
@@ -184,6 +206,7 @@ class Gemini(Client):
 
 class Copilot(Client):
     name = "copilot"
+    needs = ("copilot",)
     program = ("copilot",)
     arguments = ("--trust-folder", "--allow-all-tools", "--disable-builtin-mcps", "--no-color", "-p")
     variables: ClassVar = {
@@ -193,6 +216,8 @@ class Copilot(Client):
         "COPILOT_PROVIDER_TYPE": "anthropic",
         "COPILOT_PROVIDER_API_KEY": "dummy",
         "COPILOT_MODEL": "claude-sonnet-4.5",
+        # It would unpack itself into each test's HOME, which takes longer than a session.
+        "COPILOT_PKG_CACHE_HOME": str(CHECKOUT / ".tools/clients/copilot/unpacked"),
     }
 
     def create(self, path, text):
@@ -205,8 +230,13 @@ class Copilot(Client):
         return "bash", {"command": command, "description": "Run it"}
 
 
+class CopilotWithClaudesSettings(Copilot):
+    name = "claude"
+
+
 class OpenCode(Client):
     name = "opencode"
+    needs = ("opencode",)
     program = ("opencode", "run")
     arguments = ("--title", "Scripted")
     variables: ClassVar = {
@@ -240,3 +270,41 @@ class OpenCode(Client):
 
     def shell(self, command):
         return "bash", {"command": command, "description": "Run it"}
+
+
+class OpenCodeServer(OpenCode):
+    program = (sys.executable, str(HERE / "opencode_frontend.py"))
+    arguments = ()
+
+
+class Hermes(Client):
+    name = "hermes"
+    needs = ("hermes-with-narness",)
+    program = ("hermes-with-narness", "chat")
+    arguments = ("--quiet", "--toolsets", "file,terminal", "--query")
+    variables: ClassVar = {"SCRIPTED_URL": "{url}/v1", "PYTHONPATH": str(CHECKOUT / "src")}
+
+    def init(self):
+        programs = Path(shutil.which("hermes-with-narness")).resolve().parent
+        model = {"provider": "custom", "base_url": "${SCRIPTED_URL}", "api_key": "dummy"}
+        settings = {
+            "model": {**model, "default": "scripted", "context_length": 200_000},
+            "agent": {"environment_probe": False, "verify_on_stop": False},
+            "auxiliary": {"title_generation": {"enabled": False}},
+            "security": {"allow_lazy_installs": False, "tirith_enabled": False},
+            "model_catalog": {"enabled": False},
+            "lsp": {"enabled": False},
+        }
+        self.write_home(".hermes/config.yaml", json.dumps(settings))
+        # No setting turns off its look for a new version, but a fresh answer does.
+        (found,) = programs.parent.glob("lib/*/site-packages/hermes_agent-*.dist-info")
+        checked = {"ts": time.time(), "behind": 0, "ver": found.stem.partition("-")[2]}
+        self.write_home(".hermes/.update_check", json.dumps(checked))
+        self.write_home(".hermes/.no-bundled-skills", "")
+        super().init(PATH=f"{programs}{os.pathsep}{os.environ['PATH']}")  # it finds `hermes` there
+
+    def create(self, path, text):
+        return "write_file", {"path": path, "content": text}
+
+    def shell(self, command):
+        return "terminal", {"command": command}

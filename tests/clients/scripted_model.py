@@ -53,13 +53,29 @@ def openai(turn):
     ]
 
 
+def chat_completions(turn):
+    if isinstance(turn, str):
+        delta, reason = {"content": turn}, "stop"
+    else:
+        function = {"name": turn[0], "arguments": json.dumps(turn[1])}
+        call = {"index": 0, "id": f"call_{uuid4().hex}", "type": "function", "function": function}
+        delta, reason = {"tool_calls": [call]}, "tool_calls"
+    choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": reason}
+    return [{"id": uuid4().hex, "object": "chat.completion.chunk", "model": "scripted", "choices": [choice]}]
+
+
 def google(turn):
     part = {"text": turn} if isinstance(turn, str) else {"functionCall": {"name": turn[0], "args": turn[1]}}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 1, "totalTokenCount": 2}}]
 
 
-ROUTES = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
+ROUTES = {
+    "/v1/messages": anthropic,
+    "/v1/responses": openai,
+    "/v1/chat/completions": chat_completions,
+    ":streamGenerateContent": google,
+}
 
 
 class Model(BaseHTTPRequestHandler):

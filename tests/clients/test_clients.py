@@ -1,13 +1,13 @@
-"""What reaches the model, and the person, through each published client."""
+"""What only one client can show. The scenes that every host plays are in test_conformance.py."""
 
 import json
-import os
 import shlex
 import sys
 
 import pytest
 
-from clients.drivers import Claude, Codex, Gemini
+from clients.drivers import Claude, Codex, on
+from clients.phrases import APPLIED, GAVE_UP, INTRODUCTION, NOT_DONE
 from hook_support import answer
 from rule_support import NO_PRINT, adopt, clone
 from server_support import OWNER, Server
@@ -15,67 +15,19 @@ from support import CHECKOUT
 
 pytestmark = pytest.mark.slow
 
-REQUESTED = os.environ.get("NARNESS_TEST_CLIENTS", "").split(",")
 PLUGIN = ("--plugin-dir", str(CHECKOUT / "plugins/narness"))
-
-INTRODUCTION = "narness checks each edit"
-APPLIED = "The edit was applied"
-NOT_DONE = "narness: not done yet"
-GAVE_UP = "narness let the agent stop after 3 blocks, but the gate is still red"
 BROKEN = "total = missing\n"
 STOP = "I have finished."
 
 
-def on_request(name):
-    reason = f"NARNESS_TEST_CLIENTS does not name {name}"
-    return [pytest.mark.needs(name)] if name in REQUESTED else [pytest.mark.skip(reason=reason)]
-
-
-CLAUDE = pytest.param(Claude, marks=pytest.mark.needs("claude"), id="claude")
-CODEX = pytest.param(Codex, marks=on_request("codex"), id="codex")
-GEMINI = pytest.param(Gemini, marks=on_request("gemini"), id="gemini")
-
-
 @pytest.fixture
 def client(request, repo):
-    repo.commit(
-        {
-            "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n',
-            "price.py": "total = 1\n",
-            "drafts/broken.txt": BROKEN,
-        }
-    )
+    """The client that the test's parameter names, in a small Python project."""
+    repo.commit({"pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n', "price.py": "total = 1\n"})
     return request.param(repo)
 
 
-@pytest.mark.parametrize("client", [CLAUDE, CODEX, GEMINI], indirect=True)
-def test_a_session_from_its_introduction_to_giving_up(client, repo):
-    client.init()
-    repo.write({"persons.py": BROKEN})
-
-    played = client.play(
-        client.create("cart.py", BROKEN),
-        client.create("cart.py", "total = 2\n"),
-        client.shell("touch ran && git commit --allow-empty --no-verify -m skipped"),
-        client.shell("cp drafts/broken.txt price.py"),
-    )
-
-    opening, bad_edit, good_edit, denied, shell_edit, *stops = played.heard()
-    assert opening.count(INTRODUCTION) == 1
-    assert "cart.py:1:9 compile unresolved-reference" in bad_edit
-    assert "fix: " in bad_edit
-    assert (APPLIED in bad_edit) == (client.name != "claude")  # it alone keeps the tool's own result
-    assert "narness" not in good_edit + shell_edit
-    assert "narness denied" in denied
-    assert not (repo.root / "ran").exists()
-    assert [stop.count(NOT_DONE) for stop in stops] == [1, 1, 1]
-    assert all(
-        "price.py:1:9 compile unresolved-reference" in stop and "persons.py" not in stop for stop in stops
-    )
-    assert "price.py:1:9 compile unresolved-reference" in played.output.partition(GAVE_UP)[2]
-
-
-@pytest.mark.parametrize("client", [CODEX], indirect=True)
+@on(Codex)
 def test_every_file_of_a_patch_is_checked(client, repo):
     client.init()
 
@@ -93,7 +45,7 @@ def test_every_file_of_a_patch_is_checked(client, repo):
     assert repo.read("cost.py") == "total = absent\n"
 
 
-@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+@on(Claude)
 def test_the_plugin_alone_reaches_a_subagent_and_lets_fixed_work_stop(client):
     task = "Write the cart."
 
@@ -114,7 +66,7 @@ def test_the_plugin_alone_reaches_a_subagent_and_lets_fixed_work_stop(client):
     assert "still red" not in played.output
 
 
-@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+@on(Claude)
 def test_the_plugin_and_the_settings_give_one_feedback_and_one_count(client):
     client.init()
 
@@ -128,7 +80,7 @@ def test_the_plugin_and_the_settings_give_one_feedback_and_one_count(client):
     assert played.output.count(GAVE_UP) == 1
 
 
-@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+@on(Claude)
 def test_a_correction_in_one_clone_sends_back_an_edit_in_another(client, repo):
     repo.write({"narness.toml": "[rules]\nlearning = true\n"})
     client.init()
@@ -155,7 +107,7 @@ def test_a_correction_in_one_clone_sends_back_an_edit_in_another(client, repo):
     assert "why: stdout carries the protocol" in edit
 
 
-@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+@on(Claude)
 def test_trimmed_output_reaches_the_model(client, repo):
     noise = "seq -f 'copied chunk %g of the table'"
     repo.write(
@@ -180,13 +132,13 @@ def test_trimmed_output_reaches_the_model(client, repo):
     assert "Exit code 3" in outputs[2]
 
 
-@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+@on(Claude)
 def test_the_plugins_slash_command_switches_terse_mode(client):
     (opening,) = client.play(flags=PLUGIN, saying="/narness:terse ultra ").heard()
     assert opening.count("Level ultra") == 1
 
 
-@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+@on(Claude)
 def test_an_mcp_tools_output_is_trimmed(client, repo):
     server = """
         from mcp.server import MCPServer
@@ -204,7 +156,7 @@ def test_an_mcp_tools_output_is_trimmed(client, repo):
     assert "398 similar lines left out" in client.play(("mcp__logs__rows", {}), flags=flags).heard()[1]
 
 
-@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+@on(Claude)
 def test_everything_on_at_once(client, repo, tmp_path):
     repo.write(
         {"narness.toml": '[trim]\nenabled = true\n[terse]\nprose = "brief"\n[rules]\nlearning = true\n'}
@@ -231,7 +183,7 @@ def test_everything_on_at_once(client, repo, tmp_path):
     assert "398 similar lines left out" in output
 
 
-@pytest.mark.parametrize("client", [CLAUDE], indirect=True)
+@on(Claude)
 def test_what_was_unchecked_silenced_or_waived_reaches_the_person(client, repo):
     repo.commit({"ruff.toml": '[lint]\nselect = ["F"]\n'})
     client.init()
