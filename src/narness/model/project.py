@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from narness.model.change import Change
 from narness.model.finding import Finding
-from narness.model.tree import Tree
+from narness.model.tree import OWN_PLUGIN, Tree
 from narness.system import syntax
 from narness.system.process import Environment
 
@@ -190,7 +190,7 @@ class Project:
 
     def speaks(self, path: str) -> bool:
         """Whether a file is source in this language, tests included."""
-        return path.endswith(self.suffixes)
+        return path.endswith(self.suffixes) and path != OWN_PLUGIN
 
     @cached_property
     def files(self) -> tuple[str, ...]:

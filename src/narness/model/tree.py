@@ -10,6 +10,7 @@ from narness.system.by_products import ByProducts
 from narness.system.errors import Error
 from narness.system.files import decode, parse_toml, read_bytes
 
+OWN_PLUGIN = ".opencode/plugins/narness.js"
 SNIFFED_BYTES = 8000  # git looks this far for a NUL to call a file binary
 
 
@@ -93,8 +94,9 @@ class Tree:
             raise Error(f"cannot read {path}: {error.strerror}") from None
 
     def is_foreign(self, path: str) -> bool:
-        """Whether a file is minified, or `.gitattributes` marks it as generated or vendored."""
-        return ".min." in path.rpartition("/")[2] or (self._marks_files and self._attributes.is_foreign(path))
+        """Whether a file is minified or narness's own, or `.gitattributes` calls it generated or vendored."""
+        is_made = path == OWN_PLUGIN or ".min." in path.rpartition("/")[2]
+        return is_made or (self._marks_files and self._attributes.is_foreign(path))
 
     @cached_property
     def _marks_files(self) -> bool:

@@ -51,6 +51,8 @@ class Cursor(Host):
     def reply(self, event: Event, answer: Answer) -> Reply:
         answer = answer.holding() if event.kind == "stop" else answer
         said = {}
+        if event.kind == "stop" and not event.final:
+            _forget_relays(event)
         if answer.block and event.kind == "command":
             said = {"permission": "deny", "user_message": answer.block, "agent_message": answer.block}
         elif answer.block and event.kind == "stop":
@@ -67,31 +69,37 @@ class Cursor(Host):
 
 def _may_relay(event: Event, answer: Answer) -> bool:
     """A person sees only a follow-up message. That starts a turn, whose stop must not send it again."""
-    import shutil
-
     from narness.agents.before_stop import STILL_RED
 
-    folder = os.path.join(sessions.folder(event.session), RELAYED)
-    earlier = _relayed(event) if event.final else []
+    earlier = _relayed(event)
     notice = answer.trouble + answer.notice
     # Trouble comes back at every stop, with other timings in it.
     name = "trouble" if answer.trouble else sessions.name_for(notice)
     is_news = not earlier or (notice != STILL_RED and name not in earlier and len(earlier) < MOST_RELAYS)
-    if not (earlier and notice and is_news):
-        shutil.rmtree(folder, ignore_errors=True)
     if not (notice and is_news):
+        _forget_relays(event)
         return False
     if event.session:
         with suppress(OSError):
-            os.makedirs(os.path.join(folder, name))
+            os.makedirs(os.path.join(_relays(event), name))
             return True
     return event.first_try  # nothing can be remembered
 
 
 def _relayed(event: Event) -> list[str]:
     with suppress(OSError):
-        return os.listdir(os.path.join(sessions.folder(event.session), RELAYED))
+        return os.listdir(_relays(event))
     return []
+
+
+def _forget_relays(event: Event) -> None:
+    import shutil
+
+    shutil.rmtree(_relays(event), ignore_errors=True)
+
+
+def _relays(event: Event) -> str:
+    return os.path.join(sessions.folder(event.session), RELAYED)
 
 
 HOST = Cursor()
