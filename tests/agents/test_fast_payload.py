@@ -33,10 +33,7 @@ def test_a_pass_is_silent_and_a_failure_exits_2(repo):
     passed = edit(repo, "a.py", "x = old\ny = 1\n")
     assert (passed.returncode, passed.stdout, passed.stderr) == (0, "", "")
     failed = edit(repo, "a.py", "x = old\ny = new\n")
-    assert (failed.returncode, json.loads(failed.stdout)) == (
-        2,
-        {"decision": "block", "reason": failed.stderr},
-    )
+    assert (failed.returncode, failed.stdout) == (2, "")
     assert "a.py:2:5 compile unresolved-reference (also lint F821)" in failed.stderr
     assert "a.py:1" not in failed.stderr
     assert "other.py" not in failed.stderr

@@ -171,9 +171,7 @@ def test_a_denial_gives_the_reason_and_the_right_command(repo):
     done = repo.write({"narness.toml": GUARDS}).narness(
         "hook", "--host", "claude", stdin=payload("pip install x")
     )
-    denial = json.loads(done.stdout)["hookSpecificOutput"]
-    assert (done.returncode, denial["permissionDecision"]) == (2, "deny")
-    assert denial["permissionDecisionReason"] == done.stderr
+    assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.endswith("no-pip\n  why: it bypasses the lock file\n  fix: uv add PACKAGE\n")
 
 

@@ -57,8 +57,7 @@ def test_claude_pauses_for_background_work_but_not_for_ever(project):
     assert stop(server)[0] == 0
     agent.prompt("Go on.")
     assert stop(server, helper)[0] == 0
-    code, (said,) = stop(server, {**helper, "status": "completed"})
-    assert (code, said["decision"], "No such file" in said["reason"]) == (2, "block", True)
+    assert stop(server, {**helper, "status": "completed"}) == (2, [{}])  # with no stdout, it would not hold
 
     for given, code in (({"command": SKIPS}, 2), ({"description": "no command"}, 0)):
         assert agent.send("PreToolUse", tool_name="Monitor", tool_input=given).code == code
@@ -113,6 +112,8 @@ def test_cursor_shows_the_person_a_notice_without_looping(project):
     assert ("it is a quotation" in stop(0), stop(1)) == (True, "")
     project.commit({"narness.toml": "nonsense = 1\n"})
     assert ("could not check" in stop(0, "new"), stop(1, "new")) == (True, "")
+    code, (said,) = send(project, "codex", "Stop")  # it too hides a failed hook's stderr
+    assert (code, "could not check" in said["systemMessage"]) == (0, True)
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from narness.agents.events import Kind
-from narness.agents.hosts.base import Host
+from narness.agents.hosts.base import RELAY, Host
 from narness.agents.hosts.copilot import IN_THE_CLI
 from narness.gate import config
 from narness.gate.registry import registry
@@ -26,6 +26,10 @@ ON_FAILURE = "exit $(($?==2?2:1))"
 # Copilot's CLI shows a person a line of progress, and VS Code a system message.
 MISSING = f"narness is missing or broken, so nothing was checked. Run {launcher.PATH} to see why."
 TELL_COPILOT = f"echo '{json.dumps({'type': 'progress', 'message': MISSING, 'systemMessage': MISSING})}'"
+TELL_CODEX = f"echo '{json.dumps({'systemMessage': MISSING})}'"  # it hides a failed hook's stderr
+# A narness that did not start has left the event on stdin. Only a turn's first stop may send a message.
+FOLLOW_UP = json.dumps({"followup_message": f"{RELAY} Change nothing. {MISSING}"})
+TELL_CURSOR = f"""{{ c=$?; grep -q '"loop_count": *0' && echo '{FOLLOW_UP}' || exit $((c==2?2:1)); }}"""
 
 
 class Need(NamedTuple):
@@ -66,6 +70,7 @@ DIALECTS = {
         WORK_TREE,
         (".codex",),
         "codex",
+        on_failure_at={"start": TELL_CODEX},
         advice="Codex skips new or changed hooks, in silence, until you approve them: start it here, "
         "trust the project and approve narness's hooks.",
     ),
@@ -78,7 +83,13 @@ DIALECTS = {
         comments=True,
         advice="Gemini CLI runs these hooks only in a folder that you have trusted.",
     ),
-    "cursor": Dialect('"${CURSOR_PROJECT_DIR:-.}"/', (".cursor", ".cursorrules"), "cursor", flat=True),
+    "cursor": Dialect(
+        '"${CURSOR_PROJECT_DIR:-.}"/',
+        (".cursor", ".cursorrules"),
+        "cursor",
+        flat=True,
+        on_failure_at={"stop": TELL_CURSOR},
+    ),
     # As `command`, the code would also go to PowerShell on Windows, fail there, and deny every call.
     "copilot": Dialect(
         f'"${{{IN_THE_CLI}:-{WORK_TREE}}}"/',

@@ -94,17 +94,12 @@ class Host:
             said["hookSpecificOutput"] = {"hookEventName": self.hooks[event.kind].event, **specific}
         if answer.block:
             applied = APPLIED if self.replaces_result and event.kind == "edit" else ""
-            reason = applied + answer.block + answer.context
-            told = self.decision(event, reason) | ({"systemMessage": answer.notice} if answer.notice else {})
-            return Reply(BLOCK, json.dumps(told) + "\n" if told else "", reason + answer.notice)
+            told = json.dumps({"systemMessage": answer.notice}) + "\n" if answer.notice else ""
+            return Reply(BLOCK, told, applied + answer.block + answer.context + answer.notice)
         stdout = json.dumps(said) + "\n" if said else ""
         if answer.trouble:
             return Reply(1, stdout if answer.context else "", answer.trouble + answer.notice)
         return Reply(stdout=stdout)
-
-    def decision(self, event: Event, reason: str) -> Payload:
-        """What goes to stdout beside a block's exit code and stderr."""
-        return {}
 
     def failure(self, message: str) -> Reply:
         """For an event that could not be read. It must block nothing."""

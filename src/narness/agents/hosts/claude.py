@@ -1,9 +1,12 @@
 import re
 from collections.abc import Mapping
 
-from narness.agents.events import Answer, Event, Kind, Result, Task
+from narness.agents.events import Answer, Event, Kind, Reply, Result, Task
 from narness.agents.hosts.base import Files, Hook, Host, Payload, optional, text
 
+# With nothing on stdout, the client takes a blocked stop that says "No such file" for a missing script, and
+# drops it. A JSON decision would hold it too, but its reason reaches the model twice.
+HOLDS = "{}\n"
 # A pattern for the names of tools, and their kind. An MCP tool that reads or edits files is left alone.
 TRIMMED = {
     "Bash": "shell",
@@ -53,12 +56,11 @@ class Claude(Host):
             payload, "tool_input", "command", default="" if payload["tool_name"] == "Monitor" else None
         )
 
-    def decision(self, event: Event, reason: str) -> Payload:
-        """Without it, the client takes a block that says "No such file" for a missing script."""
-        if event.kind != "command":
-            return {"decision": "block", "reason": reason}
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        return {"hookSpecificOutput": {"hookEventName": self.hooks["command"].event, **denial}}
+    def reply(self, event: Event, answer: Answer) -> Reply:
+        reply = super().reply(event, answer)
+        return (
+            reply._replace(stdout=reply.stdout or HOLDS) if answer.block and event.kind == "stop" else reply
+        )
 
     def edited(self, payload: Payload) -> Files:
         path = optional(payload, "tool_input", "notebook_path") or text(payload, "tool_input", "file_path")

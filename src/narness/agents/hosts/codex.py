@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from narness.agents.events import Kind
+from narness.agents.events import Answer, Event, Kind, Reply
 from narness.agents.hosts.base import Files, Hook, Host, Payload, patched_files, text
 
 
@@ -22,6 +22,11 @@ class Codex(Host):
 
     def edited(self, payload: Payload) -> Files:
         return patched_files(text(payload, "tool_input", "command"))
+
+    def reply(self, event: Event, answer: Answer) -> Reply:
+        """Of a hook that exits 1, Codex shows only the code."""
+        reply = super().reply(event, answer._replace(notice=answer.trouble + answer.notice, trouble=""))
+        return reply._replace(stderr=reply.stderr or answer.trouble)
 
 
 HOST = Codex()
