@@ -116,6 +116,7 @@ def test_a_refresh_touches_only_what_narness_wrote(repo):
     settings = json.loads(repo.read(".claude/settings.json"))
     settings["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 77
     settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"] = ".narness/narness hook --older"
+    settings["hooks"]["PreToolUse"][0]["matcher"] = "Bash"  # as the first release wrote it
     settings["hooks"]["PreToolUse"][0]["hooks"] += THEIRS["hooks"]
     off = "".join(
         f'{name} = "off"\n' for name in ("format", "compile", "lint", "invariants", "test-discipline")
