@@ -18,6 +18,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      # The agents' clients run in a network namespace of their own, and Codex's sandbox needs one too.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   # The action, on this repository's own change.

@@ -19,6 +19,7 @@ from support import CHECKOUT
 
 HERE = Path(__file__).parent
 PROMPT = "Carry out the scripted task."
+PLUGIN = ("--plugin-dir", str(CHECKOUT / "plugins/narness"))  # flags for Claude Code
 
 
 @cache

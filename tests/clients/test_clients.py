@@ -1,4 +1,4 @@
-"""What only one client can show. The scenes that every host plays are in test_conformance.py."""
+"""What only Claude Code's client shows. The scenes that every host plays are in test_conformance.py."""
 
 import json
 import shlex
@@ -6,16 +6,14 @@ import sys
 
 import pytest
 
-from clients.drivers import Claude, Codex, on
-from clients.phrases import APPLIED, GAVE_UP, INTRODUCTION, NOT_DONE
+from clients.drivers import PLUGIN, Claude, on
+from clients.phrases import INTRODUCTION, NOT_DONE
 from hook_support import answer
 from rule_support import NO_PRINT, adopt, clone
 from server_support import OWNER, Server
-from support import CHECKOUT
 
 pytestmark = pytest.mark.slow
 
-PLUGIN = ("--plugin-dir", str(CHECKOUT / "plugins/narness"))
 BROKEN = "total = missing\n"
 STOP = "I have finished."
 
@@ -25,24 +23,6 @@ def client(request, repo):
     """The client that the test's parameter names, in a small Python project."""
     repo.commit({"pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n', "price.py": "total = 1\n"})
     return request.param(repo)
-
-
-@on(Codex)
-def test_every_file_of_a_patch_is_checked(client, repo):
-    client.init()
-
-    played = client.play(
-        client.patch(
-            *("*** Add File: cart.py", "+total = missing"),
-            *("*** Update File: price.py", "*** Move to: cost.py", "@@", "-total = 1", "+total = absent"),
-        )
-    )
-
-    feedback = played.heard()[1]
-    assert APPLIED in feedback
-    assert "cart.py:1:9 compile unresolved-reference" in feedback
-    assert "cost.py:1:9 compile unresolved-reference" in feedback
-    assert repo.read("cost.py") == "total = absent\n"
 
 
 @on(Claude)
@@ -64,20 +44,6 @@ def test_the_plugin_alone_reaches_a_subagent_and_lets_fixed_work_stop(client):
     assert NOT_DONE in stop
     assert "cart.py:1:9 compile unresolved-reference" in stop
     assert "still red" not in played.output
-
-
-@on(Claude)
-def test_the_plugin_and_the_settings_give_one_feedback_and_one_count(client):
-    client.init()
-
-    played = client.play(client.create("cart.py", BROKEN), flags=PLUGIN)
-
-    opening, edit, *stops = played.heard()
-    assert played.output.count('"hook_started"') == 2  # at the session's start: the client runs both
-    assert opening.count(INTRODUCTION) == 1
-    assert edit.count("cart.py:1:9 compile unresolved-reference") == 1
-    assert [stop.count(NOT_DONE) for stop in stops] == [1, 1, 1]
-    assert played.output.count(GAVE_UP) == 1
 
 
 @on(Claude)
@@ -108,38 +74,7 @@ def test_a_correction_in_one_clone_sends_back_an_edit_in_another(client, repo):
 
 
 @on(Claude)
-def test_trimmed_output_reaches_the_model(client, repo):
-    noise = "seq -f 'copied chunk %g of the table'"
-    repo.write(
-        {
-            "narness.toml": "[trim]\nenabled = true\n",
-            "sync.sh": f"{noise} $1; echo 'ERROR: row 77 has no owner'; {noise} $1; exit $2\n",
-        }
-    )
-    client.init()
-
-    played = client.play(
-        client.shell("sh sync.sh 200 0"),
-        client.shell("sh sync.sh 9000 0"),  # more than the client gives a hook
-        client.shell("narness trim -- sh sync.sh 5000 3"),
-    )
-
-    opening, *outputs = played.heard()
-    assert "narness trim -- COMMAND" in opening
-    for output, folded in zip(outputs, (198, 8998, 4998), strict=True):
-        assert "ERROR: row 77 has no owner" in output
-        assert output.count(f"{folded:,} similar lines left out") == 2
-    assert "Exit code 3" in outputs[2]
-
-
-@on(Claude)
-def test_the_plugins_slash_command_switches_terse_mode(client):
-    (opening,) = client.play(flags=PLUGIN, saying="/narness:terse ultra ").heard()
-    assert opening.count("Level ultra") == 1
-
-
-@on(Claude)
-def test_an_mcp_tools_output_is_trimmed(client, repo):
+def test_the_output_of_commands_and_mcp_tools_is_trimmed(client, repo):
     server = """
         from mcp.server import MCPServer
 
@@ -149,11 +84,37 @@ def test_an_mcp_tools_output_is_trimmed(client, repo):
         server.run()
         """
     servers = {"mcpServers": {"logs": {"command": sys.executable, "args": ["logs.py"]}}}
-    repo.write({"narness.toml": "[trim]\nenabled = true\n", "logs.py": server})
+    noise = "seq -f 'copied chunk %g of the table'"
+    repo.write(
+        {
+            "narness.toml": "[trim]\nenabled = true\n",
+            "logs.py": server,
+            "sync.sh": f"{noise} $1; echo 'ERROR: row 77 has no owner'; {noise} $1; exit $2\n",
+        }
+    )
     client.init()
 
-    flags = ("--mcp-config", json.dumps(servers), "--allowedTools", "mcp__logs__rows")
-    assert "398 similar lines left out" in client.play(("mcp__logs__rows", {}), flags=flags).heard()[1]
+    played = client.play(
+        client.shell("sh sync.sh 200 0"),
+        client.shell("sh sync.sh 9000 0"),  # more than the client gives a hook
+        client.shell("narness trim -- sh sync.sh 5000 3"),
+        ("mcp__logs__rows", {}),
+        flags=("--mcp-config", json.dumps(servers), "--allowedTools", "mcp__logs__rows"),
+    )
+
+    opening, *outputs, rows = played.heard()
+    assert "narness trim -- COMMAND" in opening
+    for output, folded in zip(outputs, (198, 8998, 4998), strict=True):
+        assert "ERROR: row 77 has no owner" in output
+        assert output.count(f"{folded:,} similar lines left out") == 2
+    assert "Exit code 3" in outputs[2]
+    assert "398 similar lines left out" in rows
+
+
+@on(Claude)
+def test_the_plugins_slash_command_switches_terse_mode(client):
+    (opening,) = client.play(flags=PLUGIN, saying="/narness:terse ultra ").heard()
+    assert opening.count("Level ultra") == 1
 
 
 @on(Claude)

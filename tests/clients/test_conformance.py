@@ -4,6 +4,7 @@ import pytest
 
 from clients.cursor_stand_in import Cursor
 from clients.drivers import (
+    PLUGIN,
     Claude,
     Codex,
     Copilot,
@@ -80,7 +81,8 @@ def test_feedback_a_denial_held_stops_and_the_notice_of_a_red_gate(client, repo)
     assert f"price.txt{FINDING}" in played.output.partition(GAVE_UP)[2]
 
 
-@on(*HOSTS)
+# The others pass this notice on as they do that of a red gate. Claude Code's is in test_clients.py.
+@on(Cursor)
 def test_a_waiver_reaches_the_person_at_a_passing_stop(client, repo):
     client.init()
 
@@ -105,3 +107,35 @@ def test_a_teammate_without_narness_is_told_and_loses_nothing(client, repo):
     _, _, _, *stops = played.heard()
     assert len(stops) <= isinstance(client, Cursor)
     assert "nothing was checked" in played.output
+
+
+@on(Codex)
+def test_every_file_of_a_patch_is_checked(client, repo):
+    client.init()
+
+    played = client.play(
+        client.patch(
+            *("*** Add File: cart.txt", "+old-prices.csv"),
+            *("*** Update File: price.txt", "*** Move to: cost.txt", "@@", "-prices.csv", "+old-prices.csv"),
+        )
+    )
+
+    feedback = played.heard()[1]
+    assert APPLIED in feedback
+    assert f"cart.txt{FINDING}" in feedback
+    assert f"cost.txt{FINDING}" in feedback
+    assert repo.read("cost.txt") == WRONG
+
+
+@on(Claude)
+def test_the_plugin_and_the_settings_give_one_feedback_and_one_count(client):
+    client.init()
+
+    played = client.play(client.create("cart.txt", WRONG), flags=PLUGIN)
+
+    opening, edit, *stops = played.heard()
+    assert played.output.count('"hook_started"') == 2  # at the session's start: the client runs both
+    assert opening.count(INTRODUCTION) == 1
+    assert edit.count(f"cart.txt{FINDING}") == 1
+    assert [stop.count(NOT_DONE) for stop in stops] == [1, 1, 1]
+    assert played.output.count(GAVE_UP) == 1
