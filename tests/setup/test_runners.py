@@ -56,7 +56,8 @@ def run(repo, *command):
 
 
 def init(repo, *flags):
-    return run(repo, "narness", "init", "--yes", "--no-workflow", *flags)
+    agents = () if "--uninstall" in flags else ("--agent", "claude")  # not whichever clients are on PATH
+    return run(repo, "narness", "init", "--yes", "--no-workflow", *agents, *flags)
 
 
 def refused(repo, *args):

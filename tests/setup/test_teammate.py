@@ -1,5 +1,6 @@
 """A teammate who has installed nothing, and one who has another version."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -127,13 +128,15 @@ def test_the_printed_command_gets_the_teams_version_and_no_other_init_moves_it(r
 
 @pytest.mark.slow
 @pytest.mark.needs("uv")
-@pytest.mark.parametrize("kind", ["git", "wheel"])
+@pytest.mark.parametrize("kind", ["git", "wheel", "wheel elsewhere"])
 def test_the_launcher_installs_it_where_the_project_opts_in(repo, upstream, machine, kind):
     env, named = machine("mate", "uv"), f"git+{upstream.root.as_uri()}@{upstream.git('rev-parse', 'HEAD')}"
     home, gone = Path(env["HOME"]), upstream.root
-    if kind == "wheel":
-        run(upstream, sys.executable, "-c", f"import backend; backend.build_wheel({str(repo.root)!r})")
-        named, gone = f"./{WHEEL}", repo.root / WHEEL
+    if kind != "git":
+        gone = (repo if kind == "wheel" else upstream).root / WHEEL
+        run(upstream, sys.executable, "-c", f"import backend; backend.build_wheel({str(gone.parent)!r})")
+        digest = hashlib.sha256(gone.read_bytes()).hexdigest()
+        named = f"./{WHEEL}" if kind == "wheel" else f"narness@{gone.as_uri()}#sha256={digest}"
     repo.commit({"narness.toml": f'{RULE}[install]\nsource = "{named}"\nauto = true\n'})
     repo.git("config", "core.hooksPath", ".githooks")
     init(repo, "--no-workflow")
@@ -244,7 +247,7 @@ def test_what_a_person_may_name(repo):
         (f"git@example.org:a/b.git@{COMMIT}", f"git+ssh://git@example.org/a/b.git@{COMMIT}", False),
         (f"https://git.corp/a@{COMMIT}", f"git+https://git.corp/a@{COMMIT}", False),
         (f"git+file:///srv/narness@{COMMIT}", f"git+file:///srv/narness@{COMMIT}", False),
-        (wheel, wheel, False),
+        (wheel, f"narness@{wheel}", False),
     ]:
         found = named(text)
         assert (found.requirement, found.is_public, bool(found)) == (requirement, is_public, is_public)

@@ -24,7 +24,7 @@ def has_secret(url: str) -> bool:
 
 def split(requirement: str) -> tuple[str, str]:
     """Returns the address, and the revision that follows its path, if any."""
-    address = requirement.removeprefix("git+")
+    address = re.sub(r"^(narness ?@ ?(?=[\w+]+://))?(git\+)?", "", requirement)
     found = re.fullmatch(r"((?:\w+://[^/]*/|[\w.@-]+:(?!//)|[./]).*)@([^@]+)", address)
     return (found[1], found[2]) if found and not wheel_version(address) else (address, "")
 

@@ -29,7 +29,10 @@ class Source:
 
     @property
     def requirement(self) -> str:
-        return f"git+{self.url}@{self.commit}" if self.commit else self.url
+        if self.commit:
+            return f"git+{self.url}@{self.commit}"
+        # Without the name, uv takes the digest for part of a file's path.
+        return f"narness@{self.url}" if "://" in self.url else self.url
 
     @property
     def is_public(self) -> bool:
