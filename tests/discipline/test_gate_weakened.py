@@ -78,6 +78,14 @@ def test_a_weaker_gate_is_an_error(guarded, change, said):
     assert all(any(words in why for _, why in found) for words in said), found
 
 
+@pytest.mark.slow
+def test_the_teams_narness_is_guarded(repo):
+    source = '[install]\nsource = "git+https://example.org/narness@{}"\n'
+    repo.commit({"narness.toml": source.format("a" * 40) + "required = true\n"})
+    found = dict(weakenings(repo.write({"narness.toml": source.format("b" * 40)})))
+    assert ("`required = true`" in found["error"], "another source" in found["warning"]) == (True, True)
+
+
 def test_a_stricter_or_rearranged_gate_is_not(guarded):
     guarded.write(
         {

@@ -37,6 +37,10 @@ def weakenings(old: Config, new: Config, registry: Registry) -> Iterator[Weakeni
         yield Weakening("drops `strict = true`", ("strict",))
     if old.pre_commit_hooks and not new.pre_commit_hooks:
         yield Weakening("sets `pre-commit-hooks = false`", ("pre-commit-hooks",))
+    if old.install.required and not new.install.required:
+        yield Weakening("drops `required = true`", ("install",))
+    if old.install.source and new.install.source != old.install.source:
+        yield Weakening("takes narness from another source", ("install", "source"), "warning")
     for rule in sorted({*old.waivers.protected} - {*new.waivers.protected}):
         yield Weakening(f"no longer protects `{rule}` from waivers", ("waivers",))
     for tool in sorted({*old.catalogue, *new.catalogue}):
