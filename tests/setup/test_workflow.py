@@ -152,6 +152,7 @@ def test_each_project_gets_its_own_manager_and_version_in_its_own_folder(repo):
         assert wanted in (None, versions[folder])
     assert "pipx install pip-audit yamllint\n" in scripts["."]
     assert "conda-forge cargo-audit osv-scanner\n" in scripts["."]
+    assert [step["env"] for step in steps if "setup-go" in step.get("uses", "")] == [{"GOTOOLCHAIN": "auto"}]
     assert "does not install own: add a step for it (ask Ops)" in said
     linted = repo.run("actionlint", FILE)
     assert linted.returncode == 0, linted.stdout

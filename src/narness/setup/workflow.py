@@ -29,6 +29,7 @@ SOURCE_VARIABLE = "${{ vars.NARNESS_SOURCE }}"
 FILL_IN = "set the Actions variable NARNESS_SOURCE to git+https://HOST/OWNER/narness@COMMIT"
 OWN_PYTHON = ci_action("actions/setup-python@v6", {"python-version": "3.13"})
 TEMPLATE = """\
+# yamllint disable rule:line-length
 name: gate
 on:
   pull_request:

@@ -7,6 +7,8 @@ from narness.api import AnyCheck, CiSteps, Project, ci_action, ci_programs, in_e
 from narness.languages.go import golangci, manifest
 from narness.languages.go.tools.lint import INSTALL
 
+# An earlier setup-go leaves the variable at `local`, and this one would then pass over a `toolchain` line.
+HEED_TOOLCHAIN = "        env:\n          GOTOOLCHAIN: auto\n"
 FIRST_TO_NAME_A_TOOLCHAIN = (1, 21)  # before it, the `go` line only chose the language's features
 
 
@@ -19,7 +21,8 @@ def installation(projects: Mapping[Project, Sequence[AnyCheck]]) -> Iterator[CiS
     if linted:  # each major version reads only its own settings
         is_old = all(each.path and not each.is_version_2 for each in linted)
         yield from ci_programs([INSTALL.format("" if is_old else "/v2")])
-    yield CiSteps(actions=ci_action("actions/setup-go@v6", {**_version(list(projects)), "cache": False}))
+    setup = ci_action("actions/setup-go@v6", {**_version(list(projects)), "cache": False})
+    yield CiSteps(actions=setup + HEED_TOOLCHAIN)
     for project in projects:
         is_vendored = in_every_clone(project, ["vendor/modules.txt"])
         if project.path("go.sum") in project.tree.files and not is_vendored:

@@ -23,6 +23,8 @@ from narness.languages.python.package import PythonPackage
 from narness.languages.python.toolbox import BUNDLED
 
 UV = "pipx run uv"
+# The extra pins PDM's own dependencies, whose new releases can break it. The variable spares a `.pdm-python`.
+PDM = """PDM_PYTHON="$VIRTUAL_ENV/bin/python" pipx run --spec 'pdm[locked]' pdm"""
 CONDA_LOCKS = ("conda-lock.yml", "conda-linux-64.lock")
 
 
@@ -115,9 +117,9 @@ def _manager(contents: Contents) -> Iterator[str]:
         yield shlex.join(["pipx", "run", "poetry", "install", *options])
         yield from () if has("poetry.lock") else ["rm poetry.lock"]
     elif has("pdm.lock"):
-        yield 'PDM_PYTHON="$VIRTUAL_ENV/bin/python" pipx run pdm sync --group :all'
+        yield f"{PDM} sync"  # all the groups that are locked
     elif "dev-dependencies" in (project.settings_of("pdm") or {}):
-        yield 'PDM_PYTHON="$VIRTUAL_ENV/bin/python" pipx run pdm install --frozen-lockfile'
+        yield f"{PDM} install --frozen-lockfile"
     elif pipfile := contents.pipfile:
         command = "sync --dev" if has(f"{pipfile}.lock") else "install --dev --skip-lock"
         yield f"PIPENV_PIPFILE={shlex.quote(pipfile)} pipx run pipenv {command}"
