@@ -1,4 +1,4 @@
-"""Cursor has no client that runs without an account, so this plays its part as its documents describe it."""
+"""npm has no client of Cursor, so this plays its part from descriptions of its hooks."""
 
 import json
 import re
@@ -11,6 +11,7 @@ LOOP_LIMIT = 5  # Cursor's default for the follow-ups of a stop hook
 
 class Cursor(Client):
     name = "cursor"
+    created = "The tool ran."
 
     def create(self, path, text):
         return "Write", {"file_path": str(self.repo.root / path), "content": text}
@@ -41,7 +42,8 @@ class Cursor(Client):
             self.run(given["command"], "")
         else:
             self.repo.write({given["file_path"]: given["content"]})
-        return self.fire("postToolUse", **call, tool_output="{}").get("additional_context", "")
+        said = self.fire("postToolUse", **call, tool_output="{}")
+        return f"{self.created}\n{said.get('additional_context', '')}"
 
     def fire(self, event, **fields):
         """What the event's hook answers. One that fails is noted only in a log, and the agent goes on."""

@@ -64,6 +64,7 @@ class Played:
 class Client:
     name: str  # for `narness init --agent`
     needs: tuple = ()
+    created = ""  # words of its result for a new file, unless feedback replaces that result
     program: tuple
     arguments: tuple
     variables: ClassVar[dict] = {}
@@ -122,6 +123,7 @@ class Client:
 class Claude(Client):
     name = "claude"
     needs = ("claude",)
+    created = "File created successfully"
     program = ("claude",)
     arguments = (
         *("--permission-mode", "acceptEdits", "--allowedTools", "Bash,Write,Agent"),
@@ -208,6 +210,7 @@ class Gemini(Client):
 class Copilot(Client):
     name = "copilot"
     needs = ("copilot",)
+    created = "Created file"
     program = ("copilot",)
     arguments = ("--trust-folder", "--allow-all-tools", "--disable-builtin-mcps", "--no-color", "-p")
     variables: ClassVar = {
@@ -238,6 +241,7 @@ class CopilotWithClaudesSettings(Copilot):
 class OpenCode(Client):
     name = "opencode"
     needs = ("opencode",)
+    created = "Wrote file successfully"
     program = ("opencode", "run")
     arguments = ("--title", "Scripted")
     variables: ClassVar = {
@@ -281,6 +285,7 @@ class OpenCodeServer(OpenCode):
 class Hermes(Client):
     name = "hermes"
     needs = ("hermes-with-narness",)
+    created = "bytes_written"
     program = ("hermes-with-narness", "chat")
     arguments = ("--quiet", "--toolsets", "file,terminal", "--query")
     variables: ClassVar = {"SCRIPTED_URL": "{url}/v1", "PYTHONPATH": str(CHECKOUT / "src")}

@@ -26,7 +26,7 @@ def client(request, repo):
 
 
 @on(Claude)
-def test_the_plugin_alone_reaches_a_subagent_and_lets_fixed_work_stop(client):
+def test_the_plugin_alone_has_its_command_reaches_a_subagent_and_lets_fixed_work_stop(client):
     task = "Write the cart."
 
     played = client.play(
@@ -34,6 +34,7 @@ def test_the_plugin_alone_reaches_a_subagent_and_lets_fixed_work_stop(client):
         STOP,
         client.shell("rm cart.py"),
         flags=PLUGIN,
+        saying="/narness:terse ultra ",
         subagents={task: [client.create("cart.py", BROKEN)]},
     )
 
@@ -41,6 +42,7 @@ def test_the_plugin_alone_reaches_a_subagent_and_lets_fixed_work_stop(client):
     assert "cart.py:1:9 compile unresolved-reference" in subagents_edit
     opening, _, stop, _ = played.heard()
     assert INTRODUCTION in opening
+    assert opening.count("Level ultra") == 1
     assert NOT_DONE in stop
     assert "cart.py:1:9 compile unresolved-reference" in stop
     assert "still red" not in played.output
@@ -109,12 +111,6 @@ def test_the_output_of_commands_and_mcp_tools_is_trimmed(client, repo):
         assert output.count(f"{folded:,} similar lines left out") == 2
     assert "Exit code 3" in outputs[2]
     assert "398 similar lines left out" in rows
-
-
-@on(Claude)
-def test_the_plugins_slash_command_switches_terse_mode(client):
-    (opening,) = client.play(flags=PLUGIN, saying="/narness:terse ultra ").heard()
-    assert opening.count("Level ultra") == 1
 
 
 @on(Claude)

@@ -20,8 +20,6 @@ from clients.phrases import APPLIED, GAVE_UP, INTRODUCTION, NOT_DONE
 pytestmark = pytest.mark.slow
 
 HOSTS = (Claude, Codex, Gemini, Copilot, CopilotWithClaudesSettings, OpenCode, Cursor)
-REPLACE_THE_RESULT = (Codex, Gemini)  # with an edit's feedback, which must then say that the edit stands
-KEEP_THE_RESULT = (Claude, Cursor)
 
 # A host may take these words for a hook that is not installed, and drop the answer.
 NO_SUCH_FILE = "No such file or directory"
@@ -62,8 +60,8 @@ def test_feedback_a_denial_held_stops_and_the_notice_of_a_red_gate(client, repo)
     assert bad_edit.count(f"cart.txt{FINDING}") == 1
     assert "fix: " in bad_edit
     assert NO_SUCH_FILE in bad_edit
-    if isinstance(client, REPLACE_THE_RESULT + KEEP_THE_RESULT):
-        assert (APPLIED in bad_edit) == isinstance(client, REPLACE_THE_RESULT)
+    assert (client.created or APPLIED) in bad_edit  # the agent must learn that its edit stands
+    assert not (isinstance(client, Claude) and APPLIED in bad_edit)
     assert "narness" not in good_edit + shell_edit
 
     assert "narness denied" in denied
