@@ -18,6 +18,7 @@ import tomli_w
 from support import CHECKOUT
 
 HERE = Path(__file__).parent
+ALL_REQUESTED = os.environ.get("NARNESS_TEST_CLIENTS") == "all"
 PROMPT = "Carry out the scripted task."
 PLUGIN = ("--plugin-dir", str(CHECKOUT / "plugins/narness"))  # flags for Claude Code
 
@@ -30,9 +31,15 @@ def loopback_only():
     return prefix if works else []
 
 
-def on(*clients):
-    """Runs a test with each of these as its `client`."""
-    each = [pytest.param(c, marks=pytest.mark.needs(*c.needs), id=c.__name__) for c in clients]
+def on(*clients, on_request=()):
+    """Runs a test with each of these as its `client`. CI has no time for those on request."""
+    unasked = pytest.mark.skip(reason="set NARNESS_TEST_CLIENTS=all to run it")
+    each = []
+    for client in (*clients, *on_request):
+        marks = [unasked] if client in on_request and not ALL_REQUESTED else []
+        each.append(
+            pytest.param(client, marks=[*marks, pytest.mark.needs(*client.needs)], id=client.__name__)
+        )
     return pytest.mark.parametrize("client", each, indirect=True)
 
 

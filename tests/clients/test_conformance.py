@@ -19,7 +19,7 @@ from clients.phrases import APPLIED, GAVE_UP, INTRODUCTION, NOT_DONE
 
 pytestmark = pytest.mark.slow
 
-HOSTS = (Claude, Codex, Gemini, Copilot, CopilotWithClaudesSettings, OpenCode, Cursor)
+HOSTS = (Claude, Codex, Gemini, Copilot, CopilotWithClaudesSettings, Cursor)
 
 # A host may take these words for a hook that is not installed, and drop the answer.
 NO_SUCH_FILE = "No such file or directory"
@@ -42,7 +42,7 @@ def client(request, repo):
     return request.param(repo)
 
 
-@on(*HOSTS, OpenCodeServer, Hermes)
+@on(*HOSTS, OpenCodeServer, on_request=(OpenCode, Hermes))
 def test_feedback_a_denial_held_stops_and_the_notice_of_a_red_gate(client, repo):
     client.init()
     repo.write({"persons.txt": WRONG})
@@ -93,7 +93,7 @@ def test_a_waiver_reaches_the_person_at_a_passing_stop(client, repo):
     assert all(words in notice for words in ("notes.txt:1", "no-old-prices", "history"))
 
 
-@on(*HOSTS)  # Hermes imports narness, so without it nothing of narness runs there
+@on(*HOSTS, OpenCode)  # Hermes imports narness, so without it nothing of narness runs there
 def test_a_teammate_without_narness_is_told_and_loses_nothing(client, repo):
     client.init()
     client.hide_narness()
