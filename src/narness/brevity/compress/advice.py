@@ -1,19 +1,15 @@
-"""The larger savings, which only a person can take: repeated paragraphs, and what the gate enforces."""
+"""The larger savings, sure or not: repeated paragraphs, and what the gate seems to enforce."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from narness.brevity.compress.document import Document
-from narness.gate import run
-from narness.gate.plan import Step
-from narness.gate.request import Request, Scope
-from narness.rules import catalogue, likeness
-from narness.system.errors import Error, Skip
+from narness.brevity.compress.enforcement import Enforcement
+from narness.brevity.compress.repeats import SHORTEST
+from narness.rules import likeness
 
-SHORTEST_REPEAT = 60
 RUN = r"\b(?:run|pass(?:es)?)\b[^.]{0,40}?\b"
 ASKED_OF = {
     "format": rf"{RUN}(?:black|prettier|gofmt|rustfmt|fmt|format(?:ter)?)\b"
@@ -46,16 +42,16 @@ class Saving(NamedTuple):
     why: str
 
 
-def larger_savings(root: Path, documents: Mapping[str, Document]) -> list[Saving]:
+def larger_savings(checks: Enforcement, documents: Mapping[str, Document]) -> list[Saving]:
     """`documents` are by the name to show. Largest first."""
-    return sorted([*_repeated(documents), *_enforced(root, documents)], key=lambda each: -each.bytes)
+    return sorted([*_repeated(documents), *_enforced(checks, documents)], key=lambda each: -each.bytes)
 
 
 def _repeated(documents: Mapping[str, Document]) -> Iterator[Saving]:
     places = defaultdict(list)
     for name, document in documents.items():
         for paragraph in document.paragraphs():
-            if len(paragraph.text) >= SHORTEST_REPEAT:
+            if len(paragraph.text) >= SHORTEST:
                 place = (name, paragraph.lines.start + 1, len(paragraph.text.encode()))
                 places[" ".join(paragraph.text.lower().split())].append(place)
     for copies in places.values():
@@ -64,13 +60,13 @@ def _repeated(documents: Mapping[str, Document]) -> Iterator[Saving]:
             yield Saving("repeated", *copy, f"{other}:{line} says the same")
 
 
-def _enforced(root: Path, documents: Mapping[str, Document]) -> Iterator[Saving]:
-    tools, checked = _checks(root)
+def _enforced(checks: Enforcement, documents: Mapping[str, Document]) -> Iterator[Saving]:
+    tools = {checkpoint: names[-1] for checkpoint, names in checks.planned.items() if checkpoint in ASKED_OF}
     for name, document in documents.items():
         for paragraph in document.paragraphs():
             for sentence in re.split(r"(?<=[.!?])\s+", paragraph.text):
                 text = " ".join(sentence.split())
-                if by := next(_enforcers(text, tools, checked), None):
+                if by := next(_enforcers(text, tools, checks.rule_words), None):
                     line = paragraph.lines.start + 1 + paragraph.text.partition(sentence)[0].count("\n")
                     yield Saving("enforced", name, line, len(sentence.encode()), f'{by} checks "{text}"')
 
@@ -83,25 +79,3 @@ def _enforcers(text: str, tools: Mapping[str, str], rules: Mapping[str, frozense
             yield f"{checkpoint} ({tool})"
     words = likeness.words(text)
     yield from (f"the rule {id}" for id, own in rules.items() if len(words & own) > max(len(words) / 2, 1))
-
-
-def _checks(root: Path) -> tuple[dict[str, str], dict[str, frozenset[str]]]:
-    """The tool of each checkpoint that would run here, and the words of each rule that has a check."""
-    rules = {
-        entry.id: frozenset(entry.words.split())
-        for entry in catalogue.of_project(root).entries
-        if entry.invariant or entry.guard
-    }
-    try:
-        with run.prepare(Request(root, Scope(everything=True))) as planned:
-            steps = [step for step in planned.plan if isinstance(step, Step)]
-            config = planned.context.config
-    except (Error, Skip):
-        return {}, rules
-    coverage = config.checkpoints.get("coverage")
-    has_threshold = getattr(coverage, "changed", None) or getattr(coverage, "total", None)
-    enforcing = [step.check for step in steps if has_threshold or step.check.checkpoint != "coverage"]
-    rules |= {
-        each.id: likeness.words(f"{each.id.replace('-', ' ')} {each.fix}") for each in config.invariants
-    }
-    return {check.checkpoint: check.tool for check in enforcing if check.checkpoint in ASKED_OF}, rules

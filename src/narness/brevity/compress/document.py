@@ -17,6 +17,7 @@ from narness.system.limits import MB
 SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 NAMES = (".cursorrules", ".windsurfrules", ".clinerules")
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+LINE_END = re.compile(r"\r\n?|\n")
 FRONT_MATTER = re.compile(
     r"\ufeff?(---|\+\+\+)[ \t]*\r?\n.*?^(?:\1|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE
 )
@@ -40,6 +41,11 @@ class Document:
     def read(cls, file: Path) -> "Document":
         if file.suffix.lower() not in SUFFIXES and file.name not in NAMES:
             raise Error(f"{file} is not a Markdown file")
+        return cls.read_any(file)
+
+    @classmethod
+    def read_any(cls, file: Path) -> "Document":
+        """Whatever its name."""
         if len(content := files.read_bytes(file)) > MB:
             raise Error(f"{file} is over the limit of 1 MB for an instruction file")
         try:
@@ -47,19 +53,40 @@ class Document:
         except UnicodeDecodeError as error:
             raise Error(f"{file} is not UTF-8 (byte {error.start}): save it as UTF-8") from None
 
+    def saved_like(self, other: "Document") -> "Document":
+        """With the other's byte order mark and line ends."""
+        end = found[0] if (found := LINE_END.search(other.text)) else "\n"
+        mark = "\ufeff" * other.text.startswith("\ufeff")
+        return Document(mark + LINE_END.sub(end, self.text.removeprefix("\ufeff")))
+
     @cached_property
     def tokens(self) -> list[Token]:
         body = self.text.removeprefix(self.front_matter).removeprefix("\ufeff")
         return PARSER.parse("\n" * self.front_matter.count("\n") + body)
 
+    @cached_property
+    def generated(self) -> frozenset[int]:
+        """The lines that narness wrote, and will write again."""
+        if MARK in self.text and BEGIN not in self.text:
+            return frozenset(range(len(self.lines)))
+        lines, inside = set[int](), False
+        for token in self.tokens:
+            begins = token.type == "html_block" and BEGIN in token.content
+            if token.map and (inside or begins):
+                lines.update(range(*token.map))
+            inside = (inside or begins) and not (token.type == "html_block" and END in token.content)
+        return frozenset(lines)
+
     def paragraphs(self) -> Iterator[Paragraph]:
         """The author's own prose: no heading, table, quotation, or text that narness generated."""
-        quoted, generated = 0, MARK in self.text and BEGIN not in self.text
+        quoted = 0
         for token, following in zip(self.tokens, self.tokens[1:], strict=False):
             quoted += token.nesting * (token.tag == "blockquote")
-            if token.type == "html_block":
-                generated = BEGIN in token.content or (generated and END not in token.content)
-            if token.type == "paragraph_open" and token.map and not (quoted or generated):
+            if (
+                token.type == "paragraph_open"
+                and token.map
+                and not (quoted or token.map[0] in self.generated)
+            ):
                 yield Paragraph(range(*token.map), following.content)
 
     def fixed_parts(self) -> list[object]:
