@@ -31,14 +31,14 @@ SHORT = """\
 owner: shop
 ---
 Read @docs/style.md and <https://example.com/a>. Settings: `config/app.toml`. Build: `make build`.
-Run `npm test` often. A request may take 30 seconds, and reads `API_KEY`.
+Run `npm test` often. A request may take 30\xa0seconds, and reads `API_KEY`.
 
 ```
 make db
 make seed
 ```
 
-Never push to main; commit to a branch. Don't edit migrations unless asked. Never mock the database.
+Never push to main; commit to a branch. Do\xa0not edit migrations unless asked. Never mock the database.
 """
 
 
@@ -51,8 +51,8 @@ def test_each_loss_is_named(tmp_path):
         ("config/app.toml", "app.toml", "path"),
         ("`make build`", "<!-- `make build` -->", "code"),
         ("npm test", "npm testing", "command"),
-        ("30 seconds", "300 seconds", "number"),
-        ("30 seconds", "30 minutes", "number"),
+        ("30\xa0seconds", "300 seconds", "number"),
+        ("30\xa0seconds", "30 minutes", "number"),
         ("API_KEY", "KEY", "name"),
         ("make db\nmake seed", "make seed\nmake db", "code block"),
         ("Never push", "Push", "prohibition"),

@@ -114,5 +114,5 @@ def _prose(document: Document) -> Iterator[tuple[int, str]]:
 
 
 def _in_prose(text: str, line: int) -> Iterator[Fact]:
-    for found in PROSE.finditer(text.replace("\n", " ")):
+    for found in PROSE.finditer(re.sub(r"\s", " ", text)):
         yield Fact(str(found.lastgroup), line + text.count("\n", 0, found.start()), found[0])

@@ -102,6 +102,7 @@ def _texts(document: Document) -> Iterator[tuple[int, str, str]]:
             continue
         kept = [each for each in token.children or () if each.type != "html_inline"]
         text = "".join(" " if each.type.endswith("break") else each.content for each in kept)
+        text = " ".join(text.split())
         opener, parent = document.tokens[index - 1], document.tokens[index - 2]
         if token.level <= lead_level:
             lead_in = ""
