@@ -136,3 +136,29 @@ def test_compiled_globs_match_as_the_globs_do():
         folders = chance.choices(["src", "ab", "a b"], k=chance.randint(0, 2))
         path = "/".join([*folders, chance.choice(["b.py", "c.py"])])
         assert globs.match_compiled(globs.compiled(patterns), path) == globs.matches(patterns, path), patterns
+
+
+def test_joiners_and_direction_marks_are_kept_only_where_a_script_needs_them():
+    ending = "هایی"
+    kept = [
+        f"API\u200c{ending}",
+        f"`id`\u200c{ending}",
+        f"C++\u200e {ending}",
+        f"\u200f{ending}",
+        "API\u200dको",
+    ]
+    hidden = [
+        "API\u200cs",
+        "a\u200e b",
+        f"a\u200c\u200c{ending}",
+        f"a\u200e\u200f{ending}",
+        f"a\u200b{ending}",
+    ]
+    assert [text for text in kept + hidden if wording.refusal(Rule("a", text))] == hidden
+
+
+def test_vowel_signs_and_tone_marks_tell_words_apart():
+    for one, other in (("दिन लिखें", "दान लिखें"), ("ใช้ ไม้", "ใช้ ไม่"), ("படி", "படு")):
+        assert likeness.relation(one, other) != "duplicate"
+        assert likeness.relation(one, f"{one}.") == "duplicate"
+    assert likeness.relation("Say caf\u00e9", "Say cafe\u0301") == "duplicate"

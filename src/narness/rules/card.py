@@ -1,12 +1,13 @@
 """All that a reviewer needs to see of a proposal."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from narness.rules import lifecycle, proof, wording
 from narness.rules.actions import RuleActions
-from narness.rules.model import Rule
+from narness.rules.model import Rule, RuleCheck
 from narness.system import git, globs
 from narness.system.errors import Error
 
@@ -23,6 +24,8 @@ def brief(rule: Rule, others: Sequence[Rule]) -> Card:
         "refused": wording.refusal(rule),
         "flagged": lifecycle.flag(rule),
         "replaces": target and target.text,
+        "changes": _changes(target, rule) if target and rule.is_open and not rule.retires else [],
+        "outdated": bool(rule.is_open and rule.amends and not lifecycle.can_amend(rule.amends, target)),
         "related": [
             {"relation": relation, "id": other.id, "status": other.status, "text": other.text}
             for relation, other in lifecycle.relatives(rule, others)
@@ -48,6 +51,28 @@ def idle_globs(root: Path, rule: Rule) -> list[str]:
     paths = git.visible_files(root) if rule.applies_to else []
     including = [glob for glob in rule.applies_to if paths and not glob.startswith("!")]
     return [glob for glob in including if not any(globs.matches([glob], path) for path in paths)]
+
+
+def terms(rule: Rule) -> dict[str, str]:
+    """Every field that an edit can change, in words. One that is not set is empty."""
+    check = {each.name: getattr(rule.check, each.name, None) or "" for each in fields(RuleCheck)}
+    examples = {name: check.pop(name) for name in ("bad", "good")}
+    return {
+        "text": rule.text,
+        "reason": rule.reason,
+        "scope": ", ".join(rule.applies_to) or "all files",
+        "pinned": "yes" if rule.pinned else "no",
+        "check": "guard" if rule.guard() else "invariant" if rule.check else "",
+        **check,
+        **examples,
+    }
+
+
+def _changes(old: Rule, new: Rule) -> list[dict[str, str]]:
+    before, after = terms(old), terms(new)
+    return [
+        {"field": key, "old": before[key], "new": after[key]} for key in after if before[key] != after[key]
+    ]
 
 
 def _finds(root: Path, rule: Rule) -> dict[str, Any] | None:

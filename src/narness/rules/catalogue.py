@@ -17,6 +17,7 @@ from narness.system import files, places, state
 from narness.system.errors import Error
 
 SETTLING_NANOSECONDS = 50_000_000  # a younger file could change again without its stamp changing
+DIGESTING = ("catalogue.py", "likeness.py", "wording.py")  # the code that shapes what is cached
 
 
 class Catalogue(NamedTuple):
@@ -59,7 +60,7 @@ def of_folder(folder: Path) -> Catalogue:
         )
     ]
     settled = time.time_ns() - SETTLING_NANOSECONDS
-    code = [__version__, files.stamp(__file__), files.stamp(Path(__file__).with_name("wording.py"))]
+    code = [__version__, *(files.stamp(Path(__file__).with_name(name)) for name in DIGESTING)]
     cache = state.State(Path(places.cache_home(), "rules", f"{files.digest(str(folder), code)}.json"))
     known = cache.read().get("files", {})
     rows: dict[str, list[Any]] = {}

@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from narness.rules import likeness, proof, wording
-from narness.rules.model import Rule
+from narness.rules.model import Amendment, Rule
 from narness.system.errors import Error
 
 
 class Conflict(Error):
     """The rule is not, or no longer, as the caller thought."""
+
+
+class Flagged(Conflict):
+    """Approving the rule takes `anyway`."""
 
 
 Proof = Callable[[Rule], None]
@@ -61,7 +65,7 @@ def approved(
         vet(decided, prove)
     if not (amends := proposal.amends):
         return [decided]
-    if not (target and target.in_force and target.version == amends.version):
+    if not (target and can_amend(amends, target)):
         raise Conflict(
             f"`{amends.rule}` has changed since version {amends.version}, which `{proposal.id}` amends: "
             "reject the proposal, and make it again"
@@ -69,6 +73,11 @@ def approved(
     if proposal.retires:
         return [retired(target, by, reason or proposal.reason), decided]
     return [replace(decided, id=target.id, version=target.version + 1, amends=None), decided]
+
+
+def can_amend(amends: Amendment, target: Rule | None) -> bool:
+    """Whether the rule is still as the proposer saw it."""
+    return bool(target and target.in_force and target.version == amends.version)
 
 
 def rejected(proposal: Rule, by: str, reason: str) -> Rule:
@@ -85,7 +94,7 @@ def retired(rule: Rule, by: str, reason: str) -> Rule:
 
 def expect_unflagged(rule: Rule, *, anyway: bool) -> None:
     if (why := flag(rule)) and not anyway:
-        raise Conflict(f"`{rule.id}` is flagged: {why}. If that is meant, approve it with --anyway")
+        raise Flagged(f"`{rule.id}` is flagged: {why}. If that is meant, approve it with --anyway")
 
 
 def expect_open(rule: Rule) -> None:

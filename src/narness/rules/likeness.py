@@ -1,6 +1,7 @@
 """Whether two sentences are about the same thing, and whether they agree. Words only: there is no model."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Set
 from functools import lru_cache
 from typing import Literal
@@ -18,6 +19,7 @@ EMPTY = frozenset(FUNCTION_WORDS.split())
 AGAINST = frozenset({"avoid", "dont", "instead", "never", "no", "not", "rather", "stop", "without"})
 BANNING = re.compile(r" (?:is|are) (?:forbidden|banned|deprecated|not allowed)")
 VAGUE = frozenset({"add", "call", "keep", "put", "writ"})  # too common to be what a clause is about
+WORD = r"[^\W_](?:[^\W_]{marks})*(?:\+\+|#)?|[=!<>]=+|[?|&]{{2}}"
 
 REMEMBERED = 8192  # texts, since each proposal is compared with every rule
 
@@ -51,7 +53,12 @@ def relation(one: str, other: str) -> Relation | None:
 
 def _split(text: str) -> list[str]:
     plain = re.sub(r"n['\u2019]t\b", " not", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower())
-    return re.findall(r"[^\W_]+(?:\+\+|#)?|[=!<>]=+|[?|&]{2}", plain)
+    if plain.isascii():
+        return re.findall(WORD.format(marks=""), plain)
+    # To `re` a vowel sign or a tone mark is no part of a word, though it tells one word from another.
+    plain = unicodedata.normalize("NFC", plain)
+    marks = sorted({each for each in plain if unicodedata.category(each)[0] == "M"})
+    return re.findall(WORD.format(marks="".join(f"|{each}" for each in marks)), plain)
 
 
 def _stem(word: str) -> str:

@@ -12,10 +12,14 @@ BLANKS = re.compile("[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0e\uffa0\U000e010
 BRITISH_FLAGS = (
     "".join(chr(0xE0000 + ord(each)) for each in f"gb{name}\x7f") for name in ("eng", "sct", "wls")
 )
-# One joiner, direction mark or selector after a character beyond ASCII, as in an emoji or in Persian; the
-# three flags that are spelt with tags; and pictographs, of which Python's tables lack the newest.
+RIGHT_TO_LEFT = "\u05d0-\u05f2\u0620-\u06ff\u0710-\u08ff\ufb1d-\ufdfc\ufe70-\ufefc"
+# One joiner, direction mark or selector after a character beyond ASCII, as in an emoji or in Persian; one
+# joiner between a Latin word and its Persian or Indic ending; one direction mark before right-to-left text;
+# the three flags that are spelt with tags; and pictographs, of which Python's tables lack the newest.
 SHAPED = re.compile(
-    "((?<=[^\x00-\x7f\u200b-\u200f\ufe0e])[\u200c-\u200f\ufe0e]"
+    "((?<=[^\x00-\x7f\u061c\u200b-\u200f\ufe0e])[\u061c\u200c-\u200f\ufe0e]"
+    f"|(?<=[ -~])[\u200c\u200d](?=[{RIGHT_TO_LEFT}\u0900-\u0dff])"
+    f"|(?<![^ -~])[\u061c\u200e\u200f](?=[ -@]{{0,3}}[{RIGHT_TO_LEFT}])"
     f"|\U0001f3f4(?:{'|'.join(BRITISH_FLAGS)})|[\U0001f300-\U0001faff])"
 )
 EXAMPLE_URL = re.compile(r"\w+://(?:localhost|127\.0\.0\.1|(?:[\w-]+\.)*example\.(?:com|org))(?![\w.@-])\S*")

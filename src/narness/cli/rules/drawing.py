@@ -15,15 +15,23 @@ def card(shown: Card) -> list[str]:
     if amends := shown["amends"]:
         rows.append((f"{amends['action']}s", f"{amends['rule']}: {shown['replaces'] or 'which is gone'}"))
     rows += [("scope", ", ".join(shown["applies_to"]) or "all files"), ("reason", shown["reason"])]
+    rows.append(("pinned", "yes" * shown["pinned"]))
     rows += [("evidence", f'"{quote}"') for quote in shown["evidence"]]
     if check := shown["check"]:
         rows += [(key, check[key]) for key in ("language", "pattern", "command", "regex", "bad", "good")]
+    for change in shown["changes"]:
+        rows += [
+            ("changes", change["field"]),
+            ("  from", change["old"] or "none"),
+            ("  to", change["new"] or "none"),
+        ]
     if finds := shown["finds"]:
         today = finds["error"] or f"{count(finds['count'], 'finding')}; only new code will be held to it"
         rows += [("today", today), *(("", place) for place in finds["places"])]
     rows.append(("owners", ", ".join(shown["owners"])))
     by = f", from {shown['proposed_by']}" if shown["proposed_by"] else ""
-    lines = [f"  {label:<10}{text}".replace("\n", "\n" + " " * 12) for label, text in rows if text]
+    # With the bar no line starts with `::`, which would have to be escaped for CI runners.
+    lines = [f"  {label:<10}{text}".replace("\n", "\n" + " " * 10 + "| ") for label, text in rows if text]
     return [f"{shown['id']} ({shown['status']}{by})", *lines, *warnings(shown)]
 
 
@@ -32,6 +40,8 @@ def warnings(shown: Card) -> Iterator[str]:
         yield f"  refused: {shown['refused']}"
     if shown["flagged"] and not shown["anyway"]:
         yield f"  flagged: {shown['flagged']}, so approving it takes --anyway"
+    if shown["outdated"]:
+        yield f"  `{shown['amends']['rule']}` has changed since this was proposed, so it cannot be approved"
     for glob in shown.get("idle_globs", ()):
         yield f"  no file matches `{glob}` today" + ": give each glob an --applies-to of its own" * (
             "," in glob
