@@ -22,10 +22,12 @@ NO_PRINT = {"language": "python", "pattern": "print($$$)", "bad": "print(1)", "g
 
 
 class Server:
-    def __init__(self, database, port=0, token=OWNER):
+    owner = OWNER  # the token that a request has, unless it is given another
+
+    def __init__(self, database, port=0, token=OWNER, flags=()):
         self.database = database
         self.process = subprocess.Popen(
-            [BIN / "narness", "serve", "--port", str(port), "--database", database],
+            [BIN / "narness", "serve", "--port", str(port), "--database", database, *flags],
             env=os.environ | {"NARNESS_OWNER_TOKEN": token},
             stdout=subprocess.PIPE,
             text=True,
@@ -45,8 +47,9 @@ class Server:
         with self.process:
             self.process.kill()
 
-    def request(self, method, path, body=None, token=OWNER, form=None, headers=None):
+    def request(self, method, path, body=None, token=..., form=None, headers=None):
         """The status, and the answer."""
+        token = self.owner if token is ... else token
         kind = "application/json" if form is None else "application/x-www-form-urlencoded"
         sent = {
             "Content-Type": kind,
@@ -70,7 +73,7 @@ class Server:
     def invite(self, member, role="member"):
         return self.ask("POST", "/tokens", {"member": member, "role": role})["token"]
 
-    def propose(self, id, text, token=OWNER, repository="shop", **fields):
+    def propose(self, id, text, token=..., repository="shop", **fields):
         sent = {"key": uuid4().hex, "repository": repository, "rule": {"id": id, "text": text, **fields}}
         return self.ask("POST", "/proposals", sent, token=token)["id"]
 

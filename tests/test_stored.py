@@ -12,12 +12,16 @@ from narness.brevity.evals import snapshot
 from narness.system import places, state
 from server_support import Server
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.parametrize("sample", sorted(Path(__file__).parent.glob("stored/*"))),
-]
+pytestmark = pytest.mark.slow
 
 
+def samples_with(part):
+    """A later sample holds only the formats that changed."""
+    found = sorted(each.parent for each in Path(__file__).parent.glob(f"stored/*/{part}"))
+    return pytest.mark.parametrize("sample", found, ids=lambda folder: folder.name)
+
+
+@samples_with("project")
 def test_a_clones_files(repo, sample):
     for name, folder in {
         "project": repo.root,
@@ -35,12 +39,14 @@ def test_a_clones_files(repo, sample):
     assert len(snapshot.read(sample / "snapshot.json").samples) == 3
 
 
+@samples_with("session")
 def test_a_sessions_record(repo, sample):
     shutil.copytree(sample / "session", state.of_session("3f2a91c4"), dirs_exist_ok=True)
     summary = answer(repo, "session", "3f2a")
     assert [len(summary[key]) for key in ("warnings", "unchecked", "mended", "tests")] == [2, 1, 3, 1]
 
 
+@samples_with("server.sql")
 def test_the_servers_database(tmp_path, sample):
     with closing(sqlite3.connect(tmp_path / "db")) as connection:
         connection.executescript((sample / "server.sql").read_text())
@@ -49,5 +55,8 @@ def test_the_servers_database(tmp_path, sample):
         assert [rule["id"] for rule in server.wait().ask("GET", "/team-rules?revision=1")["rules"]] == [
             "cents"
         ]
+        history = [(each["action"], each["text"]) for each in server.ask("GET", "/history")["history"]]
+        assert history == [("proposed", "Keep prices in cents"), ("approved", "Keep prices in cents")]
+        assert "Keep prices in cents" in server.ask("GET", "/review/rules")
     finally:
         server.kill()

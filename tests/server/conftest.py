@@ -1,8 +1,11 @@
 import tempfile
+from copy import copy
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
+from page_support import Proxy
 from server_support import Postgres, Server
 
 
@@ -43,3 +46,29 @@ def server(start, database):
 def workspace(start, sqlite):
     """For what does not depend on the database."""
     return start(sqlite).wait()
+
+
+@pytest.fixture(scope="session")
+def deployment(postgres, tmp_path_factory):
+    """Two processes on PostgreSQL, which take turns behind a TLS proxy."""
+    database = postgres.new_database()
+    servers = [Server(database), Server(database)]
+    try:
+        proxy = Proxy(tmp_path_factory.mktemp("proxy"), [each.wait() for each in servers])
+        yield servers[0], proxy
+        proxy.stop()
+    finally:
+        for each in servers:
+            each.kill()
+
+
+@pytest.fixture
+def team(deployment):
+    """A new workspace in the deployment, with its owner's token and the proxy."""
+    from narness.server import workspaces
+    from narness.server.database import Database
+
+    own, database = copy(deployment[0]), Database(deployment[0].database)
+    own.owner, own.proxy = workspaces.add_owner(database, uuid4().hex[:8]), deployment[1]
+    database.engine.dispose()
+    return own

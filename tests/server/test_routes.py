@@ -99,6 +99,9 @@ def test_no_route_opens_without_a_token_or_reaches_another_workspace(server, rep
     server.ask("PUT", "/usage", {"clone": "c", "rules": {"private-rule": {"caught": 1}}})
     schema = server.ask("GET", "/openapi.json")
     routes = [(method.upper(), path) for path, methods in schema["paths"].items() for method in methods]
+    routes += [
+        ("GET", f"/review/{view}") for view in ("proposals", "rules", "filters", "history", "settings")
+    ]
     readable = [path for method, path in routes if method == "GET"]
     before = [server.ask("GET", path) for path in readable]
     key = re.search(r'name="key" value="(\w+)"', server.ask("GET", "/", token=stranger))[1]

@@ -24,13 +24,16 @@ def main(argv: list[str]) -> int:
         metavar="WORKSPACE",
         help="print a new owner's token for it, making it if need be, and exit",
     )
+    add("--public-url", metavar="URL", help="the address that people use, if a proxy does not pass it on")
     args = parser.parse_args(argv)
     with extra("server"):
         from sqlalchemy.exc import DBAPIError
 
         from narness.server import app, workspaces
         from narness.server.database import Database
+        from narness.server.page import address
 
+    public_url = address.checked(args.public_url or os.environ.get("NARNESS_PUBLIC_URL", ""))
     own = f"sqlite:///{os.path.join(places.state_home(), 'server', 'narness.db')}"
     given = os.environ.get("NARNESS_OWNER_TOKEN", "").strip()
     try:
@@ -39,18 +42,19 @@ def main(argv: list[str]) -> int:
             terminal.show([workspaces.add_owner(database, args.add_owner)])
             return 0
         listener = _listen(args.host, args.port)
-        made_up = workspaces.prepare(database, given)
+        made_up, warning = workspaces.prepare(database, given)
     except (DBAPIError, OSError) as error:
         raise Error(f"cannot open the database: {getattr(error, 'orig', error)}") from None
     terminal.warn(
         [f"NARNESS_OWNER_TOKEN is easy to guess under {STRONG_TOKEN} characters"]
         * (0 < len(given) < STRONG_TOKEN)
     )
+    terminal.warn(filter(None, [warning]))
     terminal.show([f"The owner's token, shown only now: {made_up}"] * bool(made_up))
     host = f"[{args.host}]" if ":" in args.host else args.host
     terminal.show([f"Serving on http://{host}:{listener.getsockname()[1]}"])
     with suppress(KeyboardInterrupt):
-        app.serve(database, listener)
+        app.serve(database, listener, public_url)
     return 0
 
 

@@ -46,6 +46,11 @@ def identify(database: Database, secret: str, *, is_visit: bool = False) -> Memb
     return Member(*found) if found else None
 
 
+def is_of_revoked_token(database: Database, visit: str) -> bool:
+    with database.reading() as session:
+        return bool(session.scalar(select(Token.revoked).join(Visit).where(Visit.hash == hashed(visit))))
+
+
 def issue(session: Session, workspace: str, member: str, role: Role, secret: str = "") -> tuple[Token, str]:
     secret = secret or f"narness_{secrets.token_urlsafe(32)}"
     session.add(token := Token(workspace=workspace, hash=hashed(secret), member=member, role=role))

@@ -55,22 +55,30 @@ class Database:
 def _engine(given: str) -> Engine:
     try:
         url = make_url(given)
+        patience = max(float(str(url.query.get("timeout", PATIENCE_SECONDS))), 0.001)
     except (ArgumentError, ValueError):
         raise Error("the database's URL must be like sqlite:///FILE or postgresql://USER@HOST/NAME") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return sqlalchemy.create_engine(
-            url.set(drivername="postgresql+psycopg").difference_update_query(["pgbouncer", "supa"]),
+        engine = sqlalchemy.create_engine(
+            url.set(drivername="postgresql+psycopg").difference_update_query(
+                ["pgbouncer", "supa", "timeout"]
+            ),
             pool_pre_ping=True,
             hide_parameters=True,
             # A pooler gives each transaction any connection, where a prepared statement would be missing.
             connect_args={"prepare_threshold": None, "connect_timeout": 5},
         )
+        limit = (
+            f"SET LOCAL lock_timeout = {int(patience * 1000)}"  # or a locked table would hang every request
+        )
+        event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(limit))
+        return engine
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise Error("the database must be PostgreSQL, or SQLite in a file")
     file = Path(str(url.database))
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     file.touch(mode=0o600)
-    engine = sqlalchemy.create_engine(url, hide_parameters=True, connect_args={"timeout": PATIENCE_SECONDS})
+    engine = sqlalchemy.create_engine(url, hide_parameters=True, connect_args={"timeout": patience})
     event.listen(engine, "connect", _make_durable)
     return engine
 

@@ -1,7 +1,7 @@
 """A workspace's filters: proposed, approved, and turned off by complaints."""
 
 import json
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -21,6 +21,9 @@ MOST_FILTERS = 200  # both of candidates and of approved ones
 MOST_PATTERNS = 20
 COMPLAINT = 0.25  # of confidence, which starts at 1
 LEAST_CONFIDENCE = 0.5
+CONFIDENCE_PER_USE = 0.005  # so that rare complaints do not add up for ever
+
+Status = Literal["candidate", "approved", "rejected", "off"]
 
 
 def filter_of(row: StoredFilter) -> Filter:
@@ -67,15 +70,29 @@ def propose(view: MemberView, table: object) -> StoredFilter:
     return row
 
 
-def decide(view: MemberView, id: str, *, approved: bool) -> StoredFilter:
-    """A filter's text never changes, so there is no version to expect."""
-    row = _find(view, id)
+def decide(view: MemberView, id: str, *, approved: bool, expected: Status | None = None) -> StoredFilter:
+    """`expected` is the status that the caller saw. Its text never changes, so there is no version."""
+    row, status = _find(view, id), "approved" if approved else "rejected"
+    if row.status != status:
+        if expected not in (None, row.status):
+            raise Conflict(f"the filter `{id}` is already {row.status}")
+        if approved:
+            _expect_room(view, "approved")
+        _move(view, row, status)
+        view.record(f"{status} the filter", id)
     if approved:
-        _expect_room(view, "approved")
         row.confidence = 1
-    _move(view, row, "approved" if approved else "rejected")
-    view.record(f"{row.status} the filter", id)
     return row
+
+
+def count_use(row: StoredFilter, uses: int, saved: int) -> None:
+    row.uses += uses
+    row.saved += saved
+    row.confidence = min(row.confidence + CONFIDENCE_PER_USE * uses, 1)
+
+
+def built_in_statuses(view: MemberView) -> dict[str, str]:
+    return {row.id: row.status for row in view.rows(StoredFilter, StoredFilter.proposed_by.is_(None))}
 
 
 def complain(view: MemberView, id: str) -> StoredFilter:

@@ -50,8 +50,8 @@ class MemberView:
         self.session.add(row)
         return row
 
-    def record(self, action: str, subject: str, reason: str = "") -> None:
-        self.add(Decision(member=self.member.name, action=action, subject=subject, reason=reason))
+    def record(self, action: str, subject: str, reason: str = "", text: str = "") -> None:
+        self.add(Decision(member=self.member.name, action=action, subject=subject, reason=reason, text=text))
 
     def expect_owner(self) -> None:
         if self.member.role != "owner":

@@ -17,4 +17,5 @@ class Full(Error):
 
 
 def status_of(error: Error) -> int:
-    return {Forbidden: 403, Missing: 404, Conflict: 409, Full: 429}.get(type(error), 422)
+    statuses = {Forbidden: 403, Missing: 404, Conflict: 409, Full: 429}
+    return next((status for kind, status in statuses.items() if isinstance(error, kind)), 422)

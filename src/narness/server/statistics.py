@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
+from narness.server import filter_store
 from narness.server.database import Database
 from narness.server.tables import Miss, StoredFilter
 
 INTERVAL_SECONDS = 2
 MOST_MISSES = 1000
-CONFIDENCE_PER_USE = 0.005  # so that rare complaints do not add up for ever
 
 log = logging.getLogger(__name__)
 
@@ -69,9 +69,7 @@ class Statistics:
         with self._database.writing(workspace) as (session, _):
             for row in session.scalars(select(StoredFilter).filter_by(workspace=workspace)):
                 if counts := batch.filters.get(row.id):
-                    row.uses += counts["uses"]
-                    row.saved += counts["saved"]
-                    row.confidence = min(row.confidence + CONFIDENCE_PER_USE * counts["uses"], 1)
+                    filter_store.count_use(row, counts["uses"], counts["saved"])
             known = {row.command: row for row in session.scalars(select(Miss).filter_by(workspace=workspace))}
             for command, counts in batch.misses.items():
                 if command not in known and len(known) < MOST_MISSES:

@@ -3,7 +3,7 @@
 import time
 from typing import Any, ClassVar
 
-from sqlalchemy import BigInteger, Double, ForeignKey, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Double, ForeignKey, Text, UniqueConstraint, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -40,6 +40,8 @@ class Token(Owned):
     role: Mapped[str]
     revoked: Mapped[bool] = mapped_column(default=False)
     created: Mapped[float] = mapped_column(default=time.time)
+    # The one that a start printed or was given, which a new NARNESS_OWNER_TOKEN replaces.
+    from_start: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class Visit(Table):
@@ -74,6 +76,7 @@ class Receipt(Owned):
     key: Mapped[str]
     rule: Mapped[str]
     duplicate: Mapped[bool]
+    repository: Mapped[str | None]  # that sent it; the first schema did not keep that
 
 
 class Edition(Owned):
@@ -96,6 +99,7 @@ class Decision(Owned):
     action: Mapped[str]
     subject: Mapped[str]
     reason: Mapped[str] = mapped_column(default="")
+    text: Mapped[str] = mapped_column(default="", server_default="")  # of the rule, as it was then
 
 
 class Use(Owned):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import ColumnElement, distinct, func, or_, select
 
 from narness.rules import lifecycle, proof, usage
 from narness.rules.lifecycle import Conflict
@@ -35,9 +35,24 @@ def find(view: MemberView, id: str) -> StoredRule:
     return view.one(StoredRule, StoredRule.id == id, f"rule `{id}`")
 
 
+def proposed_in(view: MemberView, repository: str) -> ColumnElement[bool]:
+    """Of the rules that a repository proposed, though another may have been first."""
+    sent = select(Receipt.rule).filter_by(workspace=view.workspace.id, repository=repository)
+    return or_(StoredRule.repository == repository, StoredRule.id.in_(sent))
+
+
+def repositories(view: MemberView, rows: Sequence[StoredRule]) -> dict[str, list[str]]:
+    """By rule, all that proposed it."""
+    found = {row.id: [row.repository] for row in rows}
+    for each in view.rows(Receipt, Receipt.duplicate, Receipt.rule.in_(found)):
+        if each.repository is not None and each.repository not in found[each.rule]:
+            found[each.rule].append(each.repository)
+    return found
+
+
 def neighbours(view: MemberView, repository: str) -> list[Rule]:
     """The rules and proposals that an agent in this repository could meet."""
-    nearby = [] if view.workspace.share_rules else [StoredRule.repository == repository]
+    nearby = [] if view.workspace.share_rules else [proposed_in(view, repository)]
     return list(map(rule_of, view.rows(StoredRule, StoredRule.status.in_(("pending", "approved")), *nearby)))
 
 
@@ -59,28 +74,35 @@ def propose(view: MemberView, rule: Rule, repository: str, key: str) -> Receipt:
     is_only_words = not (rule.check or rule.amends)
     is_duplicate = bool(twin and (is_only_words or rule.check == twin.check))
     id = twin.id if twin and is_duplicate else _file(view, rule, repository)
-    return view.add(Receipt(member=view.member.name, key=key, rule=id, duplicate=is_duplicate))
+    return view.add(
+        Receipt(member=view.member.name, key=key, rule=id, duplicate=is_duplicate, repository=repository)
+    )
 
 
 def approve(view: MemberView, id: str, expected: int, reason: str, *, anyway: bool) -> Rule:
     proposal = _expecting(view, id, expected)
     target = rule_of(find(view, proposal.amends.rule)) if proposal.amends else None
-    if not target and view.count(Edition, Edition.until.is_(None)) >= MOST_IN_FORCE:
+    published = select(func.count(distinct(Edition.rule))).where(
+        Edition.workspace == view.workspace.id, Edition.until.is_(None)
+    )
+    if not target and (view.session.scalar(published) or 0) >= MOST_IN_FORCE:
         raise Full(f"a workspace has at most {MOST_IN_FORCE} rules in force")
     changed = lifecycle.approved(proposal, target, view.member.name, reason, anyway=anyway, prove=prove)
-    view.record("approved anyway" if changed[-1].anyway else "approved", id, changed[-1].decision)
+    view.record(
+        "approved anyway" if changed[-1].anyway else "approved", id, changed[-1].decision, proposal.text
+    )
     return _store(view, changed)
 
 
 def reject(view: MemberView, id: str, expected: int, reason: str) -> Rule:
     rule = lifecycle.rejected(_expecting(view, id, expected), view.member.name, reason)
-    view.record("rejected", id, rule.decision)
+    view.record("rejected", id, rule.decision, rule.text)
     return _store(view, [rule])
 
 
 def retire(view: MemberView, id: str, expected: int, reason: str) -> Rule:
     rule = lifecycle.retired(_expecting(view, id, expected), view.member.name, reason)
-    view.record("retired", id, rule.decision)
+    view.record("retired", id, rule.decision, rule.text)
     return _store(view, [rule])
 
 
@@ -89,8 +111,13 @@ def in_force(view: MemberView, revision: int, repository: str | None, page: Page
     if revision > view.workspace.revision:
         raise Missing(f"there is no revision {revision}: the newest is {view.workspace.revision}")
     then = [Edition.since <= revision, or_(Edition.until.is_(None), Edition.until > revision)]
-    there = [] if repository is None else [or_(Edition.only_in.is_(None), Edition.only_in == repository)]
-    return view.rows(Edition, *then, *there, page=page)
+    there: ColumnElement[bool]
+    if repository is None:  # a rule has an edition for each of its repositories
+        firsts = select(func.min(Edition.number)).where(Edition.workspace == view.workspace.id, *then)
+        there = Edition.number.in_(firsts.group_by(Edition.rule))
+    else:
+        there = or_(Edition.only_in.is_(None), Edition.only_in == repository)
+    return view.rows(Edition, *then, there, page=page)
 
 
 def republish(view: MemberView) -> None:
@@ -122,7 +149,7 @@ def _file(view: MemberView, rule: Rule, repository: str) -> str:
         )
     rule = rule.renamed(lambda id: bool(view.count(StoredRule, StoredRule.id == id)))
     view.add(StoredRule(id=rule.id, repository=repository, status=rule.status, body=json.dumps(rule.table())))
-    view.record("proposed", rule.id)
+    view.record("proposed", rule.id, text=rule.text)
     return rule.id
 
 
@@ -146,11 +173,12 @@ def _publish(view: MemberView, rows: Sequence[StoredRule]) -> None:
     workspace.revision += 1
     for edition in view.rows(Edition, Edition.until.is_(None), Edition.rule.in_([row.id for row in rows])):
         edition.until = workspace.revision
+    proposers = repositories(view, rows)
     for row in rows:
         if (rule := rule_of(row)).in_force:
             body = json.dumps(replace(rule, evidence=()).table())  # quotes are for the reviewer alone
-            only_in = None if workspace.share_rules else row.repository
-            view.add(Edition(rule=row.id, only_in=only_in, body=body, since=workspace.revision))
+            for only_in in [None] if workspace.share_rules else proposers[row.id]:
+                view.add(Edition(rule=row.id, only_in=only_in, body=body, since=workspace.revision))
 
 
 @lru_cache(maxsize=4 * MOST_IN_FORCE)

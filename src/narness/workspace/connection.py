@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterator
 from http.client import HTTPException
-from ipaddress import ip_address
 from typing import Any, NamedTuple
 from urllib import request
 from urllib.error import HTTPError
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from narness.system.errors import Error
 from narness.system.limits import PAYLOAD_BYTES
+from narness.system.loopback import is_loopback
 
 PATIENCE_SECONDS = 30
 ITS_OWN_FAULT = (404, 409, 413, 422)
@@ -81,11 +81,3 @@ class Connection(NamedTuple):
         return (
             Busy(detail) if error.code == 429 else Unreachable(f"{self.url} answered {error.code}: {detail}")
         )
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False

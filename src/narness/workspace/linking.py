@@ -11,8 +11,10 @@ from narness.rules import link, receipts
 from narness.system import process
 from narness.system.display import count
 from narness.system.errors import Error
+from narness.system.loopback import is_loopback
 from narness.system.state import Data, project_locked
-from narness.workspace.connection import Connection, is_loopback
+from narness.workspace import report
+from narness.workspace.connection import Connection
 from narness.workspace.outbox import Outbox
 
 
@@ -45,6 +47,8 @@ def adopt(root: Path, data: Data, described: Data) -> None:
     if before and (before["id"], before["member"]) != (described["id"], described["member"]):
         _drop_queue(root, "the account or the workspace changed")
         stop_delivery(root, data)
+    if not before or before["id"] != described["id"]:
+        report.start_counting(root, data)
     data["workspace"] = described
 
 

@@ -1,12 +1,9 @@
 """One exchange with the workspace: push, pull, report."""
 
-import json
 from pathlib import Path
-from typing import Any
 
-from narness.brevity.trim.feedback import Tally
 from narness.model.trim import Filter
-from narness.rules import link, receipts, secrets, storage, usage
+from narness.rules import link, receipts, storage
 from narness.rules.model import Rule
 from narness.system import files, schema
 from narness.system.errors import Error
@@ -14,6 +11,7 @@ from narness.system.state import Data
 from narness.workspace import linking
 from narness.workspace.connection import Busy, Connection, Denied, Refused, Unreachable
 from narness.workspace.outbox import Outbox
+from narness.workspace.report import Report
 
 
 def run(root: Path, *, wait: bool = True, **changes: object) -> None:
@@ -43,7 +41,7 @@ class Exchange:
             self._pull_rules()
             self._pull_filters()
             self._learn_decisions()
-            self._report()
+            Report(self.root, self.data, self.server).send()
         except Refused:
             self.data["pin"] = self._last_pin  # as for a revision that does not exist
             raise
@@ -106,6 +104,7 @@ class Exchange:
             schema.load(Filter, table, "a filter")
         with link.filters(self.root).updating() as data:
             data["filters"] = tables
+            data["built_in"] = dict(self.data["workspace"].get("built_in_filters", {}))
 
     def _learn_decisions(self) -> None:
         awaited = sorted(set(self.outbox.awaited().values()) - set(self.data["pulled"]["pending"]))
@@ -113,40 +112,3 @@ class Exchange:
             if not (rule := Rule.from_table(table)).is_open:
                 receipts.tell(self.root, receipts.fate(rule))
                 self.outbox.settle(rule.id)
-
-    def _report(self) -> None:
-        counts = usage.counts(self.root)
-        totals = {
-            id: {use: counts[use].get(id, 0) for use in usage.USES}
-            for id in self.data["pulled"]["rules"]
-            if any(id in each for each in counts.values())
-        }
-        if totals and (digest := files.digest(json.dumps(totals))) != self.data.get("reported"):
-            self.server.call("PUT", "/usage", {"clone": self.data["clone"], "rules": totals})
-            self.data["reported"] = digest
-        tally = Tally(self.root).read()
-        for table in link.filters(self.root).read()["filters"]:
-            for _ in range(
-                self._unreported("complaints", table["id"], tally["filters"].get(table["id"], {}))
-            ):
-                self.server.call("POST", "/complain", {"rule_id": table["id"]})
-        if self.data["report_misses"] and (misses := self._misses(tally["misses"])):
-            self.server.call("POST", "/misses", misses)
-
-    def _misses(self, accounts: Data) -> list[dict[str, Any]]:
-        """Only the names of commands leave the machine: no argument, and no output."""
-        found = [
-            {
-                "command": secrets.redacted(name),
-                **{key: self._unreported(key, name, own) for key in ("uses", "characters")},
-            }
-            for name, own in accounts.items()
-        ]
-        return [each for each in found if each["uses"]]
-
-    def _unreported(self, key: str, name: str, account: Data) -> int:
-        """How far a count has risen since it was last asked for. A report that is lost is not repeated."""
-        marks = self.data.setdefault("marks", {}).setdefault(key, {})
-        risen = account.get(key, 0) - marks.get(name, 0)
-        marks[name] = account.get(key, 0)
-        return int(max(risen, 0))

@@ -12,6 +12,7 @@ from narness.rules import link
 from narness.system import schema
 from narness.system.errors import Error
 from narness.system.limits import OUTPUT_BYTES
+from narness.system.state import Data
 
 # For the tools of an agent that are not a shell.
 BY_TOOL = {
@@ -31,12 +32,25 @@ class Trimmer:
     @cached_property
     def filter_sets(self) -> list[FilterSet]:
         """Most output is short, and needs no filter."""
-        pulled = link.filters(self.tally.root).read().get("filters", [])
+        built_in = filters.built_in()
+        kept = [each for each in built_in.filters if self._status(each) != "rejected"]
         return [
             FilterSet(self.sizes.filters, filters.impatient),
-            FilterSet([schema.load(Filter, table) for table in pulled], filters.impatient),
-            filters.built_in(),
+            FilterSet(
+                [schema.load(Filter, each) for each in self._pulled.get("filters", [])], filters.impatient
+            ),
+            built_in._replace(filters=kept),
         ]
+
+    @cached_property
+    def _pulled(self) -> Data:
+        return link.filters(self.tally.root).read()
+
+    def _status(self, filter: Filter) -> str | None:
+        """What the workspace, if there is one, has decided about a built-in filter."""
+        return (
+            self._pulled.get("built_in", {}).get(filter.id) if filter in filters.built_in().filters else None
+        )
 
     def trim(self, output: Output, command: str, *, tool: str = "shell", failed: bool = False) -> str | None:
         """None if the output is to pass as it is. The caller passes it so on any exception, too."""
@@ -46,7 +60,7 @@ class Trimmer:
         account = ("filters", reader.filter.id)
         if reader.filter is filters.GENERAL:
             account = ("misses", feedback.name_of(command))
-        if self.tally.is_off(account):
+        if self.tally.is_off(account) or self._status(reader.filter) == "off":
             return None
         file = saved.path_for(output.data)
         text, size = output.shortened(reader, self.sizes, failed=failed, saved_as=str(file))

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from narness.brevity.trim import feedback
 from narness.rules import secrets
 from narness.server import filter_store
-from narness.server.filter_store import described
+from narness.server.filter_store import Status, described
 from narness.server.member_view import Caller
 from narness.server.routes import Body, Calling, Count, Data, Name, Paging
 from narness.server.tables import Miss, StoredFilter
@@ -30,6 +30,15 @@ class Missed(Body):
     command: Name
     uses: Count
     characters: Count
+
+
+class FilterUse(Body):
+    uses: Count
+    saved: Count
+
+
+class FilterUsage(Body):
+    filters: Annotated[dict[Name, FilterUse], Field(max_length=filter_store.MOST_FILTERS * 2)]
 
 
 @router.post("/compress")
@@ -58,21 +67,30 @@ def candidates(caller: Calling) -> list[Data]:
 
 
 @router.post("/rules/{id}/approve")
-def approve(caller: Calling, id: str) -> Data:
+def approve(caller: Calling, id: str, expected_status: Status | None = None) -> Data:
     with caller.deciding() as view:
-        return described(filter_store.decide(view, id, approved=True))
+        return described(filter_store.decide(view, id, approved=True, expected=expected_status))
 
 
 @router.post("/rules/{id}/reject")
-def reject(caller: Calling, id: str) -> Data:
+def reject(caller: Calling, id: str, expected_status: Status | None = None) -> Data:
     with caller.deciding() as view:
-        return described(filter_store.decide(view, id, approved=False))
+        return described(filter_store.decide(view, id, approved=False, expected=expected_status))
 
 
 @router.post("/complain")
 def complain(caller: Calling, complaint: Complaint) -> Data:
     with caller.writing() as view:
         return described(filter_store.complain(view, complaint.rule_id))
+
+
+@router.post("/filter-usage")
+def report_usage(caller: Calling, usage: FilterUsage) -> Data:
+    """Adds the uses in a linked clone since its last report."""
+    with caller.writing() as view:
+        for row in view.rows(StoredFilter, StoredFilter.id.in_(usage.filters)):
+            filter_store.count_use(row, usage.filters[row.id].uses, usage.filters[row.id].saved)
+    return {}
 
 
 @router.get("/misses")

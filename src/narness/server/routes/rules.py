@@ -55,7 +55,7 @@ def proposals(
     with caller.reading() as view:
         wanted = [StoredRule.id.in_(id) if id else StoredRule.status == "pending"]
         if repository is not None and not view.workspace.share_rules:
-            wanted.append(StoredRule.repository == repository)
+            wanted.append(team_rules.proposed_in(view, repository))
         rows = view.rows(StoredRule, *wanted, page=page)
         return {"proposals": [json.loads(row.body) for row in rows], "next": following(rows, page)}
 

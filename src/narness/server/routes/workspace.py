@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from narness.server import workspaces
+from narness.server import filter_store, workspaces
 from narness.server.access import Role
 from narness.server.member_view import MemberView
 from narness.server.routes import Body, Calling, Count, Data, Name, Paging, following
@@ -64,7 +64,7 @@ def revoke(caller: Calling, id: Count) -> Data:
 @router.get("/history")
 def history(caller: Calling, page: Paging) -> Data:
     with caller.reading() as view:
-        rows, keys = view.rows(Decision, page=page), ("at", "member", "action", "subject", "reason")
+        rows, keys = view.rows(Decision, page=page), ("at", "member", "action", "subject", "reason", "text")
         return {
             "history": [{key: getattr(row, key) for key in keys} for row in rows],
             "next": following(rows, page),
@@ -73,6 +73,7 @@ def history(caller: Calling, page: Paging) -> Data:
 
 def _described(view: MemberView) -> Data:
     own = {key: getattr(view.workspace, key) for key in ("id", "name", "revision", *workspaces.SETTINGS)}
+    own["built_in_filters"] = filter_store.built_in_statuses(view)
     return {"version": 1, **own, "member": view.member.name, "role": view.member.role}
 
 

@@ -6,7 +6,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from narness.system.display import printable
+from narness.rules import card
+from narness.server.page import typography
+from narness.server.page.place import Place
+from narness.system.display import count
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
@@ -18,7 +21,7 @@ HEADERS = {
 
 
 def _shown(value: object) -> object:
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return typography.visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 _templates = Environment(
@@ -30,11 +33,13 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters["when"] = lambda seconds: time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))
+_templates.filters |= {"prose": typography.prose, "direction": typography.direction, "terms": card.terms}
+_templates.filters |= {"counted": count, "number": "{:,}".format}
 
 
 def page(name: str, status: int = 200, **values: object) -> HTMLResponse:
     return HTMLResponse(_templates.get_template(f"{name}.html").render(values), status, HEADERS)
 
 
-def sign_in(status: int = 401, problem: str = "") -> HTMLResponse:
-    return page("sign_in", status, problem=problem)
+def sign_in(status: int, problem: str, back: Place) -> HTMLResponse:
+    return page("sign_in", status, problem=problem, back=back.url())

@@ -1,0 +1,1 @@
+"""The review page: HTML from the server, with no script and no build step."""
