@@ -168,6 +168,8 @@ def test_a_rule_applies_in_each_repository_that_proposed_it(team):
     assert "only in shop, blog" in team.ask("GET", "/review/rules").replace("</bdi>", "").replace(
         '<bdi dir="ltr">', ""
     )
+    team.ask("POST", "/repeats", {"repository": "wiki", "rules": ["utc"]})  # too late to count
+    assert team.ask("GET", "/proposals?repository=wiki&id=utc")["proposals"] == []
     team.adopt("cents", "Keep prices in cents", repository="wiki")
     assert applying("repository=wiki") == both[:1]
 
@@ -197,3 +199,8 @@ def test_a_linked_clone_counts_uses_and_heeds_a_rejected_built_in_filter(team, r
     card = repo.narness("rules", "review", env={"SSL_CERT_FILE": str(team.proxy.certificate)}).stdout
     assert "changes check from invariant to none" in " ".join(card.split())
     assert "| ::b" in card
+
+    assert run("propose", "Qualify names")["id"] == "log"  # which came from another repository
+    run("sync")
+    team.ask("PATCH", "/workspace", {"share_rules": False})
+    assert run("sync")["rules"] == 1

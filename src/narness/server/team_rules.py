@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from uuid import uuid4
 
 from sqlalchemy import ColumnElement, distinct, func, or_, select
 
@@ -77,6 +78,14 @@ def propose(view: MemberView, rule: Rule, repository: str, key: str) -> Receipt:
     return view.add(
         Receipt(member=view.member.name, key=key, rule=id, duplicate=is_duplicate, repository=repository)
     )
+
+
+def note_repeats(view: MemberView, ids: Sequence[str], repository: str) -> None:
+    """Only while rules are shared: otherwise this would bring one to a repository without a review."""
+    if view.workspace.share_rules:
+        for row in view.rows(StoredRule, StoredRule.id.in_(ids), ~proposed_in(view, repository)):
+            sent = {"member": view.member.name, "key": uuid4().hex, "repository": repository}
+            view.add(Receipt(rule=row.id, duplicate=True, **sent))
 
 
 def approve(view: MemberView, id: str, expected: int, reason: str, *, anyway: bool) -> Rule:

@@ -48,6 +48,18 @@ class Outbox:
         with self._state.updating() as data:
             _dequeue(data, item)
 
+    def repeat(self, id: str) -> None:
+        """One of the workspace's rules was proposed here too, so it is to stay here if sharing ends."""
+        with self._state.updating() as data:
+            data["repeated"] = sorted({*data.get("repeated", []), id})
+
+    def repeated(self) -> list[str]:
+        return list(self._state.read().get("repeated", []))[:MOST_QUEUED]
+
+    def forget_repeats(self, ids: list[str]) -> None:
+        with self._state.updating() as data:
+            data["repeated"] = [id for id in data.get("repeated", []) if id not in ids]
+
     def awaited(self) -> dict[str, str]:
         """By key, the id of each accepted proposal whose fate is not known yet."""
         return dict(self._state.read().get("accepted", {}))

@@ -55,6 +55,12 @@ class LinkedRuleActions(RuleActions):
             return f"It is queued, and goes to the workspace {when}."
         return super().next_step(rule)
 
+    def propose(self, given: Wording) -> tuple[Rule, bool]:
+        rule, is_duplicate = super().propose(given)
+        if is_duplicate and self.pulled.file(rule.id).exists():
+            self.outbox.repeat(rule.id)
+        return rule, is_duplicate
+
     def reword(self, id: str, given: Wording) -> Rule:
         if (rule := self.find(id)).status != "draft" and not self._is_in_git(rule):
             raise Error(f"`{id}` is with the workspace: an owner can reject it, and you can propose it anew")

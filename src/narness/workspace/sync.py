@@ -1,5 +1,6 @@
 """One exchange with the workspace: push, pull, report."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from narness.model.trim import Filter
@@ -38,6 +39,7 @@ class Exchange:
             linking.adopt(self.root, self.data, self.server.call("GET", "/workspace"))
             self.data["denied"] = False
             self._push()
+            self._push_repeats()
             self._pull_rules()
             self._pull_filters()
             self._learn_decisions()
@@ -70,6 +72,12 @@ class Exchange:
                 )
             except Busy:
                 return
+
+    def _push_repeats(self) -> None:
+        if ids := self.outbox.repeated():
+            with suppress(Refused):  # by a server that is older than the route
+                self.server.call("POST", "/repeats", {"repository": self.data["repository"], "rules": ids})
+            self.outbox.forget_repeats(ids)
 
     def _pull_rules(self) -> None:
         """Only what differs is written, so that the catalogue's cache of the rest holds."""

@@ -21,6 +21,11 @@ class Proposal(Body):
     rule: Data
 
 
+class Repeats(Body):
+    repository: Name
+    rules: Annotated[list[Name], Field(max_length=team_rules.MOST_PENDING_EACH)]
+
+
 class Verdict(Body):
     expected_version: Count
     reason: Annotated[str, Field(max_length=500)] = ""
@@ -42,6 +47,14 @@ def propose(caller: Calling, proposal: Proposal) -> Data:
         rule = rule if view.workspace.send_quotes else replace(rule, evidence=())
         receipt = team_rules.propose(view, rule, proposal.repository, proposal.key)
         return {"id": receipt.rule, "duplicate": receipt.duplicate}
+
+
+@router.post("/repeats")
+def note_repeats(caller: Calling, repeats: Repeats) -> Data:
+    """The rules that were proposed in a clone which had them already, and so sent no proposal."""
+    with caller.writing() as view:
+        team_rules.note_repeats(view, repeats.rules, repeats.repository)
+    return {}
 
 
 @router.get("/proposals")
