@@ -1,6 +1,6 @@
 """How mutation judges real commits that add a function with tests, and the same commits with hollow tests.
 
-usage: python benchmarks/mutation.py [--commits N] [--seconds N] [--details FILE] PROJECT...
+usage: python benchmarks/mutation.py [--commits N] [--seconds N] [--also A,B] [--details FILE] PROJECT...
 
 Each project is a clone with a `.venv` that holds pytest and what the tests need, but not the project itself.
 The time that mutation adds is that of a whole check, less that of the same check with `mutation = false`.
@@ -15,7 +15,7 @@ import re
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -43,9 +43,11 @@ def install(clone: Clone, project: Path) -> None:
     (packages / "project.pth").write_text(f"{clone.root / 'src'}\n{clone.root}\n")
 
 
-def stage(clone: Clone, commit: Commit, *, mutation: bool) -> None:
+def stage(clone: Clone, commit: Commit, *, mutation: bool, timing: bool) -> None:
     """The commit becomes an uncommitted change on its parent."""
     settings = f"[checkpoints.test-discipline]\nmutation = {str(mutation).lower()}\n"
+    if not timing:  # a busy machine must not change a verdict
+        settings += "mutation-seconds = 120\n"
     clone.git("checkout", "-qf", "--detach", commit.parent)
     clone.git("clean", "-qfd")
     clone.write("narness.toml", settings)
@@ -118,19 +120,21 @@ def hollow(clone: Clone, commit: Commit) -> bool:
     return False
 
 
-def measure(project: Path) -> Iterator[Row]:
+def measure(project: Path, also: Collection[str]) -> Iterator[Row]:
     with Clone.of(project) as warm:
         clone = replace(warm, env={**warm.env, **COLD})
         install(clone, project)
         for commit in commits(project):
             row: Row = {"project": project.name, "commit": commit.id[:10], "functions": commit.functions}
-            stage(clone, commit, mutation=False)
-            if passes(clone, commit, *commit.tests)[0] and (suite := passes(clone, commit))[0]:
-                row |= {"suite": suite[1], "without": check(clone)}
-                stage(clone, commit, mutation=True)
+            stage(clone, commit, mutation=True, timing="time" in also)
+            if passes(clone, commit, *commit.tests)[0]:
                 row["honest"] = check(clone)
-                if hollow(clone, commit):
+                if "hollow" in also and hollow(clone, commit):
                     row["hollow"] = {**check(clone), "diff": clone.git("diff", commit.parent, "--", "*.py")}
+                if "time" in also:
+                    stage(clone, commit, mutation=False, timing=True)
+                    if (suite := passes(clone, commit))[0]:
+                        row |= {"suite": suite[1], "without": check(clone)}
             yield row
 
 
@@ -140,9 +144,9 @@ def describe(row: Row) -> str:
         if found := row.get(kind):
             verdict = next((each for each in ("blocked", "warned", "ran") if found[each]), "did not run")
             words.append(f"{kind}: {verdict};")
-    if "honest" not in row:
-        return " ".join([*words, "left out"])
-    return " ".join([*words, f"adds {added(row):.1f} s to a suite of {row['suite']:.1f} s"])
+    if "suite" in row:
+        words.append(f"adds {added(row):.1f} s to a suite of {row['suite']:.1f} s")
+    return " ".join(words if "honest" in row else [*words, "left out"])
 
 
 def added(row: Row, clock: str = "seconds") -> float:
@@ -157,13 +161,12 @@ def sum_up(rows: list[Row]) -> None:
     hollows = [row["hollow"] for row in scored if "hollow" in row]
     print(f"scored: {dict(Counter(row['project'] for row in scored))}")
     share("left out, since their own tests do not pass", ["honest" not in row for row in rows])
-    share("not hollowed, since their tests would then fail", ["hollow" not in row for row in scored])
     share("honest, mutation ran", [row["honest"]["ran"] for row in scored])
     share("honest, blocked", [row["honest"]["blocked"] for row in scored])
     share("honest, warned", [row["honest"]["warned"] for row in scored])
     share("hollowed, blocked", [each["blocked"] for each in hollows])
     share("hollowed, blocked or warned", [each["blocked"] or each["warned"] for each in hollows])
-    if scored:
+    if scored := [row for row in scored if "suite" in row]:
         print(f"median time added: {median(map(added, scored)):.2f} s")
         print(f"median processor time added: {median(added(row, 'processor') for row in scored):.2f} s")
         print(f"median time of the whole suite: {median(row['suite'] for row in scored):.2f} s")
@@ -175,13 +178,14 @@ def main() -> None:
     parser.add_argument("projects", nargs="+", type=lambda name: Path(name).resolve())
     parser.add_argument("--commits", type=int, default=10, help="how many to score in each project")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start no commit after this long")
+    parser.add_argument("--also", default="hollow,time", help="what to measure besides the real commits")
     parser.add_argument("--details", type=Path, default=Path(os.devnull), metavar="FILE")
     args = parser.parse_args()
     deadline = time.monotonic() + args.seconds
     rows: list[Row] = []
     scored: Counter[Path] = Counter()
     # The projects take turns, so that a run that is cut short is still spread over all of them.
-    turns = [(project, measure(project)) for project in args.projects]
+    turns = [(project, measure(project, args.also.split(","))) for project in args.projects]
     with args.details.open("w") as details:
         while turns and time.monotonic() < deadline:
             project, remaining = turns.pop(0)
