@@ -83,8 +83,8 @@ def _measurement(
 
 def _with_recorded(meter: LineMeter[Project], job: Job[Project], paths: Collection[str]) -> Measurement:
     """The record of the tests knows changed lines too, even for a test that did not have to run again."""
-    cases = job.suite()
-    measured = Measurement({}, 0) if all(case.reused for case in cases) else meter.measure(job)
+    cases = meter.measured_tests(job)
+    measured = Measurement({}, 0) if cases and all(case.reused for case in cases) else meter.measure(job)
     known = [each for case in cases for each in (case.lines, case.imported_lines) if each]
     files = dict(measured.files)
     for path in paths if known and job.form == "fast" else ():

@@ -1,11 +1,12 @@
 """What a coverage tool tells the coverage checkpoint."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from narness.model.check import EngineCheck, P
 from narness.model.job import Job
+from narness.model.outcomes import TestCase
 from narness.model.suite import Meter, selection
 from narness.system.errors import Error, Skip
 
@@ -56,6 +57,10 @@ class LineMeter(EngineCheck[P], Meter[P]):
     def exempt_lines(self, job: Job[P], path: str) -> Collection[int]:
         """The lines that owe no test, because they are not meant to run."""
         return {n for n, line in enumerate(job.tree.text(path).split("\n"), 1) if NEVER_RUN.match(line)}
+
+    def measured_tests(self, job: Job[P]) -> Sequence[TestCase]:
+        """The tests that were measured, if narness ran them itself."""
+        return job.suite()
 
     def run_tests(self, job: Job[P]) -> bool:
         """Run those that the form calls for. False if the project has tests and none can reach the change.

@@ -15,6 +15,7 @@ def test_a_second_run_compiles_nothing_and_only_the_changed_package_is_instrumen
     logger.chmod(0o755)
     monkeypatch.setenv("BUILD_LOG", str(log))
     monkeypatch.setenv("GOFLAGS", f"-toolexec={logger}")
+    shop.write({"narness.toml": "[checkpoints.test-discipline]\nmutation = false\n"})  # mutants are new code
     shop.commit(
         {"price/price.go": shop.read("price/price.go").replace("\treturn", "\tgross = gross\n\treturn")}
     )

@@ -285,7 +285,9 @@ def test_a_test_that_fails_only_under_coverage_is_not_the_changes_fault(repo):
     traced = "import sys\n\nfrom shop.price import net\n\n\ndef test_net():\n    assert net(5) == 4\n"
     repo.commit({**SHOP, "tests/test_price.py": traced + "    assert 'coverage' not in sys.modules\n"})
     repo.write({"src/shop/price.py": PRICE.replace("gross - 1", "-1 + gross")})
-    checked = repo.check("--fast", "--only", "test,coverage")
+    checked = repo.check("--fast", "--only", "test,coverage")  # the record needs no coverage.py
+    assert (checked.code, checked.result("coverage")["status"]) == (0, "passed")
+    checked = repo.check("--only", "test,coverage")
     assert (checked.code, checked.findings) == (0, [])
     assert checked.result("coverage")["status"] == "skipped"
     assert "passed without it" in str(checked.result("coverage"))

@@ -2,10 +2,11 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from narness.model import code
 from narness.model.job import Job
+from narness.model.outcomes import TestCase
 from narness.model.project import Project
 from narness.toolkit import reported
 from narness.toolkit.commands import CommandCheck
@@ -19,6 +20,9 @@ class CoverageCommand(LineMeter[Project], CommandCheck):
         return bool(
             self.taken(job, [path]) and code.language_of(job.tree, path)
         ) and not code.looks_like_test(path)
+
+    def measured_tests(self, job: Job[Project]) -> Sequence[TestCase]:
+        return ()
 
     def run_tests(self, job: Job[Project]) -> bool:
         return True  # `measure` does
