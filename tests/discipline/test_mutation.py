@@ -187,7 +187,7 @@ def test_a_result_that_is_a_function_or_opaque_is_judged_and_a_checked_effect_is
         def test_gate(): assert gate() is threading.Semaphore
         def test_later(): assert later(list).make() == []
     """
-    repo.commit(SHOP)
+    repo.commit({**SHOP, "tests/test_optional.py": "import shop.more, not_installed\n"})
     checked = repo.write({"src/shop/more.py": source, TESTS: tests}).check("--only", "test-discipline")
     assert [(line, rule) for path, line, rule in checked.located if path == TESTS] == [
         (line, "test-proves-nothing") for line in (3, 4, 5)

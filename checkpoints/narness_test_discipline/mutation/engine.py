@@ -77,8 +77,9 @@ class Engine(Generic[P]):
             raise Skip("the tests could not be run") from None
         passed = [case for case in cases if case.outcome == "passed"]
         red = [case for case in cases if case.outcome in ("failed", "broken")]
-        if any(
-            case.outcome == "broken" or any(defines(test, case) for test in self._written) for case in red
+        unloaded = {case.path for case in red if case.outcome == "broken"}
+        if (red and not passed) or any(
+            test.path in unloaded or any(defines(test, case) for case in red) for test in self._written
         ):
             raise Skip("pointless while the change's own tests fail")
         lines: dict[str, set[int]] = {}
