@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 # A test should not pin these down, so a mutant there would only be noise. They are looked for word by word.
 INCIDENTAL_CALL = re.compile(
     r"\b(log|logger|logging|slog|debug|trace|tracing|warn|warning|warnings|e?print(f|ln)?|dbg|console|sleep"
-    r"|timeout|deadline|cache|memo|memoize|metrics?|statsd|telemetry|deprecated?|capacity|reserve|grow|flush)\b"
+    r"|timeout|deadline|cache|memo|memoize|metrics?|statsd|telemetry|deprecated?|capacity|reserve|grow|flush"
+    r"|msg)\b"
 )
 INCIDENTAL_VALUE = re.compile(
     r"\b(timeout|deadline|delay|backoff|ttl|cache|cached|memo|msg|message|stacklevel|capacity)\b"

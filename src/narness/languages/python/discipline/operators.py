@@ -68,7 +68,7 @@ OPERATORS = Operators(
         ),
         Operator(of_kind("true", "false"), {"True": "False", "False": "True"}, Advice.VALUE),
         Operator({"kind": "integer"}, "($X + 1)", Advice.VALUE),
-        Operator(GIVEN, OTHER.format("other_shape"), Advice.RESULT, changes_result=True),
+        Operator(GIVEN, OTHER.format("other_shape"), Advice.RESULT, changes_result=True, warns=False),
         Operator(GIVEN_WITHIN, OTHER.format("other_values"), Advice.VALUE, changes_part=True),
         Operator(GIVEN, OTHER.format("other_attributes"), Advice.VALUE, changes_part=True, warns=False),
         # Tests that ignore a result may still check what the calls in it do.
@@ -87,7 +87,7 @@ OPERATORS = Operators(
             {"kind": "raise_statement", "regex": "NotImplemented|AssertionError"},
             {
                 "kind": "if_statement",
-                "has": {"field": "condition", "regex": "TYPE_CHECKING|version_info|sys.platform"},
+                "has": {"field": "condition", "regex": "TYPE_CHECKING|version_info|sys.platform|PY[23]"},
             },
             {"kind": "function_definition", "has": {"field": "name", "regex": "^__(repr|hash|del)__$"}},
         ]

@@ -69,7 +69,9 @@ def _other(value: Any, depth: int, in_objects: bool) -> Any:
 def _with_other_parts(value: Any, depth: int, in_objects: bool) -> Any:
     if isinstance(value, (list, tuple, set, frozenset)):
         items = [_other(each, depth, in_objects) for each in value]
-        is_same = all(new is old for new, old in zip(items, value))  # noqa: B905
+        kept = [old for new, old in zip(items, value) if new is old]  # noqa: B905
+        # What matters may be the part that cannot be changed, such as a function beside its name.
+        is_same = len(kept) == len(items) or (not in_objects and any(map(callable, kept)))
         return value if is_same else getattr(value, "_make", type(value))(items)
     is_mapping = isinstance(value, dict)
     if callable(value) or not (is_mapping or in_objects):
