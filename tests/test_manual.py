@@ -17,7 +17,9 @@ from narness.system import configuration
 from support import CHECKOUT
 
 PAGES = {
-    page: page.read_text("utf-8") for page in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+    page: page.read_text("utf-8")
+    for pattern in ("*.md", "docs/**/*.md", "benchmarks/*.md")
+    for page in sorted(CHECKOUT.glob(pattern))
 }
 SCHEMA = json.loads((CHECKOUT / "narness.schema.json").read_bytes())
 EXAMPLES = [
@@ -70,7 +72,7 @@ def keys(schema):
 
 
 def test_the_reference_has_every_key():
-    reference = PAGES[CHECKOUT / "docs/configuration.md"].partition("## Every key")[2]
+    reference = PAGES[CHECKOUT / "docs/reference/configuration.md"].partition("## Every key")[2]
     assert (
         set(keys(SCHEMA)) - set(re.findall(r"[a-z-]+", " ".join(re.findall("`(.*?)`", reference)))) == set()
     )

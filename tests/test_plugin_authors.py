@@ -12,7 +12,7 @@ EXAMPLE = CHECKOUT / "examples/plugin"
 
 
 def test_every_public_name_is_documented():
-    page = (CHECKOUT / "docs/plugins.md").read_text("utf-8")
+    page = (CHECKOUT / "docs/extending/plugins.md").read_text("utf-8")
     documented = set(re.findall(r"`@?(\w+)[^`\n]*`", page))
     hooks = [name for name in vars(hookspec) if name.startswith("narness_")]
     assert {*api.__all__, *testing.__all__, *hooks} - documented == set()

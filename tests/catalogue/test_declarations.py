@@ -27,7 +27,7 @@ def levels(checked):
 
 def test_the_manual_lists_the_catalogue():
     advice = "put in what `python -m narness.catalogue.manual` prints"
-    assert manual.table() in (CHECKOUT / "docs/tools.md").read_text(), advice
+    assert manual.table() in (CHECKOUT / "docs/reference/tools.md").read_text(), advice
 
 
 @pytest.mark.needs("shellcheck")

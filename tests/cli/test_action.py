@@ -187,7 +187,7 @@ def test_no_input_is_expanded_into_a_script():
 
 @pytest.mark.needs("actionlint")
 def test_actionlint_passes_on_workflows_that_use_the_action(repo):
-    page = (CHECKOUT / "docs/ci.md").read_text().replace("OWNER/narness@REF", "./")
+    page = (CHECKOUT / "docs/guides/ci.md").read_text().replace("OWNER/narness@REF", "./")
     single, matrix = (block.split("```")[0] for block in page.split("```yaml\n")[1:3])
     repo.write(
         {

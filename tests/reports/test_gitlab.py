@@ -11,7 +11,7 @@ FAULT = "print(undefined)\n"
 
 
 def recipes():
-    section = (CHECKOUT / "docs/ci.md").read_text().partition("## GitLab\n")[2]
+    section = (CHECKOUT / "docs/guides/ci.md").read_text().partition("## GitLab\n")[2]
     return [yaml.safe_load(block.split("```")[0]) for block in section.split("```yaml\n")[1:]]
 
 

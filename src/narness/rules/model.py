@@ -1,4 +1,4 @@
-"""A rule, and a proposal to add, edit or retire one. docs/rules.md gives the stored form."""
+"""A rule, and a proposal to add, edit or retire one. docs/guides/rules.md gives the stored form."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Sizes past which narness refuses, each far above real use. docs/limits.md states them."""
+"""Sizes past which narness refuses, each far above real use. docs/reference/limits.md states them."""
 
 MB = 1024 * 1024
 

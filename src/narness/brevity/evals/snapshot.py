@@ -1,4 +1,4 @@
-"""The answers that one model gave on one day. docs/evals.md gives the stored form."""
+"""The answers that one model gave on one day. docs/guides/evals.md gives the stored form."""
 
 import json
 from dataclasses import asdict, dataclass

@@ -1,4 +1,4 @@
-"""What the routes share. docs/server.md lists them."""
+"""What the routes share. docs/guides/server.md lists them."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
