@@ -174,10 +174,11 @@ def test_a_result_that_is_a_function_or_opaque_is_judged_and_a_checked_effect_is
         class Lazy:
             def __init__(self, make): self.make, self.most_shown = make, 100
         def later(make): return Lazy(make)
+        def blank(): return "-"
     """
     tests = """
         import threading
-        from shop.more import gate, has, later, lock, matcher, put
+        from shop.more import blank, gate, has, later, lock, matcher, put
         def test_matcher(): assert matcher([1])(1) is not None
         def test_lock(): assert lock() is not None
         def test_has(): assert has({}, 1) is not None
@@ -186,6 +187,9 @@ def test_a_result_that_is_a_function_or_opaque_is_judged_and_a_checked_effect_is
             assert list(store) == ["tea"]
         def test_gate(): assert gate() is threading.Semaphore
         def test_later(): assert later(list).make() == []
+        def test_on_the_way():
+            blank()
+            assert later(int).make() == 0
     """
     repo.commit({**SHOP, "tests/test_optional.py": "import shop.more, not_installed\n"})
     checked = repo.write({"src/shop/more.py": source, TESTS: tests}).check("--only", "test-discipline")

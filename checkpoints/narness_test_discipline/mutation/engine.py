@@ -141,12 +141,16 @@ class Engine(Generic[P]):
         return [*chosen, *spares]
 
     def _claimers(self, function: Function) -> list[Test]:
-        """For a new function that computes a result, the new tests that call it."""
+        """For a new function that computes a result, the new tests that call it, unless one is exact.
+
+        A test with an exact assertion may call the function only on its way to something else.
+        """
         if not (function.is_new and function.computes):
             return []
         ran = {case.id: case for mutant in function.mutants for case in mutant.tests}.values()
         naming = (test for test in self._written if function.name in test.names and not test.disabled)
-        return [test for test in naming if any(defines(test, case) for case in ran)]
+        tests = [test for test in naming if any(defines(test, case) for case in ran)]
+        return tests if _strictest(tests) < Strictness.EXACT else []
 
     def _evidence(self, function: Function, fates: Fates[P]) -> Mutant | None:
         """A survivor that shows that the tests prove nothing: another result, or any if they ask little."""
@@ -161,8 +165,7 @@ class Engine(Generic[P]):
     def _asks_little(self, function: Function) -> bool:
         """Never of a function whose result cannot be changed, such as one that only returns an error."""
         has_value = any(each.operator.changes_result for each in function.mutants)
-        checks = (each for test in self._claimers(function) for each in test.checks)
-        return has_value and all(each.strictness <= Strictness.LOOSE for each in checks)
+        return has_value and _strictest(self._claimers(function)) <= Strictness.LOOSE
 
     def _is_proven(self, function: Function, fates: Fates[P]) -> bool:
         """A mutant that crashes, hangs or gives no value at all has not kept the type of the result."""
@@ -204,6 +207,10 @@ class Engine(Generic[P]):
             notes.append(
                 f"{count(left, 'mutant')} left untried when the {fates.seconds:g} s for them ran out"
             )
+
+
+def _strictest(tests: Sequence[Test]) -> Strictness:
+    return max((each.strictness for test in tests for each in test.checks), default=Strictness.VACUOUS)
 
 
 def _one_per_line(mutants: Sequence[Mutant], void: Collection[Mutant]) -> Iterator[Mutant]:
