@@ -70,7 +70,10 @@ def test_the_pre_commit_hook_exists():
     assert {hook["id"] for hook in source["hooks"]} <= {hook["id"] for hook in published}
 
 
-def test_the_table_lists_exactly_the_pages_under_docs():
-    assert set(re.findall(r"\]\(docs/([\w-]+\.md)", README)) == {
-        page.name for page in CHECKOUT.glob("docs/*.md")
+def test_the_index_lists_exactly_the_pages():
+    index = CHECKOUT / "docs/README.md"
+    links = re.findall(r"\]\(([^)#]+)", index.read_text("utf-8"))
+    pages = {*CHECKOUT.glob("docs/*/*.md"), *CHECKOUT.glob("docs/*.md"), *CHECKOUT.glob("benchmarks/*.md")}
+    assert {(index.parent / link).resolve() for link in links} == {
+        page.resolve() for page in (pages - {index}) | {CHECKOUT / "CONTRIBUTING.md"}
     }
