@@ -12,6 +12,7 @@ from narness import cli
 from narness.brevity.evals import snapshot
 from narness.gate import config, config_schema
 from narness.gate.registry import registry
+from narness.manual.__main__ import generated
 from narness.rules.model import Rule
 from narness.system import configuration
 from support import CHECKOUT
@@ -45,9 +46,11 @@ def test_the_example_loads(text, tmp_path):
         jsonschema.validate(table.get("tool", {}).get("narness", {}) if is_shared else table, SCHEMA)
 
 
-def test_the_published_schema_is_current():
-    """To renew it: python -m narness.gate.config_schema > narness.schema.json"""
-    assert config_schema.of(registry()) == SCHEMA
+@pytest.mark.slow
+def test_what_is_made_from_the_code_is_current(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")  # which must make no difference
+    for path, text in generated(CHECKOUT).items():
+        assert (CHECKOUT / path).read_text("utf-8") == text, "run `python -m narness.manual`"
 
 
 @pytest.mark.parametrize(
@@ -65,17 +68,13 @@ def test_the_schema_refuses_a_mistake(text):
         jsonschema.validate(tomllib.loads(text), SCHEMA)
 
 
-def keys(schema):
-    for name, part in schema.get("items", schema).get("properties", {}).items():
-        yield name
-        yield from keys(part)
-
-
-def test_the_reference_has_every_key():
-    reference = PAGES[CHECKOUT / "docs/reference/configuration.md"].partition("## Every key")[2]
-    assert (
-        set(keys(SCHEMA)) - set(re.findall(r"[a-z-]+", " ".join(re.findall("`(.*?)`", reference)))) == set()
-    )
+def test_every_key_has_a_meaning_and_every_meaning_a_key():
+    tables = {name: table["properties"] for name, table in config_schema.tables(config_schema.of(registry()))}
+    for name, keys in tables.items():
+        for key, described in keys.items():
+            assert config_schema.is_table(described) or "description" in described, (name, key)
+    for name, told in config_schema.meanings().items():
+        assert told.keys() - tables[name.replace("NAME", "format")].keys() == {"see"}, name
 
 
 def test_every_link_leads_somewhere():

@@ -8,8 +8,7 @@ import sys
 import pytest
 import tomli_w
 
-from narness.catalogue import manual
-from support import BIN, CHECKOUT
+from support import BIN
 
 pytestmark = pytest.mark.slow
 
@@ -23,11 +22,6 @@ def command(**keys):
 
 def levels(checked):
     return [(each["path"], each["rule"], each["severity"]) for each in checked.findings]
-
-
-def test_the_manual_lists_the_catalogue():
-    advice = "put in what `python -m narness.catalogue.manual` prints"
-    assert manual.table() in (CHECKOUT / "docs/reference/tools.md").read_text(), advice
 
 
 @pytest.mark.needs("shellcheck")

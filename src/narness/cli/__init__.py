@@ -10,6 +10,7 @@ from narness.system.errors import Error
 GROUPS = {
     "The gate": {
         "check": "ask the eight questions about what changed",
+        "explain": "say what a rule means, and what to do about it",
         "init": "set up the configuration, the hooks and a workflow",
         "doctor": "check the tools, and that each hook would fire",
         "session": "show what an agent was blocked on, mended and left",

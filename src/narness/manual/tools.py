@@ -1,15 +1,15 @@
-"""The manual's list of the catalogue. `python -m` on this module prints it."""
+"""The manual's list of the catalogue."""
 
 from narness.api import Tool
 from narness.catalogue import declarations, load
+from narness.manual import markdown
 
 MOST_NAMES = 4
 
 
 def table() -> str:
-    head = [("Tool", "Checkpoint", "Files", "Asked for by a call, or by"), ("---",) * 4]
-    rows = [*head, *(_row(load(file)) for file in declarations())]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    head = ("Tool", "Checkpoint", "Files", "Signs that the project uses it, besides a call")
+    return markdown.table(head, (_row(load(file)) for file in declarations()))
 
 
 def _row(tool: Tool) -> tuple[str, ...]:
@@ -23,17 +23,13 @@ def _row(tool: Tool) -> tuple[str, ...]:
         f"the hook {_listed([*command.hooks])}" if command.hooks else "",
     ]
     return (
-        f"[{tool.tool}](../src/narness/catalogue/{tool.language or 'any'}/{tool.tool}.toml)",
+        f"[{tool.tool}](../../src/narness/catalogue/{tool.language or 'any'}/{tool.tool}.toml)",
         tool.checkpoint + ("" if command.fast else ", in the full form"),
         ", ".join([_listed(globs), *scripts]) if globs else "all text",
-        "; ".join(filter(None, signs)) or "nothing else",
+        "; ".join(filter(None, signs)) or "none",
     )
 
 
 def _listed(names: list[str]) -> str:
     shown = ", ".join(f"`{name}`" for name in names[:MOST_NAMES])
     return f"{shown} and the like" if len(names) > MOST_NAMES else shown
-
-
-if __name__ == "__main__":
-    print(table(), end="")

@@ -1,0 +1,1 @@
+"""The parts of narness's manual that are made from the code. `python -m narness.manual` writes them."""
