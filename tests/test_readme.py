@@ -47,6 +47,9 @@ def test_the_demo_fails_as_shown_and_then_passes(repo):
 @pytest.mark.slow
 @pytest.mark.parametrize("command", commands("".join(blocks("sh")[1:])), ids=" ".join)
 def test_each_command_passes_a_harmless_change(repo, command):
+    repo.write(
+        {"CLAUDE.md": "Please always keep prices in cents.\n", "shorter.md": "Always keep prices in cents.\n"}
+    )
     repo.git("update-ref", "refs/remotes/origin/main", repo.commit({"notes.txt": "one\n"}))
     done = repo.write({"notes.txt": "two\n"}).run(*command, *["--yes"] * ("init" in command))
     assert done.returncode == 0, done.stderr
