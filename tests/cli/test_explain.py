@@ -81,7 +81,7 @@ MAY_NAME_A_RULE = re.compile(r"\b(?:Finding|Diagnosis|Fault)\b|\brule(?:, \w+)* 
 def strings(node, constants):
     """The literal values that an expression can have."""
     match node:
-        case ast.Constant(str(value)):
+        case ast.Constant(str(value)) if value:
             return {value}
         case ast.Name(name) if name in constants:
             return strings(constants[name], {})

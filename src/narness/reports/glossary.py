@@ -12,7 +12,7 @@ TITLES = {
     "doctor": "narness doctor",
     "project": "This project's own",
 }
-WITHOUT_WAIVERS = ("guards", "commit-msg", "doctor")
+OUTSIDE_THE_GATE = ("guards", "commit-msg", "doctor")  # where no waiver applies
 
 
 class Entry(NamedTuple):
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 def built_in() -> list[Entry]:
     sources = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return [
-        Entry(rule, source, **{"waivable": source not in WITHOUT_WAIVERS, **told})
+        Entry(rule, source, **{"waivable": source not in OUTSIDE_THE_GATE, **told})
         for source, rules in sources.items()
         for rule, told in rules.items()
     ]
