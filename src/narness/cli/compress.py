@@ -26,7 +26,7 @@ Confirm = Callable[[str, Cut], bool]  # it gets the file's name
 
 def main(argv: list[str]) -> int:
     parser = Parser(prog="narness compress", description="Shorten instruction files, and keep their meaning.")
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="an instruction file")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--dry-run", action="store_true", help="show a diff, and write nothing")
     add("--check", action="store_true", help="exit 1 if it could be shorter")

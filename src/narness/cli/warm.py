@@ -11,7 +11,7 @@ def main(argv: list[str]) -> int:
     parser = Parser(
         prog="narness warm", description="This work tree's background process, which hooks start."
     )
-    parser.add_argument("action", choices=("status", "stop"))
+    parser.add_argument("action", choices=("status", "stop"), help="describe the process, or end it")
     add_format(parser)
     args = parser.parse_args(argv)
     state = control.ask(args.action, os.getcwd())
