@@ -54,11 +54,6 @@ def pytest_configure(config):
     )
 
 
-def pytest_collection_modifyitems(items):
-    """The examples' own suites take longest, and would leave the other workers idle at the end."""
-    items.sort(key=lambda item: item.path.name != "test_plugin_authors.py")
-
-
 def pytest_runtest_setup(item):
     path = os.pathsep.join(
         [str(Path(sys.executable).parent), str(CHECKOUT / ".tools/bin"), os.environ["PATH"]]

@@ -23,7 +23,9 @@ def test_the_example_is_short():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["plugin", pytest.param("java", marks=pytest.mark.needs("mvn"))])
+@pytest.mark.parametrize(
+    "name", ["plugin", pytest.param("java", marks=[pytest.mark.needs("mvn"), pytest.mark.longest])]
+)
 def test_an_example_installs_and_passes_its_own_tests(repo, tmp_path, name):
     shutil.copytree(CHECKOUT / "examples" / name, repo.root, dirs_exist_ok=True)
     site = tmp_path / "site"

@@ -13,6 +13,9 @@ jobs:
   ci:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    strategy:
+      matrix:
+        tests: [not longest, longest]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -20,7 +23,9 @@ jobs:
           python-version: "3.11"
       # The agents' clients run in a network namespace of their own, and Codex's sandbox needs one too.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: .ci/run "$TESTS"
+        env:
+          TESTS: ${{ matrix.tests }}
 
   # The action, on this repository's own change.
   action:

@@ -97,6 +97,7 @@ def test_the_cache_is_bounded(repo, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_cached_and_uncached_reports_are_equal_over_random_edits(repo):
     chance = random.Random(7)
     names = ["a", "b", "c"]

@@ -29,6 +29,7 @@ def every_byte(repo):
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_a_hundred_killed_runs_leave_the_repository_as_it_was(busy):
     chance, before = random.Random(3), every_byte(busy)
     started = time.monotonic()

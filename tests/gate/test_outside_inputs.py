@@ -130,6 +130,7 @@ def test_the_commit_after_a_green_stop_runs_nothing_again(repo, rates):
     assert [each for each in results if each["status"] == "passed" and not each["cached"]] == []
 
 
+@pytest.mark.longest
 def test_cached_and_warm_runs_agree_with_cold_ones(repo, rates, tmp_path, request):
     chance, env = random.Random(3), {}
     request.addfinalizer(lambda: repo.narness("warm", "stop"))

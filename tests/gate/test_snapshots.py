@@ -168,6 +168,7 @@ SUITE = """
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.longest
 def test_staged_agrees_with_a_fresh_clone_of_the_commit(repo, tmp_path, seed):
     chance = random.Random(seed)
     settings = {"ruff.toml": 'extend = "../base.toml"\n', "../base.toml": "[lint]\nselect = ['F']\n"}

@@ -168,6 +168,7 @@ class Walk:
             yield from self.chance.sample(upheavals, len(upheavals))
 
 
+@pytest.mark.longest
 def test_warm_and_cold_reports_are_equal(repo):
     walk, served, rules = Walk(repo), Counter(), set()
     repo.check("--fast", "--all", "--only", CHECKPOINTS, env=WARM)
