@@ -209,6 +209,18 @@ def test_what_a_server_cannot_match_is_left_to_the_command(repo):
     assert any("run a program" in each["why"] for each in repo.status()["cold"])
 
 
+def test_a_settings_file_that_a_script_names_is_left_to_the_command(repo):
+    scripts = {"lint": "eslint --config lint.js . && prettier --config layout.json --check ."}
+    files = {
+        "package.json": manifest(scripts=scripts),
+        "lint.js": 'export default [{ rules: { "no-debugger": 2 } }];\n',
+        "layout.json": '{ "semi": false }\n',
+    }
+    prepare(repo, files)
+
+    assert compare(repo.write({"a.js": "debugger\n"}), "format,lint") == ({"no-debugger"}, set())
+
+
 def test_what_a_plugins_thread_has_read_counts(repo):
     settings = (
         'import { once } from "node:events";\nimport { Worker } from "node:worker_threads";\n'

@@ -219,3 +219,44 @@ def test_init_installs_the_packages_in_its_workflow(shop):
 
     assert shop.narness("init", "--yes").returncode == 0
     assert "npm ci\n" in shop.read(".github/workflows/narness.yml")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "other_settings", [{}, {".prettierrc": "{}", "eslint.config.js": "export default [{}];\n"}]
+)
+def test_the_settings_file_that_a_script_names_is_used(repo, other_settings):
+    scripts = {
+        "lint": "eslint -c conf/lint.js src",
+        "format": "prettier --config=conf/layout.json --check src",
+    }
+    files = {
+        "package.json": manifest("eslint", "prettier", scripts=scripts),
+        "conf/lint.js": 'export default [{ rules: { "no-debugger": 2 } }];\n',
+        "conf/layout.json": '{ "semi": false }\n',
+    }
+    repo.commit(files | other_settings)
+    install(repo).write({"src/a.js": "debugger\n", "src/b.js": "run()\nrun();\n"})
+
+    assert repo.check("--only", "format,lint").located == [
+        ("src/b.js", 2, "unformatted"),
+        ("src/a.js", 1, "no-debugger"),
+    ]
+    assert repo.check("--only", "format", "--fix").code == 0
+    assert repo.read("src/b.js") == "run()\nrun()\n"
+
+
+@pytest.mark.slow
+def test_the_settings_file_of_a_workspaces_script_holds_for_the_files_that_it_is_given(repo):
+    scripts = {"lint": "eslint --config lint.js app/src && eslint app/tools"}
+    files = {
+        "package.json": manifest("eslint", scripts=scripts, workspaces=["app"]),
+        "lint.js": 'export default [{ files: ["app/**/*.js"], rules: { "no-debugger": 2 } }];\n',
+        "eslint.config.js": 'export default [{ rules: { "no-var": 2 } }];\n',
+        "app/package.json": manifest(name="app"),
+    }
+    repo.commit(files)
+    install(repo).write(dict.fromkeys(["app/src/a.js", "app/tools/b.js"], "debugger;\nvar a;\n"))
+
+    located = repo.check("--only", "lint").located
+    assert located == [("app/src/a.js", 1, "no-debugger"), ("app/tools/b.js", 2, "no-var")]

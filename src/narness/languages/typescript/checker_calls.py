@@ -65,6 +65,31 @@ def in_reach(
     return [path for path in paths if not calls or any(call.reaches(path, given) for call, given in calls)]
 
 
+def settings_given(project: TypeScriptPackage, program: str, valued: Collection[str]) -> dict[Call, str]:
+    """The calls that name a settings file with `--config`, each with that file."""
+    named = (
+        (call, join(call.folder, option[1]))
+        for call in calls_of(project, program)
+        for option in call.split(valued)[0]
+        if option[0] in ("-c", "--config") and len(option) == 2
+    )
+    return {call: path for call, path in named if project.tree.exists(path)}
+
+
+def by_settings(
+    project: TypeScriptPackage, program: str, valued: Collection[str], paths: Iterable[str]
+) -> dict[tuple[str, str | None], list[str]]:
+    """The files, grouped by the folder to run in and the `--config` of the first call that reaches them."""
+    given = settings_given(project, program, valued)
+    calls = [(call, call.split(valued)[1]) for call in calls_of(project, program)] if given else []
+    groups: dict[tuple[str, str | None], list[str]] = {}
+    for path in paths:
+        call = next((call for call, targets in calls if call.reaches(path, targets)), None)
+        key = (call.folder, given[call]) if call and call in given else (project.root, None)
+        groups.setdefault(key, []).append(path)
+    return groups
+
+
 def is_given(project: TypeScriptPackage, program: str, option: str) -> bool:
     """Whether a script or a workflow gives a program an option, which is a regex."""
     in_script = any(re.search(option, " ".join(call.words)) for call in calls_of(project, program))

@@ -20,7 +20,7 @@ from narness.api import (
     matches,
 )
 from narness.languages.typescript.biome import Biome
-from narness.languages.typescript.checker_calls import calls_of, in_reach
+from narness.languages.typescript.checker_calls import by_settings, calls_of, in_reach, settings_given
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.tools import warm
 
@@ -71,13 +71,17 @@ class Prettier(ListingFormatter):
 
     def named(self, project: TypeScriptProject) -> str | None:
         manifests = [path for path in project.nearest(project.manifests) if "prettier" in project.json(path)]
-        return next(iter([*project.nearest(PRETTIER_SETTINGS), *manifests]), None)
+        given = settings_given(project, self.tool, VALUED).values()
+        return next(iter([*given, *project.nearest(PRETTIER_SETTINGS), *manifests]), None)
+
+    def inputs(self, job: TypeScriptJob) -> object:
+        return list(map(job.tree.text, settings_given(job.project, self.tool, VALUED).values()))
 
     def hinted(self, project: TypeScriptProject) -> str | None:
         return project.declares("prettier")
 
     def why_cold(self, job: TypeScriptJob) -> str | None:
-        return warm.refusal(job)
+        return warm.OWN_SETTINGS if settings_given(job.project, self.tool, VALUED) else warm.refusal(job)
 
     def reads(self, job: TypeScriptJob) -> list[str]:
         return _unignored(job, self.tool)
@@ -89,12 +93,18 @@ class Prettier(ListingFormatter):
         return count(len(files), "file")
 
     def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
-        files = _unignored(job, self.tool)
-        if files and (different := warm.ask(job, files=list(map(job.argument, files)))) is not None:
+        for (_, config), files in by_settings(job.project, self.tool, VALUED, self.reads(job)).items():
+            yield from self._differences(job, files, config)
+
+    def _differences(
+        self, job: TypeScriptJob, files: list[str], config: str | None
+    ) -> Iterator[tuple[str, int] | Finding]:
+        if not config and (different := warm.ask(job, files=list(map(job.argument, files)))) is not None:
             yield from self.with_lines(job, map(job.path, different))
             return
         unformatted: list[str] = []
-        for output in job.run_on(files, job.tool, "--list-different", "--no-color", ok=(0, 1, 2)):
+        options = ["--list-different", "--no-color", *_config_option(job, config)]
+        for output in job.run_on(files, job.tool, *options, ok=(0, 1, 2)):
             unparsable = PARSE_ERROR.findall(output.stderr) + MARKUP_ERROR.findall(output.stderr)
             unknown = NO_PARSER.findall(output.stderr)  # a component, where its plugin is not set up
             job.pass_over(map(job.path, unknown))
@@ -110,10 +120,13 @@ class Prettier(ListingFormatter):
         yield from self.with_lines(job, unformatted)
 
     def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
+        ((_, config),) = by_settings(job.project, self.tool, VALUED, [path])
         with suppress(Error, OSError, ValueError):  # `--fix` calls this where nothing would try again
-            if (text := warm.ask(job, file=job.argument(path), text=content.decode())) is not None:
+            text = None if config else warm.ask(job, file=job.argument(path), text=content.decode())
+            if text is not None:
                 return str(text).encode()
-        return job.run(job.tool, f"--stdin-filepath={job.argument(path)}", stdin=content).raw
+        options = [f"--stdin-filepath={job.argument(path)}", *_config_option(job, config)]
+        return job.run(job.tool, *options, stdin=content).raw
 
 
 class BiomeFormat(Biome, ListingFormatter):
@@ -172,6 +185,10 @@ class Oxfmt(ListingFormatter):
 
     def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
         return job.run(job.tool, f"--stdin-filepath={job.argument(path)}", stdin=content).raw
+
+
+def _config_option(job: TypeScriptJob, config: str | None) -> list[str]:
+    return [f"--config={job.tree.root / config}"] if config else []
 
 
 def _unignored(job: TypeScriptJob, program: str) -> list[str]:

@@ -8,13 +8,13 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from narness.api import MEND_SYNTAX, SYNTAX, Check, Finding, Job, Skip
+from narness.api import MEND_SYNTAX, SYNTAX, Check, Finding, Job, Output, Skip
 from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.biome import Biome
-from narness.languages.typescript.checker_calls import in_reach, is_given
+from narness.languages.typescript.checker_calls import by_settings, in_reach, is_given, settings_given
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.tools import warm
-from narness.languages.typescript.tools.oxlint import Oxlint
+from narness.languages.typescript.tools.oxlint import BATCH, Oxlint
 from narness.languages.typescript.tools.undeclared import PackageImports
 from narness.languages.typescript.tools.warm import SUPPRESSIONS
 
@@ -25,27 +25,9 @@ ESLINT_SETTINGS = (
     *(f".eslintrc{suffix}" for suffix in ("", ".js", ".cjs", ".json", ".yaml", ".yml")),
 )
 VALUED = (
-    *(
-        "-c",
-        "--config",
-        "--ext",
-        "--ignore-path",
-        "--ignore-pattern",
-        "--max-warnings",
-        "-f",
-        "--format",
-        "-o",
-    ),
-    *(
-        "--output-file",
-        "--cache-location",
-        "--cache-strategy",
-        "--rule",
-        "--rulesdir",
-        "--plugin",
-        "--parser",
-    ),
-    *("--env", "--global", "--flag", "--concurrency", "--resolve-plugins-relative-to"),
+    *("-c", "--config", "--ext", "--ignore-path", "--ignore-pattern", "--max-warnings", "-f", "--format"),
+    *("-o", "--output-file", "--cache-location", "--cache-strategy", "--rule", "--rulesdir", "--plugin"),
+    *("--parser", "--env", "--global", "--flag", "--concurrency", "--resolve-plugins-relative-to"),
 )
 UNPRUNED = "There are suppressions left"
 # The agent's next edit may put the name to use, or assign to it.
@@ -78,10 +60,14 @@ class ESLint(Check[TypeScriptProject]):
         manifests = [
             path for path in project.nearest(project.manifests) if "eslintConfig" in project.json(path)
         ]
-        return next(iter([*project.nearest(ESLINT_SETTINGS), *manifests]), None)
+        given = settings_given(project, self.tool, VALUED).values()
+        return next(iter([*given, *project.nearest(ESLINT_SETTINGS), *manifests]), None)
+
+    def inputs(self, job: TypeScriptJob) -> object:
+        return list(map(job.tree.text, settings_given(job.project, self.tool, VALUED).values()))
 
     def why_cold(self, job: TypeScriptJob) -> str | None:
-        return warm.refusal(job)
+        return warm.OWN_SETTINGS if settings_given(job.project, self.tool, VALUED) else warm.refusal(job)
 
     def run(self, job: TypeScriptJob) -> Iterator[Finding]:
         linted = False
@@ -116,17 +102,34 @@ class BiomeLint(Biome):
 def _reports(job: TypeScriptJob, files: list[str]) -> Iterator[tuple[dict[str, Any], bool]]:
     """eslint's reports, each with whether it found a suppression that is no longer needed."""
     cache = job.temp / "cache"  # or it deletes the project's .eslintcache
-    if files and (said := warm.ask(job, files=list(map(job.argument, files)), cacheLocation=str(cache))):
-        yield said, False
-        return
     report = job.temp / "eslint.json"  # a file, since plugins print to stdout
     options = ["--format=json-with-metadata", f"--output-file={report}", f"--cache-location={cache}"]
-    for output in job.run_on(files, job.tool, *options, ok=(0, 1, 2)):
-        if output.code == 2 and UNPRUNED not in output.stderr:
-            raise output.failure()
-        said = json.loads(job.read_report(report, output))
-        report.unlink()
-        yield said, output.code == 2
+    for (folder, config), group in by_settings(job.project, "eslint", VALUED, files).items():
+        if config:
+            outputs = _run_with_config(job, folder, config, options, group)
+        elif said := warm.ask(job, files=list(map(job.argument, group)), cacheLocation=str(cache)):
+            yield said, False
+            continue
+        else:
+            outputs = job.run_on(group, job.tool, *options, ok=(0, 1, 2))
+        for output in outputs:
+            if output.code == 2 and UNPRUNED not in output.stderr:
+                raise output.failure()
+            said = json.loads(job.read_report(report, output))
+            report.unlink()
+            yield said, output.code == 2
+
+
+def _run_with_config(
+    job: TypeScriptJob, folder: str, config: str, options: list[str], files: list[str]
+) -> Iterator[Output]:
+    """It runs in the script's folder, since the patterns in such a file start from there."""
+    root = job.tree.root
+    for start in range(0, len(files), BATCH):
+        paths = (root / path for path in files[start : start + BATCH])
+        yield job.run(
+            job.tool, f"--config={root / config}", *options, *paths, cwd=root / folder, ok=(0, 1, 2)
+        )
 
 
 def _can_parse(project: TypeScriptProject, path: str) -> bool:

@@ -12,6 +12,7 @@ from narness.languages.typescript.project import TypeScriptProject
 
 SERVER = Path(__file__).with_name("server.cjs")
 SUPPRESSIONS = "eslint-suppressions.json"
+OWN_SETTINGS = "only its command takes the `--config` that a script gives it"
 
 
 def refusal(job: Job[TypeScriptProject]) -> str | None:
