@@ -33,14 +33,11 @@ def declarations() -> list[Path]:
 
 
 def _names(tool: "api.Tool") -> list[str]:
-    """What shows that a command does this tool's work: its id, or the last word that its calls start with."""
+    """What shows that a command does this tool's work: its id, and its program or what Python runs."""
+    if tool.program != "python":
+        return [tool.tool, tool.program]
     start = (tool.command.called or tool.program).split()
-    return [
-        tool.tool,
-        [word for word in start if not word.startswith("-")][-1]
-        if tool.program == "python"
-        else tool.program,
-    ]
+    return [tool.tool, [word for word in start if not word.startswith("-")][-1]]
 
 
 @cache

@@ -52,9 +52,8 @@ def _path(run: Any, artifact: Any) -> str:
 
 
 def _message(message: Any, rule: Any) -> str:
-    text: str = message.get("text") or rule.get("messageStrings", {}).get(message.get("id"), {}).get(
-        "text", ""
-    )
+    template = message if message.get("text") else rule.get("messageStrings", {}).get(message.get("id"), {})
+    text: str = template.get("text", "")
     for index, argument in enumerate(message.get("arguments", ())):
         text = text.replace(f"{{{index}}}", argument)
     return text

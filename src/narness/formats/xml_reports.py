@@ -59,9 +59,8 @@ def _tests(group: Element, file: str) -> Iterator[TestResult]:
         elif each.tag == "testcase":
             name, owner, path = each.get("name", ""), each.get("classname", ""), each.get("file", file)
             result = TestResult(name, "passed", "", path, int(each.get("line") or 0), owner)
-            if (
-                failure := next((child for child in each if child.tag in ("failure", "error")), None)
-            ) is not None:
+            failure = next((child for child in each if child.tag in ("failure", "error")), None)
+            if failure is not None:
                 summary, details = failure.get("message", ""), (failure.text or "").strip()
                 message = details if summary in details.partition("\n")[0] else f"{summary}\n{details}"
                 result = result._replace(outcome="failed", message=message)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -29,14 +30,8 @@ FILE, FILES, FOLDERS, OPTIONS, REPORT = "{file}", "{files}", "{folders}", "{opti
 SETTINGS = "{settings}"
 DURATION = re.compile(r"\d+(\.\d+)? ?(ms|s|seconds)\b")
 EXIT_CODES = range(126)  # above these, the script could not be started or was killed
-READERS = {
-    "gnu": "lines",
-    "tsc": "lines",
-    "sarif": "sarif",
-    "eslint": "eslint",
-    "tap": "tap",
-    "lcov": "lcov",
-}  # the rest are XML
+# The module in `narness.formats` that reads each format. The others are in `xml_reports`.
+READERS = {"gnu": "lines", "tsc": "lines", "sarif": "sarif", "eslint": "eslint", "tap": "tap", "lcov": "lcov"}
 
 
 class CommandCheck(Check[Project]):
@@ -94,8 +89,8 @@ class CommandCheck(Check[Project]):
 
     def reads(self, job: Job[Project]) -> list[str]:
         """Without `paths` or `{files}`, only a build or a test run is taken to read every file."""
-        is_aimed = self.command.paths or self.takes_files
-        return self.taken(job, job.files) if is_aimed or self.checkpoint in ("compile", "test") else []
+        has_scope = self.command.paths or self.takes_files
+        return self.taken(job, job.files) if has_scope or self.checkpoint in ("compile", "test") else []
 
     def plan(self, job: Job[Project]) -> str:
         if job.form == "fast" and not self.command.fast:
@@ -115,7 +110,7 @@ class CommandCheck(Check[Project]):
 
     def taken(self, job: Job[Project], paths: Sequence[str]) -> list[str]:
         """Those of the files that the program is for."""
-        found = selection.matching(self.command, job.tree, paths)
+        found = [path for path in paths if selection.takes(self.command, job.tree, path)]
         if found and self.command.uses(OPTIONS):
             return list(filter(self.use_in(job.project).reaches, found))
         return found
@@ -155,11 +150,11 @@ class CommandCheck(Check[Project]):
         if folder is None:
             with folders.to_run_in(self.command, job, paths, self.use_in(job.project)) as folder:
                 return self.call(job, paths, folder)
-        command, place = self.command, folder
+        command = self.command
         private = job.temp / "report" if command.uses(REPORT) else None
 
         def stamps() -> dict[Path, object]:
-            found = [private] if private else place.glob(command.report) if command.report else ()
+            found = [private] if private else folder.glob(command.report) if command.report else ()
             return {file: files.stamp(file) for file in sorted(found) if file.is_file()}
 
         before = stamps()
@@ -187,22 +182,20 @@ class CommandCheck(Check[Project]):
             ) from None
 
     def cases(self, job: Job[Project], reports: Sequence[Any]) -> list[TestCase]:
-        return list(
-            reported.cases_of(job, (each for report in reports for each in report), self._typed(job, None))
-        )
+        return list(reported.cases_of(job, chain(*reports), self._command_line(job, None)))
 
     def findings(
         self, job: Job[Project], paths: Sequence[str], folder: Path | None = None
     ) -> Iterator[Finding]:
         output, reports = self.call(job, paths, folder)
         if self.command.exits and self.command.format not in TEST_FORMATS:
-            found = self._by_exit_code(job, output, [each for report in reports for each in report])
+            found = self._by_exit_code(job, output, list(chain(*reports)))
             yield from (each for each in found if self.command.runs_in != "excerpt" or each.path in paths)
             return
         if self.command.format in TEST_FORMATS:
             found = self._failures(job, self.cases(job, reports), output)
         elif self.command.format or self.command.regex:
-            found = list(self._problems(job, [each for report in reports for each in report]))
+            found = list(self._problems(job, list(chain(*reports))))
         else:
             found = self._recognised(job, output) if output.code else []
         if found or not output.code:
@@ -278,9 +271,11 @@ class CommandCheck(Check[Project]):
         )
 
     def _advice(self, job: Job[Project], path: str | None) -> str:
-        return self.command.fix or f"mend what it reports, until this exits 0: {self._typed(job, path)}"
+        return (
+            self.command.fix or f"mend what it reports, until this exits 0: {self._command_line(job, path)}"
+        )
 
-    def _typed(self, job: Job[Project], path: str | None) -> str:
+    def _command_line(self, job: Job[Project], path: str | None) -> str:
         import shlex
 
         words = [word.replace(REPORT, "/dev/stdout") for word in self.command.run]

@@ -3,15 +3,11 @@
 import codecs
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
-from typing import TypeVar
 
-from narness.model.check import Formatter
+from narness.model.check import Formatter, P
 from narness.model.finding import Finding
 from narness.model.job import Job
-from narness.model.project import Project
 from narness.system.files import decode
-
-P = TypeVar("P", bound=Project)
 
 
 class FileFormatter(Formatter[P]):

@@ -54,11 +54,8 @@ class PreCommitHook(NamedTuple):
 
 def pre_commit_hooks(tree: Tree, ids: Sequence[str]) -> list[PreCommitHook]:
     content = tree.text(PRE_COMMIT_CONFIG)
-    return (
-        [hook for hook in read_pre_commit_hooks(content) if hook.id in ids]
-        if any(each in content for each in ids)
-        else []
-    )
+    is_mentioned = any(each in content for each in ids)  # if not, the YAML need not be parsed
+    return [hook for hook in read_pre_commit_hooks(content) if hook.id in ids] if is_mentioned else []
 
 
 def runs_plain_hook(tree: Tree, ids: Sequence[str]) -> bool:
@@ -68,20 +65,19 @@ def runs_plain_hook(tree: Tree, ids: Sequence[str]) -> bool:
 
 def hook_environments(hook: PreCommitHook) -> Iterator[Path]:
     """The Python environments that pre-commit or prek has finished installing for a hook."""
-    for clone in matching_clones(clones_of_pre_commit(), hook.repo, hook.rev, hook.dependencies):
-        yield from (state.parent for state in sorted(clone.glob("py_env-*/.install_state_v*")))
-    yield from (
-        folder for folder, _ in environments_of_prek("python", hook.repo, hook.rev, hook.dependencies)
-    )
+    return _environments(hook, "py_env-*", "python")
 
 
 def hook_program_folders(hook: PreCommitHook) -> Iterator[Path]:
     """The `bin` of each environment that is installed for a hook, in whatever language."""
-    for clone in matching_clones(clones_of_pre_commit(), hook.repo, hook.rev, hook.dependencies):
-        yield from (state.parent / "bin" for state in sorted(clone.glob("*/.install_state_v*")))
-    yield from (
-        folder / "bin" for folder, _ in environments_of_prek("*", hook.repo, hook.rev, hook.dependencies)
-    )
+    return (folder / "bin" for folder in _environments(hook, "*", "*"))
+
+
+def _environments(hook: PreCommitHook, pre_commit_folder: str, prek_language: str) -> Iterator[Path]:
+    origin = (hook.repo, hook.rev, hook.dependencies)
+    for clone in matching_clones(clones_of_pre_commit(), *origin):
+        yield from (state.parent for state in sorted(clone.glob(f"{pre_commit_folder}/.install_state_v*")))
+    yield from (folder for folder, _ in environments_of_prek(prek_language, *origin))
 
 
 def prek_home() -> Path:

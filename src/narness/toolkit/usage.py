@@ -35,6 +35,10 @@ class Calling:
     switches: str = "(?!)"
     valued: str = "(?!)"
 
+    @property
+    def program(self) -> str:
+        return self.command.split()[0]
+
 
 class Call(NamedTuple):
     source: str
@@ -74,7 +78,7 @@ class Usage:
         """Those of CI's call, or else of the hook or a task. A plain call in that file outweighs others."""
         calling = self._calling
         # Most projects give none, and an edit should not wait for their files to be parsed.
-        hint = rf"(?s)\A(?=.*{calling.command.split()[0]}).*[\s\"']({calling.switches}|{calling.valued})\b"
+        hint = rf"(?s)\A(?=.*{calling.program}).*[\s\"']({calling.switches}|{calling.valued})\b"
         if not (any(hook.args or hook.entry for hook in self._hooks) or any(self._commands(hint))):
             return ()
         given = [each.options for each in self._calls if each.source == self.source]
@@ -91,7 +95,7 @@ class Usage:
     @cached_property
     def _calls(self) -> list[Call]:
         project, calling = self._project, self._calling
-        own = self._commands(calling.command.split()[0])
+        own = self._commands(calling.program)
         found = _calls(calling, (each for each in own if project.owns(join(each.folder, "_"))), self._hooks)
         present = [each._replace(targets=self._present(each.targets)) for each in found]
         return sorted(present, key=lambda each: (not each.source.startswith(".git"), not each.hook))
@@ -106,7 +110,7 @@ class Usage:
 
 
 def calls_in(calling: Calling, path: str, text: str, commands: Iterable[Invocation]) -> list[Call]:
-    """Those of one version of a file, which holds these commands."""
+    """The calls in one version of a file, with only what matters for comparing it with another version."""
     hooks = read_pre_commit_hooks(text) if path == PRE_COMMIT_CONFIG else []
     calls = _calls(calling, commands, (each for each in hooks if each.id in calling.hooks))
     return [

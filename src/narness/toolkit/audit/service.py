@@ -3,7 +3,7 @@
 from narness.system.errors import Unavailable
 
 OSV_URL = "https://api.osv.dev/v1/query"
-PATIENCE_SECONDS = 4
+TIMEOUT_SECONDS = 4
 
 
 def expect_answer(url: str) -> None:
@@ -15,7 +15,7 @@ def expect_answer(url: str) -> None:
     from urllib.request import Request, urlopen
 
     try:
-        urlopen(Request(url, method="HEAD"), timeout=PATIENCE_SECONDS).close()
+        urlopen(Request(url, method="HEAD"), timeout=TIMEOUT_SECONDS).close()
     except HTTPError as answer:
         answer.close()
     except (OSError, HTTPException) as error:

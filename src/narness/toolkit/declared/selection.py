@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from narness.model import code
@@ -12,20 +12,11 @@ from narness.model.tree import Tree
 from narness.system import globs
 
 
-def matching(command: Command, tree: Tree, paths: Iterable[str]) -> list[str]:
-    return [path for path in paths if takes(command, tree, path)]
-
-
 def takes(command: Command, tree: Tree, path: str) -> bool:
-    if not (command.paths or command.shebangs):
+    if not (command.paths or command.shebangs) or _matches(command.paths, path):
         return True
-    if _matches(command.paths, path):
-        return True
-    return (
-        bool(command.shebangs)
-        and not os.path.splitext(path)[1]
-        and _interpreter(tree, path) in command.shebangs
-    )
+    may_be_script = bool(command.shebangs) and not os.path.splitext(path)[1]
+    return may_be_script and _interpreter(tree, path) in command.shebangs
 
 
 def first_in(command: Command, project: Project, folder: str) -> str | None:

@@ -94,7 +94,7 @@ class Tool(CommandCheck):
     def restore(self, path: str, old: bytes | None, new: bytes | None) -> bytes | None:
         """A task file counts as settings only for its calls of the tool."""
         calling, texts = calling_of(self.command), [decode(each or b"") for each in (old, new)]
-        names = (calling.command.split()[0], *calling.hooks)
+        names = (calling.program, *calling.hooks)
         if _holds_calls(path) and any(name in text for name in names for text in texts):
             before, after = (calls_in(calling, path, text, commands_in(path, text)) for text in texts)
             if before != after:

@@ -18,7 +18,7 @@ from narness.toolkit.invocations import invocations, invocations_in, task_files
 from narness.toolkit.invocations.carrying import carried_variables
 from narness.toolkit.invocations.script import Invocation, read_script
 from narness.toolkit.pre_commit import PRE_COMMIT_CONFIG, hook_program_folders, pre_commit_hooks
-from narness.toolkit.usage import Calling, Usage
+from narness.toolkit.usage import Call, Calling, Usage
 
 Languages = Callable[[], Mapping[str, type[Project]]]
 
@@ -26,9 +26,8 @@ Languages = Callable[[], Mapping[str, type[Project]]]
 MANIFESTS = re.compile(
     r"package\.json|(pyproject|tox|pixi)\.toml|tox\.ini|setup\.(cfg|py)|noxfile\.py|Pipfile|.*requirements.*\.(txt|in)"
 )
-NO_USE = re.compile(
-    r"(?:^| )# .*|^\[tool\.ruff\..*", re.M
-)  # comments, and ruff's tables for other tools' rules
+# A tool's name in a comment, or in one of ruff's tables for that tool's rules, is no sign of its use.
+NO_USE = re.compile(r"(?:^| )# .*|^\[tool\.ruff\..*", re.M)
 ENVIRONMENTS = (".venv/bin", "venv/bin", "node_modules/.bin")
 
 
@@ -37,7 +36,6 @@ class Use:
         self._command = command
         self._project = project
         self._languages = languages
-        self._is_called = command.uses("{options}")
         self._usage = Usage(project, calling_of(command), self._commands)
 
     @cached_property
@@ -46,8 +44,7 @@ class Use:
         command, project = self._command, self._project
         if command.unless and any(command.unless in text for text in _texts(project)):
             return None
-        call = self._usage.call if self._is_mentioned else None
-        if call and call.hook and call.hook.is_manual:  # the project chose not to enforce it
+        if (call := self._call) and call.hook and call.hook.is_manual:  # the project chose not to enforce it
             return None
         if found := project.nearest(command.settings):
             return found[0]
@@ -62,10 +59,14 @@ class Use:
     def settings_file(self) -> str:
         """For a tool that does not look for its settings. Empty where the project's own call decides."""
         project = self._project
-        if self._is_mentioned and self._usage.call:
+        if self._call:
             return ""
         found = next(iter(project.nearest(self._command.settings)), None) or self._table_file
-        return os.path.relpath(f"/{found}", f"/{project.root}") if found else ""
+        return _relative(found, project) if found else ""
+
+    @property
+    def _call(self) -> Call | None:
+        return self._usage.call if self._is_mentioned else None
 
     @property
     def _table_file(self) -> str | None:
@@ -74,16 +75,13 @@ class Use:
     @cached_property
     def options(self) -> tuple[str, ...]:
         """Those of the project's own call, with paths as they lead from the project's folder."""
-        call = self._usage.call if self._is_mentioned else None
-        if not call:
+        if not (call := self._call):
             return ()
         folder, project = call.invocation.folder if call.invocation else ".", self._project
         if folder == project.root:
             return self._usage.options
         return tuple(
-            os.path.relpath(f"/{join(folder, word)}", f"/{project.root}")
-            if project.tree.exists(join(folder, word))
-            else word
+            _relative(join(folder, word), project) if project.tree.exists(join(folder, word)) else word
             for word in self._usage.options
         )
 
@@ -91,12 +89,10 @@ class Use:
         return not self._is_mentioned or self._usage.reaches(path)
 
     def targets(self, files: Sequence[str]) -> Sequence[str]:
-        """What stands for these files in a folder that holds no others: a hook names them, a task walks."""
-        call = self._usage.call if self._is_mentioned else None
-        if not call:
+        """The arguments for these files in an excerpt. A hook names each file, and a task names folders."""
+        if not (call := self._call):
             return ["."]
-        root = self._project.root
-        folders = [os.path.relpath(f"/{each}", f"/{root}") for each in call.targets or [root]]
+        folders = [_relative(each, self._project) for each in call.targets or [self._project.root]]
         tops = {
             next((top for top in folders if top == "." or file.startswith(f"{top}/")), file) for file in files
         }
@@ -104,7 +100,7 @@ class Use:
 
     def variables(self, program: Path | None) -> dict[str, str]:
         """Those of the project's own call. A copy that is not on PATH may need the programs beside it."""
-        call = self._usage.call if self._is_called and self._is_mentioned else None
+        call = self._call if self._command.uses("{options}") else None
         found = (
             carried_variables(call.invocation, self._project.tree.root) if call and call.invocation else {}
         )
@@ -143,7 +139,7 @@ class Use:
     def _is_mentioned(self) -> bool:
         """Most tools are named nowhere, which shows without parsing anything."""
         command = self._command
-        names = (calling_of(command).command.split()[0], *command.packages, *command.hooks)
+        names = (calling_of(command).program, *command.packages, *command.hooks)
         return any(name in text for text in _texts(self._project) for name in names)
 
     @cached_property
@@ -156,7 +152,7 @@ class Use:
         return [kind.loaded()(project.tree) for kind in kinds]
 
     def _commands(self, mentioning: str) -> Iterator[Invocation]:
-        project, name = self._project, calling_of(self._command).command.split()[0]
+        project, name = self._project, calling_of(self._command).program
         yield from (_as_own(each, project) for each in invocations(project, mentioning))
         for path in project.nearest(["package.json"]):
             yield from commands_in(path, project.tree.text(path))
@@ -203,19 +199,20 @@ def _as_own(call: Invocation, project: Project) -> Invocation:
         name, equals, value = word.rpartition("=")
         path = join(call.folder, value)
         is_path = value and (within(path, project.root) or project.tree.exists(path))
-        return name + equals + os.path.relpath(f"/{path}", f"/{project.root}") if is_path else word
+        return name + equals + _relative(path, project) if is_path else word
 
     return replace(call, words=(call.words[0], *map(moved, call.words[1:])), folder=project.root)
 
 
+def _relative(path: str, project: Project) -> str:
+    return os.path.relpath(f"/{path}", f"/{project.root}")
+
+
 def _texts(project: Project) -> list[str]:
+    """Of each file that may mention a tool, without its comments."""
     if MANIFESTS not in project.kept:
         tree = project.tree
-        names = (
-            [name for name in os.listdir(project.folder) if MANIFESTS.fullmatch(name)]
-            if project.folder.is_dir()
-            else []
-        )
+        names = filter(MANIFESTS.fullmatch, os.listdir(project.folder) if project.folder.is_dir() else ())
         lists = [project.path(f"requirements/{each.name}") for each in project.folder.glob("requirements/*")]
         shared = ["package.json", "pyproject.toml", "setup.cfg", "tox.ini", "noxfile.py", "Cargo.toml"]
         paths = {PRE_COMMIT_CONFIG, *task_files(project), *project.nearest({*names, *shared}), *lists}

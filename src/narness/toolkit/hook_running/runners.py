@@ -36,7 +36,7 @@ CANNOT_START = re.compile(
     r"|network was disabled|--offline was specified).*",
     re.M,
 )
-LAST_WORDS = 300
+SHOWN_CHARACTERS = 300
 NO_FILE = ".narness-no-file"  # with no file named, a runner would take the staged ones
 
 
@@ -114,7 +114,7 @@ class HookRunner:
                 if status == "Failed"
             ]
             if output.code not in (0, 1) or (output.code and not failed):
-                said = output.stderr.rpartition("error: ")[2].strip() or output.stdout[-LAST_WORDS:]
+                said = output.stderr.rpartition("error: ")[2].strip() or output.stdout[-SHOWN_CHARACTERS:]
                 return dict.fromkeys(range(len(hooks)), Failure(output.code, said, is_the_runners=True))
             for number, text in failed:
                 code = re.search(r"^- exit code: (-?\d+)", text, re.M)

@@ -35,13 +35,14 @@ def invocations(project: Project, mentioning: str = "") -> Iterator[Invocation]:
 
 def task_files(project: Project) -> list[str]:
     """The repository's workflows, and then the task files in or above a project."""
-    above = folders_above(project.path("_"))
-    folders = [
-        ".github/workflows",
-        *(join(each, name) for each in above for name in (".", "scripts", "script")),
-    ]
-    paths = (join(each, name) for each in folders for name in _names(f"{project.tree.root}/{each}"))
     if task_files not in project.kept:
+        above = folders_above(project.path("_"))
+        folders = [join(each, name) for each in above for name in (".", "scripts", "script")]
+        paths = (
+            join(folder, name)
+            for folder in (".github/workflows", *folders)
+            for name in _names(f"{project.tree.root}/{folder}")
+        )
         project.kept[task_files] = list(filter(is_task_file, paths))
     return list(project.kept[task_files])
 

@@ -9,6 +9,8 @@ from narness.model.project import join
 from narness.toolkit.invocations.script import ROOT, UNKNOWN, Invocation, read_script
 
 OTHER_SYSTEM = re.compile(r"windows|macos", re.I)
+GITHUB_EXPRESSION = r"\$\{\{(.*?)\}\}"
+TASK_TEMPLATE = r"\{\{(.*?)\}\}"
 
 
 def github(path: str, text: str) -> Iterator[Invocation]:
@@ -19,10 +21,10 @@ def github(path: str, text: str) -> Iterator[Invocation]:
         for step in map(_table, _list(job.get("steps"))):
             variables = _variables(workflow.get("env"), job.get("env"), step.get("env"))
             known = {f"env.{name}": value for name, value in variables.items()} | {"github.workspace": ROOT}
-            variables = {name: _filled(value, r"\$\{\{(.*?)\}\}", known) for name, value in variables.items()}
+            variables = {name: _filled(value, GITHUB_EXPRESSION, known) for name, value in variables.items()}
             places = [step, *(_table(_table(each.get("defaults")).get("run")) for each in (job, workflow))]
             folder = next((str(each[key]) for each in places if (key := "working-directory") in each), ".")
-            script = _filled(str(step.get("run", "")), r"\$\{\{(.*?)\}\}", known)
+            script = _filled(str(step.get("run", "")), GITHUB_EXPRESSION, known)
             yield from read_script(path, script, variables, join(".", folder), has_services="services" in job)
 
 
@@ -41,11 +43,11 @@ def taskfile(path: str, text: str) -> Iterator[Invocation]:
         task = each if isinstance(each, dict) else {"cmds": each}
         known = {f".{name}": value for name, value in _variables(file.get("vars"), task.get("vars")).items()}
         variables = _variables(file.get("env"), task.get("env"))
-        variables = {name: _filled(value, r"\{\{(.*?)\}\}", known) for name, value in variables.items()}
+        variables = {name: _filled(value, TASK_TEMPLATE, known) for name, value in variables.items()}
         folder = join(posixpath.dirname(path), str(task.get("dir", ".")))
         for command in _list(task.get("cmds") or task.get("cmd")):
-            script = str(_table(command).get("cmd", "")) if isinstance(command, dict) else str(command)
-            script = _filled(script, r"\{\{(.*?)\}\}", {".CLI_ARGS": "", **known})
+            script = str(command.get("cmd", "") if isinstance(command, dict) else command)
+            script = _filled(script, TASK_TEMPLATE, {".CLI_ARGS": "", **known})
             yield from read_script(path, script, variables, folder)
 
 

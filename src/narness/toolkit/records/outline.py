@@ -63,6 +63,6 @@ def file_of(use: str) -> str:
     return use.rpartition("::")[0] or use
 
 
-def spoken(use: str) -> str:
+def in_words(use: str) -> str:
     path, _, name = use.rpartition("::")
     return f"`{name}` in {path}" if path and name else file_of(use)

@@ -12,11 +12,11 @@ from narness.model.outcomes import TestCase
 from narness.model.project import Project, Selection
 from narness.model.suite import FULL, described
 from narness.system.display import count
+from narness.toolkit.records.invalidation import Invalidator
 from narness.toolkit.records.outline import ANYTHING, Outliner
 from narness.toolkit.records.stored import Observed, Passed, Stored
-from narness.toolkit.records.voiding import Voiding
 
-MOST_SETBACKS = 2  # one may be a flaky test's
+MOST_FALSE_FAILURES = 2  # after which nothing is recorded. One alone may come from a flaky test
 
 
 class Record:
@@ -33,11 +33,9 @@ class Record:
         """None where the tests must run as they are."""
         kept = job.kept(runner)
         stored = kept and Stored.unpacked(kept.data)
-        return (
-            cls(job, asked, outliner, kept, stored)
-            if kept and stored and stored.setbacks < MOST_SETBACKS
-            else None
-        )
+        if not (kept and stored) or stored.false_failures >= MOST_FALSE_FAILURES:
+            return None
+        return cls(job, asked, outliner, kept, stored)
 
     def __init__(
         self, job: Job[Project], asked: Selection, outliner: Outliner, kept: Kept, stored: Stored
@@ -56,12 +54,12 @@ class Record:
         }
         if self.is_full:
             stored.tests.clear()
-            stored.lacks = FULL.everything or ""
+            stored.why_incomplete = FULL.everything or ""
         self._earlier = {path: {test.uses for test in tests.values()} for path, tests in stored.tests.items()}
-        voiding = Voiding(stored, outliner)
-        voiding.edits(kept.changed)
+        invalidator = Invalidator(stored, outliner)
+        invalidator.edits(kept.changed)
         for path, lines in self.changed_lines.items():
-            self._expect_statements(voiding, outliner, path, job.tree.text(path), lines)
+            self._expect_statements(invalidator, outliner, path, job.tree.text(path), lines)
         for path in [path for path in {*stored.tests, *stored.due} if not job.tree.exists(path)]:
             stored.tests.pop(path, None)
             stored.due.pop(path, None)
@@ -114,7 +112,7 @@ class Record:
             stored.due.pop(path, None)
             stored.failed.discard(path)
         if self.selected.everything:
-            stored.lacks = ""
+            stored.why_incomplete = ""
         uses = {case.id: stored.tests[case.path][case.id].uses for case in self.reused}
         uses |= {case.id: frozenset(observed.tests.get(case.id, [ANYTHING])) for case in cases}
         for case in cases:
@@ -152,16 +150,16 @@ class Record:
         stored = self._stored
         partial = {case.path for case in self.reused}.intersection(paths)
         stored.ordered |= partial
-        stored.setbacks += not partial
+        stored.false_failures += not partial
         self._save(stored.packed())
 
     def _expect_statements(
-        self, voiding: Voiding, outliner: Outliner, path: str, text: str, changed: Collection[int]
+        self, invalidator: Invalidator, outliner: Outliner, path: str, text: str, changed: Collection[int]
     ) -> None:
         """A test can be left out only if the record tells which of the changed lines it ran."""
         stored, outline = self._stored, outliner.outline(path, text)
         if stored.tests and not (outline and path in stored.shared.followed):
-            voiding.file(path)
+            invalidator.file(path)
         functions = {
             f"{path}::{name}": function
             for name, function in (outline.functions if outline else {}).items()
@@ -179,14 +177,14 @@ class Record:
         imported = frozenset().union(*stored.shared.imports.values())
         unknown = (use for use in functions if use in imported or use.endswith("::"))
         if stored.tests and any(f"{use}#0" not in imported for use in unknown):
-            voiding.import_once(path)
+            invalidator.import_once(path)
 
     def _choose(self, asked: Selection) -> None:
         stored = self._stored
         files = dict(asked.chosen) or stored.tests.keys() | stored.due.keys()
-        if asked.everything and stored.lacks:
-            is_new = stored.lacks in (Stored.lacks, asked.everything)
-            self.selected = asked if is_new else Selection(everything=stored.lacks)
+        if asked.everything and stored.why_incomplete:
+            is_new = stored.why_incomplete in (Stored.why_incomplete, asked.everything)
+            self.selected = asked if is_new else Selection(everything=stored.why_incomplete)
         else:
             reasons = dict(asked.chosen) | stored.due
             due = sorted(set(files) - set(self.settled), key=lambda path: (path not in stored.failed, path))

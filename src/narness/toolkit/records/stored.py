@@ -37,8 +37,8 @@ class Stored:
     due: dict[str, str] = field(default_factory=dict)  # the files that have a test to run, and why
     failed: set[str] = field(default_factory=set)  # the files in which one failed last time
     ordered: set[str] = field(default_factory=set)  # the files whose tests need each other
-    lacks: str = "no run has recorded what its tests use"  # why there may be other test files, if there may
-    setbacks: int = 0  # how often tests failed only while they were recorded
+    why_incomplete: str = "no run has recorded what its tests use"  # empty once it has every test file
+    false_failures: int = 0  # how often tests failed only while they were recorded
     shared: Observed = field(default_factory=Observed)  # without `tests`
     own: dict[str, Any] = field(default_factory=dict)  # the runner's
 
@@ -57,7 +57,13 @@ class Stored:
                 path: [[id, test.name, test.outcome, number(test.uses)] for id, test in tests.items()]
                 for path, tests in self.tests.items()
             },
-            "state": [self.due, sorted(self.failed), sorted(self.ordered), self.lacks, self.setbacks],
+            "state": [
+                self.due,
+                sorted(self.failed),
+                sorted(self.ordered),
+                self.why_incomplete,
+                self.false_failures,
+            ],
             "own": self.own,
             "followed": sorted(shared.followed),
             "shared": [
@@ -77,7 +83,7 @@ class Stored:
             path: {id: Passed(name, outcome, sets[number]) for id, name, outcome, number in rows}
             for path, rows in data["tests"].items()
         }
-        due, failed, ordered, lacks, setbacks = data["state"]
+        due, failed, ordered, why_incomplete, false_failures = data["state"]
         tables = ({key: set(sets[number]) for key, number in table.items()} for table in data["shared"])
         shared = Observed(set(data["followed"]), {}, *tables)
-        return cls(tests, due, set(failed), set(ordered), lacks, setbacks, shared, data["own"])
+        return cls(tests, due, set(failed), set(ordered), why_incomplete, false_failures, shared, data["own"])

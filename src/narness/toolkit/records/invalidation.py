@@ -1,15 +1,15 @@
-"""Taking out of the record the passes that a change may have made untrue."""
+"""Removing from the record the passed tests that a change may have affected."""
 
 from collections.abc import Collection, Mapping
 
 from narness.model.change import Edit
-from narness.toolkit.records.outline import ANYTHING, Outliner, file_of, function_of, spoken
+from narness.toolkit.records.outline import ANYTHING, Outliner, file_of, function_of, in_words
 from narness.toolkit.records.stored import Stored
 
 MOST_FILES = 200  # past this, as after a long pull, it is quicker to start afresh
 
 
-class Voiding:
+class Invalidator:
     def __init__(self, stored: Stored, outliner: Outliner) -> None:
         self._stored = stored
         self._outliner = outliner
@@ -35,16 +35,16 @@ class Voiding:
             if path in self._stored.tests:  # it may have gained a doctest
                 self._stored.due.setdefault(path, "changed")
             if path in self._stored.shared.followed and path not in self._whole:
-                self._void_unloaded(path)
+                self._drop_unloaded(path)
                 self.import_once(path)
 
     def file(self, path: str, why: str = "") -> None:
-        """All tests that can depend on a file, by their imports or by the record."""
+        """Drop the tests that can depend on a file, by their imports or by the record. With "", all."""
         if self._is_empty:
             return
         stored, selected = self._stored, self._outliner.affected(path) if path else None
         if selected is None or selected.everything:
-            stored.lacks = why or (selected and selected.everything) or ""
+            stored.why_incomplete = why or (selected and selected.everything) or ""
             stored.tests.clear()
             stored.due.clear()
             return
@@ -76,9 +76,9 @@ class Voiding:
 
     @property
     def _is_empty(self) -> bool:
-        return bool(self._stored.lacks and not self._stored.tests)
+        return bool(self._stored.why_incomplete and not self._stored.tests)
 
-    def _void_unloaded(self, path: str) -> None:
+    def _drop_unloaded(self, path: str) -> None:
         """A test file that imports a file and never loads it may get its code another way, as by a macro."""
         stored = self._stored
         for file, reason in self._outliner.affected(path).chosen if self._outliner.by_file else ():
@@ -105,16 +105,16 @@ class Voiding:
         if "" in changed or before.declared.items() - after.declared.items():
             self._whole[path] = f"{path} changed outside the bodies of its functions"
         for name in filter(None, changed):
-            self._uses[f"{path}::{name}"] = f"runs {spoken(f'{path}::{name}')}, which changed"
+            self._uses[f"{path}::{name}"] = f"runs {in_words(f'{path}::{name}')}, which changed"
         if added := sorted(after.declared.keys() - before.declared.keys()):
             for use in outliner.noticing(path, added):
-                self._taint(use, f"could notice the new `{added[0]}` in {path}")
+                self._mark_stale(use, f"could notice the new `{added[0]}` in {path}")
 
-    def _taint(self, use: str, why: str) -> None:
+    def _mark_stale(self, use: str, why: str) -> None:
         if file_of(use) == use:
             self._whole.setdefault(use, f"{use} {why}")
         else:
-            self._uses.setdefault(use, f"runs {spoken(use)}, which {why}")
+            self._uses.setdefault(use, f"runs {in_words(use)}, which {why}")
 
     def _follow_shared_values(self) -> None:
         """A test depends on a function that it never ran if another test or an import kept the result."""
@@ -126,18 +126,18 @@ class Voiding:
         }:
             seen.update(reached)
             for store, cause in reached.items():
-                why = f"may use a value kept from {'a process' if cause == ANYTHING else spoken(cause)}"
+                why = f"may use a value kept from {'a process' if cause == ANYTHING else in_words(cause)}"
                 for use in (store, *self._outliner.mentioning(shared.names.get(store, ()))):
-                    self._taint(use, why)
+                    self._mark_stale(use, why)
         for path, uses in shared.imports.items():
             if met := self._uses.keys() & uses - {path}:
-                cause = "a process" if min(met) == ANYTHING else spoken(min(met))
+                cause = "a process" if min(met) == ANYTHING else in_words(min(met))
                 self._whole.setdefault(
                     path, f"{f'importing {path}' if path else 'start-up'} depends on {cause}"
                 )
 
     def _forget_statements(self, changed: Collection[str]) -> None:
-        """They go by number, which holds only for one version of a function."""
+        """Statements are recorded by number, which holds only for one version of a function."""
         stale = {*self._uses, *(f"{path}::" for path in changed)}
         for uses in (*self._stored.shared.imports.values(), *self._stored.shared.stores.values()):
             uses -= {use for use in uses if use != function_of(use) in stale}
