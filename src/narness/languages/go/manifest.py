@@ -12,14 +12,19 @@ WORD = re.compile(r'//.*|"([^"]*)"|`([^`]*)`|(=>|[()]|(?:(?!//|=>)[^\s()])+)')
 
 
 def directives(tree: Tree, path: str, verb: str) -> Iterator[list[str]]:
-    """The words of each line with this verb, alone or in a block."""
+    """The arguments of each line with this verb, alone or in a block."""
+    return (words for _, words in numbered_directives(tree, path, verb) if words)
+
+
+def numbered_directives(tree: Tree, path: str, verb: str) -> Iterator[tuple[int, list[str]]]:
+    """The same with their line numbers, and with the lines that lack arguments."""
     block: list[str] = []
-    for line in tree.text(path).split("\n"):
+    for number, line in enumerate(tree.text(path).split("\n"), 1):
         words = [word for groups in WORD.findall(line) if (word := "".join(groups))]
         if words[-1:] in (["("], [")"]):
             block = words[:-1] if words[-1] == "(" else []
-        elif words and (whole := block + words)[0] == verb and len(whole) > 1:
-            yield whole[1:]
+        elif words and (whole := block + words)[0] == verb:
+            yield number, whole[1:]
 
 
 def members(tree: Tree, workspace: str) -> list[str]:

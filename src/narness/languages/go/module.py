@@ -10,15 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from narness.api import (
-    Environment,
-    digest,
-    folders_above,
-    join,
-    parse_code,
-    stamp,
-    tokens,
-)
+from narness.api import Environment, digest, folders_above, join, parse_code, stamp, tokens
 from narness.languages.go import GoLayout, manifest
 from narness.languages.go.manifest import MANIFEST, WORKSPACE
 

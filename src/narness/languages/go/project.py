@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
-from narness.api import (
-    Change,
-    Selection,
-)
+from narness.api import Change, Selection
 from narness.languages.go import impact, usage
 from narness.languages.go.module import GoModule
 

@@ -18,7 +18,7 @@ from narness.languages.rust.project import RustProject
 NEEDS_NIGHTLY = "E0554"
 MISSING_COMPONENT = re.compile(r"'[\w-]+' is not installed for the toolchain.*")
 
-_turns: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
+_mutexes: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class Cargo:
     @contextmanager
     def _lock_file(self) -> Iterator[None]:
         """Where a project has no Cargo.lock and git would show one, keep cargo's outside between runs."""
-        with _turns[self.lock]:  # cargo would make them take turns anyway
+        with _mutexes[self.lock]:  # cargo would make them take turns anyway
             if self.lock.exists() or self.job.project.ignores_lock:
                 yield
                 return

@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from narness.api import (
-    Change,
-    Finding,
-    Selection,
-)
+from narness.api import Change, Finding, Selection
 from narness.languages.rust import impact, invariants
 from narness.languages.rust.usage import Usages
 from narness.languages.rust.workspace import RustWorkspace

@@ -1,4 +1,4 @@
-"""A head start for a new build folder: copies of the dependencies that a work tree has built.
+"""Filling a new build folder with copies of the dependencies that a work tree has built.
 
 Cargo still judges each copy by its own fingerprint, and builds whatever is missing or stale. It judges
 packages that have a path by file times alone, so those are never copied.

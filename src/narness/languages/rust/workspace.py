@@ -8,13 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from narness.api import (
-    Environment,
-    first_line,
-    join,
-    last_line,
-    run_program,
-)
+from narness.api import Environment, first_line, join, last_line, run_program
 from narness.languages.rust import RustLayout, modules, packages, toolchain
 from narness.languages.rust.packages import Package
 

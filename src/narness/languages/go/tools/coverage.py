@@ -44,8 +44,7 @@ class GoCover(GoCheck, LineMeter[GoProject]):
         recorded = _recorded(job)
         wanted = _built(job) if job.form == "full" else _built(job).intersection(job.sources)
         paths = sorted(filter(job.project.needs_tests, wanted))
-        files = {path: _lines(_statements(job, path), recorded.get(path)) for path in paths}
-        return Measurement.of(files)
+        return Measurement.of({path: _lines(_statements(job, path), recorded.get(path)) for path in paths})
 
     def executable_lines(self, job: Job[GoProject], path: str) -> set[int]:
         return {line for line, _ in _statements(job, path)} if path in _built(job) else set()

@@ -1,4 +1,3 @@
-import hashlib
 import json
 import os
 import posixpath
@@ -8,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from narness.api import Error, Finding, Job, Output, Skip
+from narness.api import Error, Finding, Job, Output, Skip, digest
 from narness.languages.go.checks import GoBuild
 from narness.languages.go.command import Go
 from narness.languages.go.golangci import FORMATTERS, SETTINGS, Settings
@@ -53,9 +52,10 @@ class GoLinter(GoBuild):
             if not (os.path.isabs(finding.path) or (go.job.mid_edit and finding.rule in UNUSED_CODE)):
                 yield finding
 
-    def give_up(self, go: Go, trouble: Error) -> NoReturn:
+    def raise_cause(self, go: Go, failure: Error) -> NoReturn:
+        """Blame the code if it does not build, and otherwise the linter."""
         if not (faults := go.compile()):
-            raise trouble
+            raise failure
         cause = f"{self.tool} needs code that builds: {faults[0].path}:{faults[0].line}: {faults[0].why}"
         raise Skip(cause) if self.can_wait(go.job, faults) else Error(cause)
 
@@ -89,7 +89,7 @@ class GolangciLint(GoLinter):
     def lint(self, go: Go) -> Iterator[Finding]:
         job, report = go.job, go.job.temp / "issues.json"
         # Its cache knows files by content, and would answer with the paths of another tree.
-        cache = job.scratch / hashlib.sha256(bytes(job.project.folder)).hexdigest()[:16]
+        cache = job.scratch / digest(str(job.project.folder))[:16]
         options = [*_options(go, report), *go.arguments]
         output = job.run(
             job.tool, "run", *options, env={**go.variables, "GOLANGCI_LINT_CACHE": str(cache)}, ok=None
@@ -100,10 +100,10 @@ class GolangciLint(GoLinter):
             yield from GoVet().lint(go)
             return
         if output.code:
-            self.give_up(go, output.failure())
+            self.raise_cause(go, output.failure())
         for issue in json.loads(job.read_report(report, output))["Issues"] or ():
             if issue["FromLinter"] == "typecheck":
-                self.give_up(go, Error(f"{self.tool} cannot load the code: {issue['Text']}"))
+                self.raise_cause(go, Error(f"{self.tool} cannot load the code: {issue['Text']}"))
             yield _from_issue(self._path(go, issue["Pos"]["Filename"]), issue)
 
     def _path(self, go: Go, reported: str) -> str:
@@ -124,7 +124,7 @@ class GoVet(GoLinter):
     def lint(self, go: Go) -> Iterator[Finding]:
         output = go.run("vet", "-json", *go.arguments)
         if output.code:
-            self.give_up(go, output.failure())
+            self.raise_cause(go, output.failure())
         for analyzer, said in _vet_results(output):
             file, line, column = re.findall(r"(.*?):(\d+)(?::(\d+))?$", said["posn"])[0]
             remedy = _suggested(said.get("suggested_fixes"), "message") or "rewrite it"
@@ -140,7 +140,7 @@ class GoVet(GoLinter):
 
 def other_version(job: Job[GoProject]) -> str:
     """Each major version refuses the other's settings, often in obscure words. Empty if they fit."""
-    settings, is_version_2 = next(iter(job.project.nearest(SETTINGS)), None), JSON_PATH in run_help(job)
+    settings, is_version_2 = next(iter(job.project.nearest(SETTINGS)), None), JSON_PATH in _run_help(job)
     if not settings or is_version_2 == bool(SAYS_VERSION_2.search(job.tree.text(settings))):
         return ""
     if is_version_2:
@@ -154,13 +154,13 @@ def other_version(job: Job[GoProject]) -> str:
     )
 
 
-def run_help(job: Job[GoProject]) -> str:
+def _run_help(job: Job[GoProject]) -> str:
     """Version 2 renamed the output flags. Its help tells, where a build from source has no version."""
     return job.run(job.tool, "run", "--help").stdout
 
 
 def _options(go: Go, report: Path) -> list[str]:
-    known = run_help(go.job)
+    known = _run_help(go.job)
     return [
         *(f"{flag}=" for flag in re.findall(r"--output\.[\w-]+\.path", known)),  # settings may name files
         f"{JSON_PATH}={report}" if JSON_PATH in known else f"--out-format=json:{report}",

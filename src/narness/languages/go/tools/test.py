@@ -28,6 +28,7 @@ class GoTest(GoCheck, Runner[GoProject]):
         if not packages:
             raise Skip(f"no {job.tier} tests" if job.tier else "no tests")
         # Go ends a test that hangs, and says which, only if its own limit comes before narness's.
+        # It gets 80% of the time, in milliseconds.
         limit = f"-timeout={int(min(job.supervisor.seconds * 800, 1e9))}ms"
         # Go's cache of results knows nothing of the programs and services that a test uses.
         options = ["-json", "-count=1", limit, *_only(job, packages), *instrument.args]
@@ -36,8 +37,7 @@ class GoTest(GoCheck, Runner[GoProject]):
         cases = events.read(go, packages, output)
         if output.code and all(case.outcome in ("passed", "skipped") for case in cases):
             return events.broken(go, go.faults(output))
-        unrun = _unrun(job, packages, cases)
-        if unrun:
+        if unrun := _why_unrun(job, packages, cases):
             job.pass_over([job.project.path("go.mod")], unrun)
         if not cases:
             raise Skip(unrun or "no tests")
@@ -46,11 +46,11 @@ class GoTest(GoCheck, Runner[GoProject]):
         return cases
 
 
-def _unrun(job: Job[GoProject], packages: Sequence[GoPackage], cases: Sequence[TestCase]) -> str | None:
+def _why_unrun(job: Job[GoProject], packages: Sequence[GoPackage], cases: Sequence[TestCase]) -> str | None:
     """Go passes a package whose `TestMain` or `init` exits with 0, as for want of a database."""
-    reported = {job.project.package_of(case.path) for case in cases}
     if any(case.outcome == "broken" for case in cases):
         return None
+    reported = {job.project.package_of(case.path) for case in cases}
     silent = [
         package.folder
         for package in packages

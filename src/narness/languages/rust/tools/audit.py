@@ -1,6 +1,5 @@
 """Rust's ecosystem, and cargo-audit."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,6 +20,7 @@ from narness.api import (
     package_tables,
     stamp,
 )
+from narness.languages.rust.toolchain import cargo_home
 
 DEFAULT_REGISTRY = re.compile(r"(registry|sparse)\+.*\bcrates\.io\b")
 NO_DATABASE = re.compile(r"couldn't fetch advisory database.*|error loading advisory database: I/O.*")
@@ -47,7 +47,7 @@ class CargoAudit(Auditor):
     settings = ("**/.cargo/audit.toml",)
 
     def inputs(self, job: Job[Project]) -> object:
-        personal = stamp(_cargo_home() / "audit.toml")
+        personal = stamp(cargo_home() / "audit.toml")
         if not job.options.offline:
             return personal
         return personal, [stamp(file) for file in sorted(_database(job).glob("crates/*/*.md"))]
@@ -88,12 +88,8 @@ def _advisory(entry: dict[str, Any]) -> Advisory:
     )
 
 
-def _cargo_home() -> Path:
-    return Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
-
-
 def _database(job: Job[Project]) -> Path:
-    return configured_folder(job, job.options.rustsec_database or str(_cargo_home() / "advisory-db"))
+    return configured_folder(job, job.options.rustsec_database or str(cargo_home() / "advisory-db"))
 
 
 CHECKS = [OsvScanner(RUST), CargoAudit(RUST)]

@@ -6,7 +6,7 @@ from narness.languages.rust.cargo import Cargo
 from narness.languages.rust.checks import CargoBuild
 from narness.languages.rust.diagnostics import Diagnostic
 from narness.languages.rust.project import RustProject
-from narness.languages.rust.tools.features import compile_waiting
+from narness.languages.rust.tools.features import compile_with_features
 from narness.languages.rust.tools.unbuilt import Unbuilt
 
 
@@ -31,10 +31,9 @@ class CargoCheck(CargoBuild):
                 yield replace(each, finding=replace(each.finding, fatal=True))
         if not any(each.stops_build for each in build.diagnostics):
             unbuilt = Unbuilt(cargo.job, build.artifacts)
-            found = compile_waiting(cargo, unbuilt, build.artifacts)
-            yield from {
-                (each.finding.path, each.finding.line, each.finding.column): each for each in found
-            }.values()
+            found = compile_with_features(cargo, unbuilt, build.artifacts)
+            by_place = {(each.finding.path, each.finding.line, each.finding.column): each for each in found}
+            yield from by_place.values()
             unbuilt.report()
 
 

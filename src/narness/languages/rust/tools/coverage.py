@@ -5,7 +5,6 @@ clean build. Naming the programs keeps builds incremental and concurrent runs ap
 """
 
 import os
-import re
 import shlex
 from collections.abc import Iterator
 from functools import lru_cache
@@ -21,13 +20,13 @@ from narness.api import (
     Unavailable,
     first_line,
     last_line,
+    read_lcov,
     selection,
 )
 from narness.languages.rust.cargo import Cargo
 from narness.languages.rust.project import RustProject
 from narness.languages.rust.tools.unbuilt import Unbuilt
 
-LINE_HITS = re.compile(r"^DA:(\d+),(\d+)", re.M)
 NEVER_RUN = r"^(\w+::)*(unreachable|unimplemented)\s*!"
 
 
@@ -56,18 +55,11 @@ class LlvmCov(LineMeter[RustProject]):
             raise Error("the tests recorded no coverage")
         profile = job.temp / "merged.profdata"
         # A test that was killed leaves half a profile, which must not spoil the rest.
-        job.run(
-            tools["LLVM_PROFDATA"],
-            "merge",
-            "-sparse",
-            "-failure-mode=all",
-            job.temp / "profiles",
-            "-o",
-            profile,
-        )
+        merge = ["merge", "-sparse", "-failure-mode=all"]
+        job.run(tools["LLVM_PROFDATA"], *merge, job.temp / "profiles", "-o", profile)
         options = ["-format=lcov", "-skip-functions", f"-instr-profile={profile}"]
         report = job.run(tools["LLVM_COV"], "export", *options, *(f"-object={each}" for each in programs))
-        files = dict(_read_lcov(job, report.stdout))
+        files = dict(_own_lines(job, report.stdout))
         # No test here can reach what `cfg` keeps out of the build.
         waiting = Unbuilt(job, build.artifacts).lines if job.change else {}
         return Measurement.of({**dict.fromkeys(waiting, Lines((), ())), **files})
@@ -113,22 +105,15 @@ def _environment(job: Job[RustProject]) -> dict[str, str]:
     return {**variables, **shown, "LLVM_PROFILE_FILE": str(job.temp / "profiles" / "%4m.profraw")}
 
 
-def _read_lcov(job: Job[RustProject], report: str) -> Iterator[tuple[str, Lines]]:
+def _own_lines(job: Job[RustProject], report: str) -> Iterator[tuple[str, Lines]]:
     project = job.project
-    for record in re.split(r"^SF:", report, flags=re.M)[1:]:
-        path = job.path(record.split("\n", 1)[0])
-        if (
-            not os.path.isabs(path)
-            and job.tree.exists(path)
-            and project.owns(path)
-            and project.needs_tests(path)
-        ):
-            tests = project.test_lines(path)  # they always run, and would flatter the figures
-            hits = {
-                int(line): int(count) for line, count in LINE_HITS.findall(record) if int(line) not in tests
-            }
-            covered = {line for line, count in hits.items() if count}
-            yield path, Lines(covered, hits.keys() - covered)
+    for file, hits in read_lcov(report).items() if "SF:" in report else ():
+        path = job.path(file)
+        is_own = not os.path.isabs(path) and job.tree.exists(path) and project.owns(path)
+        if is_own and project.needs_tests(path):
+            counted = hits.keys() - project.test_lines(path)  # tests always run, and would raise the figures
+            covered = {line for line in counted if hits[line]}
+            yield path, Lines(covered, counted - covered)
 
 
 CHECKS = [LlvmCov()]

@@ -1,4 +1,4 @@
-"""Compiling the code that waits for a feature, with the features that include it."""
+"""Compiling the code that is behind a feature, with the features that include it."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ class Choice:
         return named if self.keeps_the_rest else ["--no-default-features", *named]
 
 
-def compile_waiting(cargo: Cargo, unbuilt: Unbuilt, built: Sequence[Artifact]) -> Iterator[Diagnostic]:
+def compile_with_features(cargo: Cargo, unbuilt: Unbuilt, built: Sequence[Artifact]) -> Iterator[Diagnostic]:
     """Tells `unbuilt` what was compiled, and why the rest was not."""
     project = cargo.job.project
     enabled = {each.package: each.features for each in built}
@@ -45,13 +45,10 @@ def compile_waiting(cargo: Cargo, unbuilt: Unbuilt, built: Sequence[Artifact]) -
 def _choose(unbuilt: Unbuilt, path: str, needs: Collection[str], enabled: Collection[str]) -> Choice | None:
     """The fewest features to add, or failing that the fewest to have alone. None if no feature helps."""
     package = unbuilt.job.project.package_of(path)
-    manifest = package.manifest
-    optional = [
-        name
-        for name in table(manifest, "dependencies")
-        if table(manifest, "dependencies", name).get("optional")
-    ]
-    named = sorted(conditions.features_in(needs) & {*table(manifest, "features"), *optional})[:MOST_FEATURES]
+    dependencies = table(package.manifest, "dependencies")
+    optional = (name for name in dependencies if table(dependencies, name).get("optional"))
+    known = {*table(package.manifest, "features"), *optional}
+    named = sorted(conditions.features_in(needs) & known)[:MOST_FEATURES]
     for keeps_the_rest in (True, False):
         for features in (each for size in range(len(named) + 1) for each in combinations(named, size)):
             options = unbuilt.options([*features, *(enabled if keeps_the_rest else ())])

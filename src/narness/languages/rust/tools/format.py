@@ -3,9 +3,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import zip_longest
 
-from narness.api import SYNTAX, Error, FileFormatter, Finding, Job, Output, decode, matches
+from narness.api import SYNTAX, Error, FileFormatter, Finding, Job, Output, decode, first_difference, matches
 from narness.languages.rust.cargo import expect_component
 from narness.languages.rust.project import RustProject
 
@@ -73,9 +72,7 @@ def _difference(job: Job[RustProject], path: str) -> tuple[str, int] | Finding |
     before, after = job.tree.text(path), decode(output.raw)
     if not after or before == after:  # some versions print nothing for a file that they are told to skip
         return _left_to_mend(path, gave_up) if gave_up else None
-    pairs = zip_longest(before.split("\n"), after.split("\n"))
-    line = next(number for number, (old, new) in enumerate(pairs, 1) if old != new)
-    return path, min(line, before.count("\n") + 1)
+    return path, first_difference(before, after)
 
 
 def _left_to_mend(path: str, gave_up: re.Match[str]) -> Finding:
