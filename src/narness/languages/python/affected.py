@@ -8,15 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from narness.api import (
-    PROSE,
-    FileImpact,
-    Trail,
-    folders_above,
-    join,
-    matches,
-    within,
-)
+from narness.api import PROSE, FileImpact, Trail, folders_above, join, matches, within
 from narness.languages.python import tool_settings
 from narness.languages.python.graph import ImportGraph
 from narness.languages.python.imports import names_of
@@ -55,11 +47,8 @@ class PythonImpact(FileImpact):
         starts = [dict.fromkeys(code, "changed"), self.readers(paths)]
         if code:
             starts.append(self.matching(DYNAMIC_IMPORT, sources, "imports dynamically", DYNAMIC_HINTS))
-            starts.append(
-                self.matching(
-                    SUBPROCESS, filter(self.project.is_test, sources), "starts subprocesses", SUBPROCESS_HINTS
-                )
-            )
+            tests = filter(self.project.is_test, sources)
+            starts.append(self.matching(SUBPROCESS, tests, "starts subprocesses", SUBPROCESS_HINTS))
         return starts
 
     def reasons_to_widen(self, paths: list[str]) -> Iterator[str]:

@@ -61,7 +61,7 @@ def _poetry(folder: Path, is_any_active: bool) -> Iterator[Path]:
 
 def _pdm(folder: Path, is_any_active: bool) -> Iterator[Path]:
     chosen = text(folder / ".pdm-python").strip()
-    if chosen and _is_environment(prefix := (folder / chosen).parent.parent):
+    if chosen and is_environment(prefix := (folder / chosen).parent.parent):
         yield prefix
     elif (folder / "pdm.lock").exists() and not is_any_active:
         settings = toml(given("PDM_CONFIG_FILE") or native("config", "pdm") / "config.toml")
@@ -123,7 +123,7 @@ def _conda(folder: Path, is_any_active: bool) -> Iterator[Path]:
         yield from (root / "envs" / name for root in roots if root)
 
 
-def _is_environment(prefix: Path) -> bool:
+def is_environment(prefix: Path) -> bool:
     return (prefix / "pyvenv.cfg").exists() or (prefix / "conda-meta").exists()
 
 

@@ -113,10 +113,8 @@ def find(folders: Sequence[Path], configured: str | None) -> Installation | None
     active = [Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
     if any(_is_narness_alone(prefix / "bin") for prefix in active):
         # A hook runner overwrote the variable, but the person's environment still leads PATH.
-        active, chosen = (
-            [],
-            [each.parent for each in path_folders()[:1] if (each.parent / "pyvenv.cfg").exists()],
-        )
+        active = []
+        chosen = [each.parent for each in path_folders()[:1] if (each.parent / "pyvenv.cfg").exists()]
     else:
         in_base = os.environ.get("CONDA_DEFAULT_ENV") == "base"  # as it is in most shells of conda's users
         chosen = [prefix for prefix in active if not (in_base and (prefix / "conda-meta").is_dir())]

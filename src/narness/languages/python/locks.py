@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from narness.api import Dependency, Error, Tree, package_tables
+from narness.languages.python.dependencies import canonical
 
 # The keys by which uv, Poetry, PDM, Pipenv and pylock.toml say where a package comes from.
 LOCAL = frozenset({"directory", "virtual", "path"})
@@ -28,10 +29,6 @@ def read(tree: Tree, path: str) -> Iterator[Dependency]:
     if name in ("uv.lock", "poetry.lock", "pdm.lock"):
         return _toml(tree, path, "package")
     return _requirements(tree, path, seen=set())
-
-
-def canonical(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _toml(tree: Tree, path: str, key: str) -> Iterator[Dependency]:

@@ -64,9 +64,8 @@ class PythonPackage(PythonLayout):
 
     @property
     def name(self) -> str | None:
-        name = (tool_settings.table(self.pyproject, "project") or self.settings_of("poetry") or {}).get(
-            "name"
-        )
+        metadata = tool_settings.table(self.pyproject, "project") or self.settings_of("poetry") or {}
+        name = metadata.get("name")
         return name if isinstance(name, str) else None
 
     @property
@@ -87,7 +86,7 @@ class PythonPackage(PythonLayout):
 
     def not_excluded_by_ruff(self, paths: Iterable[str], command: str) -> list[str]:
         """ruff passes over the others without a word. `command` is `lint` or `format`."""
-        found = self.find_settings("ruff", (".ruff.toml", "ruff.toml", "pyproject.toml"))
+        found = self.find_settings("ruff", tool_settings.RUFF_FILES)
         tables = [found.table, tool_settings.table(found.table, command) or {}] if found else []
         patterns = [
             str(glob)

@@ -100,9 +100,7 @@ def _hooked(project: Project, tool: str) -> Pin | None:
 
 def _required(project: Project, tool: str) -> Pin | None:
     """ruff and black refuse to run against their `required-version`."""
-    names = {"ruff": (".ruff.toml", "ruff.toml", "pyproject.toml"), "black": ("pyproject.toml",)}.get(
-        tool, ()
-    )
+    names = {"ruff": tool_settings.RUFF_FILES, "black": ("pyproject.toml",)}.get(tool, ())
     found = tool_settings.find(project, tool, names)
     if not (found and (wanted := str(found.table.get("required-version", "")).replace(" ", ""))):
         return None

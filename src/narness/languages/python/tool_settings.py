@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from narness.api import Error, Project, Tree, parse_jsonc
 
+RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")
+
 
 class ToolSettings(NamedTuple):
     path: str

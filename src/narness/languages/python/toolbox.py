@@ -55,18 +55,20 @@ class Toolbox:
         own = (python.prefix, *python.companions) if python else ()
         try:
             is_installed = usual is not None and usual.parent.parent in own
-            return pins.find(self._at_home, tool, is_installed=is_installed) if tool in pins.HOOKS else None
+            return (
+                pins.find(self._in_work_tree, tool, is_installed=is_installed) if tool in pins.HOOKS else None
+            )
         except Error:  # a manifest that does not parse, which is reported where it is judged
             return None
 
     def _remedy(self, pin: Pin) -> str:
         if pin.is_dependency:
             prefix = self._python.prefix if self._python else None
-            return managers.sync_command(self._at_home, prefix, pin.source, pin.requirement)
+            return managers.sync_command(self._in_work_tree, prefix, pin.source, pin.requirement)
         return "narness init" if copies.download(pin) else "pre-commit install-hooks"
 
     @cached_property
-    def _at_home(self) -> Project:
+    def _in_work_tree(self) -> Project:
         """The work tree's pins hold for a snapshot too, so that one version judges a change and its base."""
         project = self._project
         home = project.tree.home

@@ -6,15 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from narness.api import (
-    AUXILIARY_FOLDERS,
-    MICROMAMBA,
-    AnyCheck,
-    CiSteps,
-    ci_programs,
-    folders_above,
-    within,
-)
+from narness.api import AUXILIARY_FOLDERS, MICROMAMBA, AnyCheck, CiSteps, ci_programs, folders_above, within
 from narness.languages.python import pins, tool_settings
 from narness.languages.python.ci import interpreter
 from narness.languages.python.ci.contents import Contents, is_package

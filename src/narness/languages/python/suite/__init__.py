@@ -14,7 +14,7 @@ from narness.api import Invocation, join, within
 from narness.languages.python import tasks
 from narness.languages.python.pytest_settings import PytestSettings
 from narness.languages.python.suite import pytest_arguments, variables
-from narness.languages.python.suite.command import MENTION, Command, understood
+from narness.languages.python.suite.command import MENTION, Command, as_test_command
 
 if TYPE_CHECKING:
     from narness.languages.python.package import PythonPackage
@@ -78,7 +78,7 @@ class Suite:
         """What the project sets for its tests. A variable that the person has set stays as it is."""
         commands = self.unittest_commands or self._given_pytest
         own = [each.invocation for each in commands if each.invocation]
-        return variables.agreed(own, self._invocations, self._project.tree.root)
+        return variables.shared_by_runs(own, self._invocations, self._project.tree.root)
 
     @property
     def scripts(self) -> list[str]:
@@ -108,7 +108,7 @@ class Suite:
     @cached_property
     def _given(self) -> list[Command]:
         found = []
-        for command in filter(None, map(understood, self._invocations)):
+        for command in filter(None, map(as_test_command, self._invocations)):
             script = self._project.tree.text(command.script) if command.script else ""
             if not self._project.owns(command.script or join(command.folder, "_")):
                 continue

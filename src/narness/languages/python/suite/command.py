@@ -65,7 +65,7 @@ class Command:
         return setting(self) == setting(other)
 
 
-def understood(invocation: Invocation) -> Command | None:
+def as_test_command(invocation: Invocation) -> Command | None:
     """None for a command that runs no tests."""
     words = [word for word in invocation.words if word not in ("$@", "$*", "")]
     python_options: Sequence[str] = ()

@@ -13,7 +13,7 @@ SETTINGS = "DJANGO_SETTINGS_MODULE"
 NOT_TAKEN = re.compile(r"VIRTUAL_ENV|PYTEST_ADDOPTS|(COVERAGE|PIP|UV|POETRY|TOX).*")
 
 
-def agreed(own: Sequence[Invocation], everything: Sequence[Invocation], root: Path) -> dict[str, str]:
+def shared_by_runs(own: Sequence[Invocation], everything: Sequence[Invocation], root: Path) -> dict[str, str]:
     """Of each task file, and of the workflows together, the variables that all its runs of the tests share.
 
     One that only some runs have picks a variant, such as another database. So may those of a job with

@@ -104,7 +104,9 @@ def _prepare(job: Job[PythonProject]) -> dict[str, str]:
     """Put the injected code and its request in the job's folder, and return the variables that it needs."""
     project, pytest = job.project, job.project.suite.pytest
     settings = _settings_file(project)
-    has_own_scope = settings or pytest.option("--cov")
+    counted: list[str] | None = []  # the files for the total. None leaves them to the project's settings
+    if job.form != "fast":
+        counted = None if settings or pytest.option("--cov") else _needing_tests(job, project.sources)
     changed = job.sources if job.change else ()
     request = {
         "settings": settings and str(job.tree.root / settings),
@@ -114,11 +116,7 @@ def _prepare(job: Job[PythonProject]) -> dict[str, str]:
         "changed": _needing_tests(job, changed),
         "only_changed": job.form == "fast",
         "lines_suffice": job.form == "fast" and not _measures_its_own_way(project, settings),
-        "counted": []
-        if job.form == "fast"
-        else None
-        if has_own_scope
-        else _needing_tests(job, project.sources),
+        "counted": counted,
     }
     if not (job.temp / "request.json").exists():
         (job.temp / "request.json").write_text(json.dumps(request))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from types import MappingProxyType
 
 from narness.api import MEND_SYNTAX, SYNTAX, Calling, FileFormatter, Finding, Output, Skip, count
-from narness.languages.python.project import PythonProject
-from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
+from narness.languages.python.project import PythonJob, PythonProject
+from narness.languages.python.tool_settings import RUFF_FILES
+from narness.languages.python.tools.pinned import PinnedCheck
 
 # A file's header, then its first hunk up to the first line that differs.
 DIFF = re.compile(
@@ -41,7 +42,7 @@ class PythonFormatter(PinnedCheck, FileFormatter[PythonProject]):
     def findings(self, job: PythonJob) -> Iterator[Finding]:
         return FileFormatter.run(self, job)
 
-    def guesses(self, job: PythonJob) -> Iterable[Finding]:
+    def findings_of_other_version(self, job: PythonJob) -> Iterable[Finding]:
         """Another version has another style. With no findings, nothing is formatted either."""
         return ()
 
@@ -78,9 +79,8 @@ class PythonFormatter(PinnedCheck, FileFormatter[PythonProject]):
             for match in pattern.finditer(output.stderr):
                 said = match.groupdict()
                 why = said.get("why") or f"{self.tool} cannot parse this line"
-                fix = MEND_SYNTAX
                 line, column = max(int(said["line"]), 1), max(int(said["column"]), 1)
-                yield Finding(job.path(said["path"]), line, SYNTAX, why, fix, column)
+                yield Finding(job.path(said["path"]), line, SYNTAX, why, MEND_SYNTAX, column)
 
 
 class RuffFormat(PythonFormatter):
@@ -88,7 +88,7 @@ class RuffFormat(PythonFormatter):
     hooks = ("ruff-format",)
     self_contained = True
     calling = Calling("ruff format", ("ruff-format",), "--preview", "--(line-length|target-version|config)")
-    settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
+    settings = RUFF_FILES
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.ruff",)})
     syntax_errors = (
         re.compile(
@@ -135,13 +135,6 @@ class Black(PythonFormatter):
             re.MULTILINE,
         ),
     )
-
-    def named(self, project: PythonProject) -> str | None:
-        found = project.find_settings("black", self.settings)
-        return found.path if found else None
-
-    def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("black") or project.usage_of(self.calling).source
 
     def options(self, job: PythonJob) -> list[str]:
         """Black applies only `force-exclude` to named files, so all three settings go there."""

@@ -11,10 +11,11 @@ from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Calling, Finding, Skip, count
-from narness.languages.python.project import PythonProject
+from narness.languages.python.project import PythonJob, PythonProject
+from narness.languages.python.tool_settings import RUFF_FILES
 from narness.languages.python.tools.lint_defaults import by_certainty
 from narness.languages.python.tools.lint_rules import UNUSED, known_fix
-from narness.languages.python.tools.pinned import PinnedCheck, PythonJob
+from narness.languages.python.tools.pinned import PinnedCheck
 from narness.languages.python.tools.undeclared import PythonImports
 
 # In place of an option, whose name changed in ruff 0.1.
@@ -46,7 +47,7 @@ class PythonLinter(PinnedCheck):
     def findings(self, job: PythonJob) -> Iterator[Finding]:
         unparsable: set[str] = set()
         for finding in self.lint(job):
-            # A parser's later errors echo its first. Syntax too new for the project's Python has no echo.
+            # A file's first syntax error causes the later ones, unless the syntax is merely too new.
             if finding.rule == SYNTAX and "Python 3" not in finding.why:
                 if finding.path in unparsable:
                     continue
@@ -66,7 +67,7 @@ class Ruff(PythonLinter):
         "--((extend-)?(select|ignore)|line-length|target-version|config)",
     )
     self_contained = True
-    settings = (".ruff.toml", "ruff.toml", "pyproject.toml")
+    settings = RUFF_FILES
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.ruff",)})
 
     def reads(self, job: PythonJob) -> Sequence[str]:
@@ -81,13 +82,10 @@ class Ruff(PythonLinter):
         lints = not {"lint", "select", "extend-select", "ignore"}.isdisjoint(found.table)
         return found.path if lints or not Flake8().named(project) else None
 
-    def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("ruff") or project.usage_of(self.calling).source
-
     def files(self, job: PythonJob) -> Sequence[str]:
         return [path for path in job.files if job.project.speaks(path) or path.endswith(".ipynb")]
 
-    def guesses(self, job: PythonJob) -> Iterator[Finding]:
+    def findings_of_other_version(self, job: PythonJob) -> Iterator[Finding]:
         """Every version has Pyflakes' rules."""
         return (each for each in self.findings(job) if re.fullmatch(rf"F\d+|{SYNTAX}", each.rule))
 
@@ -143,15 +141,8 @@ class Flake8(PythonLinter):
     FORMAT = "%(path)s\t%(row)d\t%(col)d\t%(code)s\t%(text)s"
     LINE = re.compile(r"^(.+)\t(\d+)\t(\d+)\t([A-Z]+\d+)\t(.*)$", re.MULTILINE)
 
-    def stand_in(self) -> PinnedCheck:
+    def fallback(self) -> PinnedCheck:
         return Ruff()
-
-    def named(self, project: PythonProject) -> str | None:
-        found = project.find_settings("flake8", self.settings)
-        return found.path if found else None
-
-    def hinted(self, project: PythonProject) -> str | None:
-        return project.declares("flake8") or project.usage_of(self.calling).source
 
     def files(self, job: PythonJob) -> Sequence[str]:
         """flake8 lints a file that it is given even if the folder is excluded, and stubs only when given."""

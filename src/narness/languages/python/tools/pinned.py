@@ -12,16 +12,13 @@ from narness.api import (
     Check,
     Error,
     Finding,
-    Job,
     Skip,
     Unavailable,
     calls_in,
     decode,
 )
 from narness.languages.python import tasks
-from narness.languages.python.project import PythonProject
-
-PythonJob = Job[PythonProject]
+from narness.languages.python.project import PythonJob, PythonProject
 
 
 class PinnedCheck(Check[PythonProject]):
@@ -34,13 +31,20 @@ class PinnedCheck(Check[PythonProject]):
         """What the tool says."""
         raise NotImplementedError
 
-    def guesses(self, job: PythonJob) -> Iterable[Finding]:
+    def findings_of_other_version(self, job: PythonJob) -> Iterable[Finding]:
         """What another version of the tool says, as far as the right one is likely to agree."""
         return self.findings(job)
 
-    def stand_in(self) -> "PinnedCheck | None":
+    def fallback(self) -> "PinnedCheck | None":
         """The bundled tool that serves while no version of this one is installed."""
         return None
+
+    def named(self, project: PythonProject) -> str | None:
+        found = project.find_settings(self.tool, self.settings)
+        return found.path if found else None
+
+    def hinted(self, project: PythonProject) -> str | None:
+        return project.declares(self.tool) or project.usage_of(self.calling).source
 
     def is_chosen(self, job: PythonJob) -> bool:
         """False for a default, in a project that never asked for it."""
@@ -89,8 +93,8 @@ class PinnedCheck(Check[PythonProject]):
         found: list[Finding] = []
         try:
             if copy.program:
-                found = [replace(each, severity="warning") for each in self.guesses(job)]
-            elif (other := self.stand_in()) and (program := other.locate(job.project)):
+                found = [replace(each, severity="warning") for each in self.findings_of_other_version(job)]
+            elif (other := self.fallback()) and (program := other.locate(job.project)):
                 found = list(other.findings(replace(job, name=f"{job.name}-{other.tool}", program=program)))
         except (Error, Skip):
             pass  # it may well reject settings that were written for the right one

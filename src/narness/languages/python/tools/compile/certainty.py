@@ -13,7 +13,7 @@ from narness.languages.python.tools.compile.definitions import Definitions
 from narness.languages.python.tools.compile.rules import UNRESOLVED_IMPORT
 from narness.languages.python.tools.surroundings import MAKES_NAMES, Surroundings
 
-Weight = Literal["error", "warning"] | None  # None: mostly false, so not reported
+Severity = Literal["error", "warning"] | None  # None: mostly false, so not reported
 
 NO_MEMBER = re.compile(r"Module `([\w.]+)` has no member")
 CALLED = re.compile(r"(?:function|method|class|to) `(?:(\w+)\.)?(\w+)`(?::|$)")
@@ -36,8 +36,10 @@ MISMATCHES = (
 SUBJECTS = re.compile(r"(?:of type|Class|union|found|and) `(.+?)`(?= |$|:)")
 # A value of one kind never serves as another.
 KINDS = {"int": "number", "float": "number", "bool": "number", "str": "text", "bytes": "bytes"}
-# These ask for a discipline that only a type checker needs.
-DISCIPLINE = re.compile(r".*-override|invalid-parameter-default|invalid-type-form|unused-.*ignore-comment")
+# These rules matter only to a type checker, and not when the code runs.
+ONLY_FOR_CHECKERS = re.compile(
+    r".*-override|invalid-parameter-default|invalid-type-form|unused-.*ignore-comment"
+)
 # Types whose behaviour no framework changes.
 ORDINARY = frozenset(dir(builtins)) - {"type", "property", "object", "super"} | {
     *("Literal", "LiteralString", "Unknown", "Any", "Iterable", "Iterator", "Mapping", "Sequence"),
@@ -51,15 +53,15 @@ class Certainty:
         self._around = Surroundings(project)
         self._defined = Definitions(project)
 
-    def weight(self, finding: Finding) -> Weight:
+    def severity(self, finding: Finding) -> Severity:
         if finding.rule == SYNTAX:
             return "error"
-        weight = self._by_message(finding)
-        if weight and self._around.expects_failure(finding):
+        severity = self._by_message(finding)
+        if severity and self._around.expects_failure(finding):
             return None
-        return "warning" if weight and finding.severity == "warning" else weight
+        return "warning" if severity and finding.severity == "warning" else severity
 
-    def _by_message(self, finding: Finding) -> Weight:
+    def _by_message(self, finding: Finding) -> Severity:
         if module := NO_MEMBER.match(finding.why):
             texts = list(map(self._project.tree.text, self._defined.files_of(module[1])))
             return "error" if texts and not any(map(MAKES_NAMES.search, texts)) else "warning"
@@ -69,7 +71,7 @@ class Certainty:
             return "warning" if self._around.may_get_name(finding) else "error"
         if finding.rule in WRONG_CALLS:
             return self._call(finding)
-        if DISCIPLINE.fullmatch(finding.rule) or finding.why.startswith(
+        if ONLY_FOR_CHECKERS.fullmatch(finding.rule) or finding.why.startswith(
             ("Function ", "Unresolved attribute")
         ):
             return None
@@ -80,7 +82,7 @@ class Certainty:
             return "error"
         return "warning" if all(self._is_ordinary(finding, each) for each in subjects) else None
 
-    def _import(self, finding: Finding) -> Weight:
+    def _import(self, finding: Finding) -> Severity:
         """ty sees neither compiled modules nor what code does to the import system."""
         module = "".join(QUOTED.findall(finding.why)[:1])
         if self._defined.is_hidden_from_checkers(module):
@@ -89,10 +91,10 @@ class Certainty:
         is_doubtful = is_on_another_path or "sys.path" in self._project.tree.text(finding.path)
         return "warning" if is_doubtful or self._around.is_conditional(finding) else "error"
 
-    def _call(self, finding: Finding) -> Weight:
+    def _call(self, finding: Finding) -> Severity:
         if not (called := CALLED.search(finding.why)) or called[1] == "object":
             # ty worked out a constructor, and may not know the library that writes the real one.
-            return None if self._defined.is_remade(self._around.callee(finding)) else "warning"
+            return None if self._defined.is_decorated_class(self._around.callee(finding)) else "warning"
         return "error" if self._defined.is_plain_function(called[2], owner=called[1]) else "warning"
 
     def _contradicts_annotation(self, finding: Finding) -> bool:

@@ -4,15 +4,14 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from weakref import WeakKeyDictionary
 
-from narness.api import SYNTAX, Finding, Job, Skip, count
+from narness.api import SYNTAX, Finding, Skip, count
 from narness.languages.python.pins import HOOKS
-from narness.languages.python.project import PythonProject
+from narness.languages.python.project import PythonJob, PythonProject
 from narness.languages.python.tools.compile import callers
 from narness.languages.python.tools.compile.environment import excuse_missing_packages
 from narness.languages.python.tools.compile.rules import UNRESOLVED_IMPORT
 from narness.languages.python.tools.pinned import PinnedCheck
 
-PythonJob = Job[PythonProject]
 Targets = Sequence[str] | None  # None: the whole project
 
 _planned: WeakKeyDictionary[PythonJob, Targets] = WeakKeyDictionary()
@@ -35,14 +34,10 @@ class TypeChecker(PinnedCheck):
     def needs_setting(self, finding: Finding) -> bool:
         return finding.rule in (SYNTAX, *UNRESOLVED_IMPORT)
 
-    def named(self, project: PythonProject) -> str | None:
-        found = project.find_settings(self.tool, self.settings)
-        return found.path if found else None
-
     def hinted(self, project: PythonProject) -> str | None:
         return project.declares(self.tool) or project.has_hook(*HOOKS[self.tool])
 
-    def stand_in(self) -> PinnedCheck | None:
+    def fallback(self) -> PinnedCheck | None:
         from narness.languages.python.tools.compile.ty import Ty
 
         return Ty()
@@ -66,7 +61,7 @@ class TypeChecker(PinnedCheck):
         targets = self._targets(job)
         wanted = job.project.owns if targets is None else set(targets).__contains__
         findings = [finding for finding in self.diagnose(job, targets) if wanted(finding.path)]
-        return excuse_missing_packages(job, list(_without_echoes(job, findings)))
+        return excuse_missing_packages(job, list(_without_follow_on_errors(job, findings)))
 
     def _is_setting(self, path: str) -> bool:
         return posixpath.basename(path) in self.settings
@@ -84,8 +79,8 @@ class TypeChecker(PinnedCheck):
         return self.covered(job, sorted({*job.sources, *filter(job.tree.exists, reached)}))
 
 
-def _without_echoes(job: PythonJob, findings: Sequence[Finding]) -> Iterator[Finding]:
-    """Of a file that does not parse, only the first syntax error: the rest is the parser losing its way."""
+def _without_follow_on_errors(job: PythonJob, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Of a file that does not parse, keep only the first syntax error, since it causes the others."""
     first: dict[str, Finding] = {}
     for finding in sorted(findings, key=lambda each: (each.line, each.column)):
         if finding.rule == SYNTAX:

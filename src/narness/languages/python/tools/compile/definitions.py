@@ -82,7 +82,7 @@ class Definitions:
             self.is_plain_class(base, depth + 1) for base in bases
         )
 
-    def is_remade(self, name: str) -> bool:
+    def is_decorated_class(self, name: str) -> bool:
         """Whether a decorator rewrites a class of this name."""
         return any(each.is_decorated for each in self._named("class", name))
 

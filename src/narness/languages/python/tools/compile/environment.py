@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import cache
 
 from narness.api import Finding, Job
+from narness.languages.python.environments import is_environment
 from narness.languages.python.project import PythonProject
-from narness.languages.python.tools.compile.rules import ECHOES_OF_MISSING_TYPES, UNRESOLVED_IMPORT
+from narness.languages.python.tools.compile.rules import CAUSED_BY_MISSING_TYPES, UNRESOLVED_IMPORT
 
 IMPORTED = re.compile(
     r"""(?:module(?: named)?|Import|stubs not installed for|Skipping analyzing) ["`](\w+)([\w.]*)"""
@@ -31,7 +32,7 @@ def excuse_missing_packages(job: Job[PythonProject], findings: Sequence[Finding]
                     f"install the project's dependencies in its environment, `{missing[finding]}` among them"
                 )
                 yield replace(finding, severity="warning", fix=fix)
-        elif missing and finding.rule in ECHOES_OF_MISSING_TYPES:
+        elif missing and finding.rule in CAUSED_BY_MISSING_TYPES:
             if _on_new_line(job, finding):
                 yield replace(finding, severity="warning")
         else:
@@ -81,10 +82,7 @@ def _top_level_names(project: PythonProject, path: str) -> Iterator[str]:
 
 def _has_environment(project: PythonProject) -> bool:
     """A system Python says nothing about what the project may import."""
-    if project.interpreter is None:
-        return False
-    prefix = project.interpreter.parent.parent
-    return (prefix / "pyvenv.cfg").exists() or (prefix / "conda-meta").exists()
+    return project.interpreter is not None and is_environment(project.interpreter.parent.parent)
 
 
 def _is_declared_but_absent(project: PythonProject, name: str) -> bool:

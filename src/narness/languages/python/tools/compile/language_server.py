@@ -31,7 +31,7 @@ class LanguageServer:
         while len(answers) < len(asked):
             message = self._receive()
             if "method" in message:
-                self._attend(message)
+                self._handle(message)
             elif message["id"] not in asked:  # it answers `prepare`
                 continue
             elif "error" in message:
@@ -66,7 +66,7 @@ class LanguageServer:
             id=next(self._ids), method="textDocument/diagnostic", params={"textDocument": {"uri": uri}}
         )
 
-    def _attend(self, message: Json) -> None:
+    def _handle(self, message: Json) -> None:
         method, params = message["method"], message.get("params")
         if method == "window/showMessage" and params and params["type"] in (ERROR, WARNING):
             raise Error(f"{self.child.program} complained: {params['message']}")

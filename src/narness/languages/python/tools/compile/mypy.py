@@ -13,9 +13,9 @@ from itertools import chain
 from types import MappingProxyType
 
 from narness.api import PRE_COMMIT_CONFIG, SYNTAX, Finding, Output
-from narness.languages.python.project import PythonProject
+from narness.languages.python.project import PythonJob, PythonProject
 from narness.languages.python.tools.compile import mypy_cache, mypy_daemon, mypy_hook, mypy_output
-from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
+from narness.languages.python.tools.compile.checker import Targets, TypeChecker
 from narness.languages.python.tools.compile.mypy_daemon import Daemon, Question
 from narness.languages.python.tools.compile.mypy_output import BLOCKED, FoundTwice
 from narness.languages.python.tools.compile.mypy_sources import SETTINGS, Sources
@@ -93,7 +93,9 @@ class _Session:
             if twice := next(filter(None, map(FoundTwice.of, findings)), None):
                 if self.daemon:
                     # It would build twice for every call.
-                    self.daemon.retired = self.daemon.why_cold = f"mypy finds {twice.path} under two names"
+                    self.daemon.why_stopped = self.daemon.why_cold = (
+                        f"mypy finds {twice.path} under two names"
+                    )
                 if twice.path in files and self._is_checked_by_import(twice, files):
                     files = [path for path in files if path != twice.path]
                     continue
@@ -119,17 +121,16 @@ class _Session:
     def _start(self, files: Sequence[str]) -> Output:
         if not self.daemon:
             return self._run(files)
-        if shared := self.namesakes.intersection(
-            files
-        ):  # the daemon holds one program, and each makes another
+        # The daemon holds one set of files, and each file of the same module name needs another.
+        if shared := self.namesakes.intersection(files):
             self.daemon.why_cold = f"another file has the same module name as {min(shared)}"
             return self._run(files)
         question = Question(self._arguments(files), self._stand_ins(()), self.wanted)
-        output = self.daemon.ask(question, patient=not mypy_cache.folder(self.job).exists())
+        output = self.daemon.ask(question, may_wait=not mypy_cache.folder(self.job).exists())
         if output is None:
             output = self._run(files)
             if output.code != BLOCKED:
-                self.daemon.learn(question, output)
+                self.daemon.note_cold_answer(question, output)
         return output
 
     def _run(self, files: Sequence[str]) -> Output:

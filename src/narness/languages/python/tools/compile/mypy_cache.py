@@ -10,7 +10,7 @@ from narness.api import Error, Job, stamp
 from narness.languages.python.project import PythonProject
 from narness.languages.python.tools.compile import importable
 
-Ledger = dict[str, list[list[int]]]  # for each file, every stamp that mypy may have seen in its latest second
+Stamps = dict[str, list[list[int]]]  # for each file, every stamp that mypy may have seen in its latest second
 
 
 def folder(job: Job[PythonProject]) -> Path:
@@ -21,16 +21,16 @@ def mistakable(job: Job[PythonProject]) -> set[str]:
     """The files that mypy could take for earlier versions of them. Call it before mypy uses its cache."""
     record = job.scratch / "stamps.json"
     seen = _read(record)
-    ledger: Ledger = {}
+    stamps: Stamps = {}
     for path in _modules(job):
         if now := list(stamp(job.tree.root / path)):
             earlier = (seen or {}).get(path, [])
-            ledger[path] = [now, *(old for old in earlier if old != now and _second(old) == _second(now))]
-    if seen is None or _moved(seen, ledger):
+            stamps[path] = [now, *(old for old in earlier if old != now and _second(old) == _second(now))]
+    if seen is None or _moved(seen, stamps):
         shutil.rmtree(folder(job), ignore_errors=True)
-    if ledger != seen:
-        record.write_text(json.dumps(ledger))
-    return {path for path, (now, *rivals) in ledger.items() if _size(now) in map(_size, rivals)}
+    if stamps != seen:
+        record.write_text(json.dumps(stamps))
+    return {path for path, (now, *earlier) in stamps.items() if _size(now) in map(_size, earlier)}
 
 
 def _modules(job: Job[PythonProject]) -> set[str]:
@@ -42,13 +42,13 @@ def _modules(job: Job[PythonProject]) -> set[str]:
     return found
 
 
-def _moved(before: Ledger, after: Ledger) -> bool:
+def _moved(before: Stamps, after: Stamps) -> bool:
     """For a module that moved and kept its name, mypy would replay the errors under the old path."""
     gone = {basename(path) for path in before.keys() - after.keys()}
     return any(basename(path) in gone for path in after.keys() - before.keys())
 
 
-def _read(record: Path) -> Ledger | None:
+def _read(record: Path) -> Stamps | None:
     try:
         return dict(json.loads(record.read_bytes()))
     except (OSError, ValueError, TypeError):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from narness.api import Child, Error, Output, Watch
-from narness.languages.python.tools.compile.checker import PythonJob
+from narness.languages.python.project import PythonJob
 from narness.languages.python.tools.compile.mypy_output import BLOCKED, ERROR
 from narness.languages.python.tools.compile.mypy_sources import Sources
 
@@ -32,7 +32,7 @@ class Daemon:
         self.building = False
         self.stale = False
         self.confirmed: Counter[tuple[str, str]] = Counter()  # the errors of mypy's last answer
-        self.retired: str | None = None  # why it is asked no more
+        self.why_stopped: str | None = None  # why it is asked no more
         self.why_cold: str | None = None  # for the last question
 
     @classmethod
@@ -40,11 +40,11 @@ class Daemon:
         settings = sources.config and (sources.config, job.tree.read(sources.config))
         return job.warm(lambda: cls(job.start(*_command(job), cwd=sources.folder)), key=settings)
 
-    def ask(self, question: Question, *, patient: bool) -> Output | None:
-        """A build takes as long as mypy with no cache. Only a `patient` caller waits, for the first."""
-        reply = self._ask(question, patient=patient)
+    def ask(self, question: Question, *, may_wait: bool) -> Output | None:
+        """A build takes as long as mypy with no cache, so only the first is awaited, if `may_wait`."""
+        reply = self._ask(question, may_wait=may_wait)
         if "messages" not in reply:
-            self.why_cold = self.retired or BUILDING
+            self.why_cold = self.why_stopped or BUILDING
             return None
         text = _text(reply["messages"])
         if reply.get("doubtful") and _errors(text) - self.confirmed:
@@ -54,36 +54,36 @@ class Daemon:
         code = BLOCKED if reply["state"] == "blocked" else 0
         return Output("mypy", code, text.encode(errors="surrogateescape"), "")
 
-    def learn(self, question: Question, answer: Output) -> None:
+    def note_cold_answer(self, question: Question, answer: Output) -> None:
         """Take note of mypy's own answer, and build in the background if the next question needs that."""
         self.confirmed = _errors(answer.stdout)
-        if self.stale and not self.building and not self.retired:
-            self._say(question, build=True)
+        if self.stale and not self.building and not self.why_stopped:
+            self._send(question, build=True)
 
-    def _ask(self, question: Question, *, patient: bool) -> dict[str, Any]:
-        if self.building and (patient or self.server.has_spoken):
-            self._hear()
-        if self.building or self.retired:
+    def _ask(self, question: Question, *, may_wait: bool) -> dict[str, Any]:
+        if self.building and (may_wait or self.server.has_spoken):
+            self._receive()
+        if self.building or self.why_stopped:
             return {}
-        self._say(question, build=False)
-        reply = self._hear()
-        if reply["state"] == "stale" and patient and not self.files:
-            self._say(question, build=True)
-            reply = self._hear()
+        self._send(question, build=False)
+        reply = self._receive()
+        if reply["state"] == "stale" and may_wait and not self.files:
+            self._send(question, build=True)
+            reply = self._receive()
         return reply
 
-    def _say(self, question: Question, *, build: bool) -> None:
+    def _send(self, question: Question, *, build: bool) -> None:
         request = {**asdict(question), "build": build, "suspects": sorted(self.watch.changes(self.files))}
         self.server.write(f"{json.dumps(request)}\n".encode())
         self.building = build
 
-    def _hear(self) -> dict[str, Any]:
+    def _receive(self) -> dict[str, Any]:
         reply: dict[str, Any] = json.loads(self.server.read_line())
         self.building = False
         self.stale = reply["state"] == "stale"
         if "built" in reply:
             self.confirmed = _errors(_text(reply["built"]))
-        self.retired = self.retired or reply.get("why")
+        self.why_stopped = self.why_stopped or reply.get("why")
         self.files = reply.get("files", self.files)
         return reply
 

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from narness.api import Calling, PreCommitHook
-from narness.languages.python.project import PythonProject
-from narness.languages.python.tools.compile.checker import PythonJob
+from narness.languages.python.project import PythonJob, PythonProject
 
 USUAL = ("--ignore-missing-imports",)  # what mypy's hook passes, unless the project gives `args`
 CALLING = Calling(

@@ -4,9 +4,9 @@ from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Calling, Finding, Skip, matches
-from narness.languages.python.project import PythonProject
+from narness.languages.python.project import PythonJob, PythonProject
 from narness.languages.python.tool_settings import ToolSettings
-from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
+from narness.languages.python.tools.compile.checker import Targets, TypeChecker
 from narness.languages.python.tools.compile.interface import parses
 from narness.languages.python.tools.compile.rules import fix_for
 

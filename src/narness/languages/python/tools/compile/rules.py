@@ -14,7 +14,7 @@ UNRESOLVED_IMPORT = frozenset(
 )
 
 # What strict settings report on code that uses a package whose types are unknown.
-ECHOES_OF_MISSING_TYPES = frozenset(
+CAUSED_BY_MISSING_TYPES = frozenset(
     {
         "misc",
         "no-any-return",

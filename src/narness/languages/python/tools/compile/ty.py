@@ -6,10 +6,10 @@ from types import MappingProxyType
 from typing import Any
 
 from narness.api import SYNTAX, Calling, Finding, Skip, matches
-from narness.languages.python.project import PythonProject
+from narness.languages.python.project import PythonJob, PythonProject
 from narness.languages.python.tools.compile import ty_server
 from narness.languages.python.tools.compile.certainty import NO_MEMBER, Certainty
-from narness.languages.python.tools.compile.checker import PythonJob, Targets, TypeChecker
+from narness.languages.python.tools.compile.checker import Targets, TypeChecker
 from narness.languages.python.tools.compile.definitions import Definitions
 from narness.languages.python.tools.compile.language_server import ERROR, WARNING
 from narness.languages.python.tools.compile.rules import fix_for
@@ -48,7 +48,7 @@ class Ty(TypeChecker):
                 yield from _unreadable(job, finding)
             elif any(map(job.project.transcoded, _lacking_member(job, finding))):
                 continue  # ty takes it for empty
-            elif severity := certainty.weight(finding) if certainty else finding.severity:
+            elif severity := certainty.severity(finding) if certainty else finding.severity:
                 yield replace(finding, severity=severity)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from narness.api import Error, Watch, stamp
+from narness.languages.python.project import PythonJob
 from narness.languages.python.tools.compile import importable
-from narness.languages.python.tools.compile.checker import PythonJob
 from narness.languages.python.tools.compile.language_server import Json, LanguageServer
 
 OLDEST = (1, 5)  # whose server is known to agree with its command
@@ -51,7 +51,7 @@ class TyServer:
         self._places: object = None
         self._can_follow = True
         self._must_look = True  # until the folders are followed
-        self._server.child.head_start = self._get_ahead
+        self._server.child.head_start = self._prepare_changed
 
     def catch_up(self) -> bool:
         """False if it takes a new server: ty derives its search paths from the files it starts with."""
@@ -75,7 +75,7 @@ class TyServer:
         self._must_look |= was != self._places
         return None if self._must_look else self._modules.files.intersection(paths or ())
 
-    def _get_ahead(self) -> None:
+    def _prepare_changed(self) -> None:
         changed = self._reported() or set()
         if not self._show_all(changed):
             raise Error("it takes a new server")

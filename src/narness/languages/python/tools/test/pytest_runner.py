@@ -5,9 +5,9 @@ from pathlib import Path
 from types import MappingProxyType
 
 from narness.api import Instrument, Skip, TestCase, Unavailable, matches
-from narness.languages.python.project import PythonProject
+from narness.languages.python.project import PythonJob, PythonProject
 from narness.languages.python.tools.test.runner import PythonRunner, as_typed
-from narness.languages.python.tools.test.runs import Entry, PythonJob
+from narness.languages.python.tools.test.runs import Entry
 
 OWN_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 # The plugin describes failures. Drawing tracebacks is slow, and can crash Python 3.11 under threads.
@@ -63,9 +63,8 @@ class Pytest(PythonRunner):
 
     def identify(self, job: PythonJob, entry: Entry) -> tuple[str, str]:
         inner = entry["id"].partition("::")[2]
-        return "::".join(filter(None, [job.argument(job.path(entry["file"])), inner])), inner.partition("[")[
-            0
-        ]
+        file = job.argument(job.path(entry["file"]))
+        return "::".join(filter(None, [file, inner])), inner.partition("[")[0]
 
     def own_name(self, case: TestCase) -> str:
         return case.id.partition("::")[2]

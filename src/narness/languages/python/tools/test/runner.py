@@ -17,10 +17,10 @@ from narness.api import (
     selection,
 )
 from narness.languages.python import tasks
-from narness.languages.python.project import PythonProject
-from narness.languages.python.suite.command import understood
+from narness.languages.python.project import PythonJob, PythonProject
+from narness.languages.python.suite.command import as_test_command
 from narness.languages.python.tools.test import untested
-from narness.languages.python.tools.test.runs import Entry, PythonJob, Runs
+from narness.languages.python.tools.test.runs import Entry, Runs
 
 
 class PythonRunner(Runner[PythonProject]):
@@ -113,5 +113,5 @@ def as_typed(job: PythonJob, folder: str, arguments: Iterable[str]) -> str:
 
 
 def _test_commands(path: str, content: bytes | None) -> object:
-    commands = map(understood, tasks.commands_in(path, decode(content or b"")))
+    commands = map(as_test_command, tasks.commands_in(path, decode(content or b"")))
     return [(each, each.invocation and each.invocation.variables) for each in commands if each]

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 from narness.api import (
     Error,
     Instrument,
-    Job,
     Observed,
     Output,
     Record,
@@ -24,7 +23,7 @@ from narness.api import (
     count,
     shortened,
 )
-from narness.languages.python.project import PythonProject
+from narness.languages.python.project import PythonJob
 from narness.languages.python.relocation import STARTUP
 from narness.languages.python.tools.test.bytecode import private_bytecode
 from narness.languages.python.tools.test.request import INJECTED, RECORDING, read_uses, request_for
@@ -38,7 +37,6 @@ RERUN_SECONDS = 5  # failed tests that took longer are not run again
 ORDER = "It passed when run again alone: it depends on other tests or on chance."
 NOISE = re.compile(r"[ +]*(where <(function|built-in|bound method|class|module) |Use -v to get)")
 
-PythonJob = Job[PythonProject]
 Entry = dict[str, Any]  # one test in the report
 
 

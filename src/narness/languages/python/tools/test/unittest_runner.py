@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from narness.api import Instrument, Unavailable
-from narness.languages.python.project import PythonProject
+from narness.languages.python.project import PythonJob, PythonProject
 from narness.languages.python.tools.test.runner import PythonRunner, as_typed
-from narness.languages.python.tools.test.runs import Entry, PythonJob
+from narness.languages.python.tools.test.runs import Entry
 
 
 class Unittest(PythonRunner):
