@@ -72,14 +72,14 @@ class TypeScriptLayout(Project):
 
         for path in ignored:
             if posixpath.basename(path) == NODE_MODULES:
-                installation.lend(snapshot, snapshot.home, snapshot.home / path)
+                installation.link_packages(snapshot, snapshot.home, snapshot.home / path)
         if main := snapshot.main:
             roots = (
                 posixpath.dirname(path) for path in snapshot.files if posixpath.basename(path) == MANIFEST
             )
             for root in roots:
                 if installation.checkout_for(snapshot, root) == main:
-                    installation.lend(snapshot, main, main / root / NODE_MODULES)
+                    installation.link_packages(snapshot, main, main / root / NODE_MODULES)
 
     @classmethod
     def needs_snapshot(cls, tree: Tree, root: str) -> bool:

@@ -47,7 +47,7 @@ class Biome(Check[TypeScriptProject]):
             unparsable = {each["path"] for each in said if each["title"] == "parse"}
             if (output.code and not said) or any(each["title"].startswith("internal") for each in said):
                 raise output.failure()
-            # A parser's later errors echo its first.
+            # A file's first syntax error causes the later ones.
             for path in unparsable:
                 yield _finding(job, next(e for e in said if (e["path"], e["title"]) == (path, "parse")))
             yield from (_finding(job, each) for each in said if each["path"] not in unparsable)

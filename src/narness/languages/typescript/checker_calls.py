@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-import shlex
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from itertools import dropwhile
 from typing import NamedTuple
 
 from narness.api import join, matches, within
 from narness.languages.typescript.package import TypeScriptPackage
+from narness.languages.typescript.script import commands_in
 
 LAUNCHERS = frozenset({"npx", "bunx", "pnpm", "yarn", "bun", "npm", "exec", "run", "x", "cross-env", "--"})
 # Scripts that a person runs while working, and CI does not.
@@ -105,10 +105,7 @@ def is_given_by_workflow(project: TypeScriptPackage, program: str, option: str) 
 
 
 def _arguments(script: str, program: str) -> Iterator[tuple[str, ...]]:
-    for command in re.split(r"&&?|\|\|?|;|\s\d?>", script) if program in script else ():
-        with suppress(ValueError):  # a quoted command, cut in two
-            words = shlex.split(command)
-            while words and (words[0] in LAUNCHERS or "=" in words[0]):
-                del words[0]
-            if words and posixpath.basename(words[0]) == program:
-                yield tuple(word for word in words[1:] if "$" not in word)
+    for command in commands_in(script) if program in script else ():
+        words = list(dropwhile(lambda word: word in LAUNCHERS or "=" in word, command))
+        if words and posixpath.basename(words[0]) == program:
+            yield tuple(word for word in words[1:] if "$" not in word)

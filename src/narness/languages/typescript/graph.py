@@ -11,7 +11,6 @@ from narness.languages.typescript import imports
 from narness.languages.typescript.package import TypeScriptPackage
 
 PAGES = (".astro", ".mdx")  # not checked, but a test may reach source through one
-PACKAGE = re.compile(r"(@[^/]+/)?[^/]*")
 # Those that need no `node:` prefix.
 BUILT_IN = re.compile(
     r"(node|bun):.*|assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|dns|domain"
@@ -59,7 +58,7 @@ class ImportGraph:
 
     def _is_external(self, specifier: str) -> bool:
         project = self.project
-        name = found[0] if (found := PACKAGE.match(specifier)) else specifier
+        name = imports.package_of(specifier)
         if specifier.startswith((".", "/")) or name == project.name:
             return False
         return bool(BUILT_IN.fullmatch(name) or project.declares(name) or project.find_package(name))

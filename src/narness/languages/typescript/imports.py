@@ -44,6 +44,10 @@ def mentions(text: str) -> set[str]:
     return set(MENTION.findall(text))
 
 
+def package_of(specifier: str) -> str:
+    return "/".join(specifier.split("/")[: 2 if re.match("@[^/]", specifier) else 1])
+
+
 def place_of(path: str) -> str:
     place = SUFFIX.sub("", path)
     return "." if place == "index" else place.removesuffix("/index")

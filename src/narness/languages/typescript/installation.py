@@ -1,12 +1,12 @@
-"""node_modules: what is installed in the work tree or the main checkout, and how a snapshot borrows it."""
+"""node_modules: what is installed in the work tree or the main checkout, and how a snapshot links to it."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from narness.api import Tree, folders_above, join
+from narness.languages.typescript import NODE_MODULES
 
-NODE_MODULES = "node_modules"
 CACHES = frozenset({".cache", ".tmp", ".vite", ".vite-temp", ".vitest"})
 
 
@@ -25,7 +25,7 @@ def folders(checkout: Path, root: str) -> list[Path]:
     return [folder for folder in found if folder.is_dir()]
 
 
-def lend(snapshot: Tree, checkout: Path, original: Path) -> None:
+def link_packages(snapshot: Tree, checkout: Path, original: Path) -> None:
     """Package by package, so that caches land in the snapshot and workspace packages lead into it."""
     lent = snapshot.root / original.relative_to(checkout)
     if not original.is_dir() or not lent.parent.is_dir() or lent.is_symlink():

@@ -12,9 +12,8 @@ Entry = tuple[int, str, str]  # its line, its name, and a version or else where 
 
 NAME = r"(?:@[^/@\s]+/)?[^/@\s]+"
 VERSION = re.compile(r"\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?")
-DESCRIPTOR = re.compile(
-    rf"({NAME})@(?:npm:(?:({NAME})@)?)?(.*)"
-)  # the second name is what an alias stands for
+# The second name is what an alias stands for.
+DESCRIPTOR = re.compile(rf"({NAME})@(?:npm:(?:({NAME})@)?)?(.*)")
 # Yarn lists the release that a patch applies to as well.
 LOCAL = ("file:", "link:", "portal:", "workspace:", "root:", "patch:")
 REGISTRY_TARBALL = re.compile(r"/-/.*\.tgz|/download/@")

@@ -4,8 +4,8 @@ from functools import lru_cache
 from typing import Any
 
 from narness.api import Error, Tree, folders_above, is_fixture, join, parse_jsonc
+from narness.languages.typescript import MANIFEST
 
-MANIFEST = "package.json"
 DEPENDENCY_TABLES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 # A manifest with nothing but these tells Node how to load a folder of the package around it.
 LOADING_KEYS = frozenset({"type", "main", "module", "types", "sideEffects"})

@@ -45,7 +45,7 @@ class Layout:
             if statement.kind() == "comment":
                 self.rest += [statement.text()] if DIRECTIVE.search(statement.text()) else []
             elif not (self._links(statement) or self._declares(statement)):
-                self.rest.append(self._hollow(statement))
+                self.rest.append(self._without_bodies(statement))
 
     def _links(self, statement: SgNode) -> bool:
         """Each name that is imported or passed on is a declaration. Loading its module is not."""
@@ -89,7 +89,7 @@ class Layout:
         self.declared[name] = self.declared.get(name, "") + digest(shape)
         return True
 
-    def _hollow(self, statement: SgNode) -> str:
+    def _without_bodies(self, statement: SgNode) -> str:
         """Its text without the bodies of its named functions."""
         text, span = statement.text(), statement.range()
         lines = set(range(first_line(statement), last_line(statement) + 1))

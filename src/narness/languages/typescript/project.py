@@ -6,10 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from narness.api import (
-    Change,
-    Selection,
-)
+from narness.api import Change, Job, Selection
 from narness.languages.typescript import affected
 from narness.languages.typescript.checker_calls import calls_of
 from narness.languages.typescript.graph import ImportGraph
@@ -51,3 +48,6 @@ class TypeScriptProject(TypeScriptPackage):
     @cached_property
     def _graph(self) -> ImportGraph:
         return ImportGraph(self)
+
+
+TypeScriptJob = Job[TypeScriptProject]

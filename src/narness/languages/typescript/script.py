@@ -80,6 +80,11 @@ def steps(scripts: Mapping[str, object], name: str, outer: Step | None = None) -
     yield from steps(rest, f"post{name}", replace(outer, words=()))
 
 
+def commands_in(script: str) -> list[list[str]]:
+    """The words of each of a script's own commands, without quotes or redirections."""
+    return [list(map(_unquoted, command)) for command in _commands(TOKEN.findall(script))]
+
+
 def _commands(tokens: Sequence[str]) -> list[list[str]]:
     commands: list[list[str]] = [[]]
     for token in tokens:

@@ -73,7 +73,7 @@ def own_frames(job: Job[TypeScriptProject], stack: str) -> list[tuple[str, int]]
 def typed_at_root(job: Job[TypeScriptProject], step: Step) -> str:
     """A command of the project, as it would be typed at the root of the work tree."""
     if job.tree.main and job.project.needs_snapshot(job.tree, job.project.root):
-        return shlex.join(["narness", "check", "--only", "test", job.project.root])  # it lends the packages
+        return shlex.join(["narness", "check", "--only", "test", job.project.root])  # it links the packages
     home, root = job.tree.home, job.project.suite.host.root
     found = None if "/" in step.words[0] else job.project.find_tool(step.words[0])
     is_installed = found and "node_modules" in found.parts and found.is_relative_to(home)

@@ -12,7 +12,6 @@ from narness.api import (
     Error,
     FileFormatter,
     Finding,
-    Job,
     Skip,
     count,
     decode,
@@ -21,10 +20,8 @@ from narness.api import (
 )
 from narness.languages.typescript.biome import Biome
 from narness.languages.typescript.checker_calls import by_settings, calls_of, in_reach, settings_given
-from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.project import TypeScriptJob, TypeScriptProject
 from narness.languages.typescript.tools import warm
-
-TypeScriptJob = Job[TypeScriptProject]
 
 LOCATED_FILES = 8  # finding a file's first wrong line costs one more start of the tool
 SCRIPTS = ("js", "cjs", "mjs", "ts", "cts", "mts")

@@ -8,17 +8,15 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from narness.api import MEND_SYNTAX, SYNTAX, Check, Finding, Job, Output, Skip
+from narness.api import MEND_SYNTAX, SYNTAX, Check, Finding, Output, Skip
 from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.biome import Biome
 from narness.languages.typescript.checker_calls import by_settings, in_reach, is_given, settings_given
-from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.project import TypeScriptJob, TypeScriptProject
 from narness.languages.typescript.tools import warm
 from narness.languages.typescript.tools.oxlint import BATCH, Oxlint
 from narness.languages.typescript.tools.undeclared import PackageImports
 from narness.languages.typescript.tools.warm import SUPPRESSIONS
-
-TypeScriptJob = Job[TypeScriptProject]
 
 ESLINT_SETTINGS = (
     *(f"eslint.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts", "mts", "cts")),
@@ -85,7 +83,7 @@ class ESLint(Check[TypeScriptProject]):
                 found = [_finding(path, message, rules, strict=strict) for message in file["messages"]]
                 if has_unpruned:
                     found += _unpruned(job, path, file)
-                yield from (finding for finding in found if not _waits(job, finding))
+                yield from (finding for finding in found if not _is_too_early(job, finding))
         if not linted:
             raise Skip("eslint's settings exclude the files in scope")
 
@@ -96,7 +94,7 @@ class BiomeLint(Biome):
     hooks = ("biome-lint",)
 
     def run(self, job: TypeScriptJob) -> Iterator[Finding]:
-        return (finding for finding in self.diagnose(job, "lint") if not _waits(job, finding))
+        return (finding for finding in self.diagnose(job, "lint") if not _is_too_early(job, finding))
 
 
 def _reports(job: TypeScriptJob, files: list[str]) -> Iterator[tuple[dict[str, Any], bool]]:
@@ -143,7 +141,7 @@ def _can_parse(project: TypeScriptProject, path: str) -> bool:
     return bool(re.search("vue|nuxt" if path.endswith(".vue") else "svelte", " ".join(settings)))
 
 
-def _waits(job: TypeScriptJob, finding: Finding) -> bool:
+def _is_too_early(job: TypeScriptJob, finding: Finding) -> bool:
     return job.mid_edit and bool(UNUSED.search(finding.rule))
 
 

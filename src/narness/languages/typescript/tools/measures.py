@@ -26,7 +26,7 @@ class Measures:
             if not (is_current and set(kept["tests"]) == record.users(self._changed(path))):
                 del self._kept[path]
 
-    def call_for_tests(self) -> None:
+    def require_tests(self) -> None:
         """Have the record run those whose coverage is needed and not known."""
         record = self._record
         for path in sorted(self._outlines.keys() - self._kept.keys()):

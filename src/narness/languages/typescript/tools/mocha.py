@@ -1,6 +1,5 @@
 """mocha. It reads its settings and finds its files, and narness's reporter picks among their tests."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +19,8 @@ class Mocha(DirectRunner):
 
     def command(self, job: Job[TypeScriptProject], call: Call, files: Sequence[str]) -> Sequence[str]:
         # These overrule a `.mocharc`. Before version 6, mocha has no such file and refuses them.
-        switches = [] if _major(job.project) < 6 else ["--no-bail", "--no-watch", "--no-parallel"]
+        is_old = (0,) < job.project.version_of("mocha") < (6,)
+        switches = [] if is_old else ["--no-bail", "--no-watch", "--no-parallel"]
         words = (word for word in call.command if word not in (*WATCH, "--bail", "-b"))
         return [*words, *switches, "--reporter", str(self.copy_reporter(job))]
 
@@ -30,9 +30,3 @@ class Mocha(DirectRunner):
         """With all its files, since any of them may hold a hook that the test needs."""
         only = [f"--fgrep={' '.join(titles)}"] if titles and not report["filtered"] else []
         return [*(word for word in call.command if word not in WATCH), *only]
-
-
-def _major(project: TypeScriptProject) -> float:
-    folder = project.find_package("mocha")
-    version = json.loads((folder / "package.json").read_bytes())["version"] if folder else "inf"
-    return float(version.partition(".")[0])

@@ -8,11 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from narness.api import MEND_SYNTAX, SYNTAX, Check, Error, Finding, Job, Skip, join
+from narness.api import MEND_SYNTAX, SYNTAX, Check, Error, Finding, Skip, join
 from narness.languages.typescript.checker_calls import Call, calls_of, is_given_by_workflow
-from narness.languages.typescript.project import TypeScriptProject
-
-TypeScriptJob = Job[TypeScriptProject]
+from narness.languages.typescript.project import TypeScriptJob, TypeScriptProject
 
 SETTINGS = (".oxlintrc.json", ".oxlintrc.jsonc", "oxlint.config.ts", "oxlint.config.mts")
 VALUED = (

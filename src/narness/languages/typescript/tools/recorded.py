@@ -43,7 +43,7 @@ class RecordedRunner(NodeRunner):
             return super().outcomes(job, selected, coverage)
         measures = Measures(job, record, outliner)
         if coverage:
-            measures.call_for_tests()
+            measures.require_tests()
         (folder := job.temp / "uses").mkdir()
         cases: list[TestCase] = []
         try:

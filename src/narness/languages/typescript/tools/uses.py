@@ -62,8 +62,8 @@ def _functions_run(path: str, known: Mapping[str, list[str]], script: Any) -> It
     yield f"{path}::"
     # V8 leaves out the unused methods of a class with fields. A compiler that kept the fields kept the
     # methods' names too, though it may have renamed the class, after which its constructor is called.
-    strangers = (name for name, ran in listed.items() if any(ran) and name not in known)
-    is_renamed = any(re.match("_(?!_)", name) or name.strip("_0123456789") in known for name in strangers)
+    unknown = (name for name, ran in listed.items() if any(ran) and name not in known)
+    is_renamed = any(re.match("_(?!_)", name) or name.strip("_0123456789") in known for name in unknown)
     hides_methods = FIELDS in listed and not is_renamed
     for name, kinds in known.items():
         is_hidden = hides_methods and set(kinds) == {"method_definition"} and not name.startswith("#")

@@ -7,13 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from narness.api import SYNTAX, Finding, Job, Output, Tree
+from narness.api import SYNTAX, Finding, Output, Tree
 from narness.languages.typescript import tsconfig
-from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.project import TypeScriptJob
 from narness.languages.typescript.tools import warm
 from narness.languages.typescript.tools.compile import codes, copy
-
-TypeScriptJob = Job[TypeScriptProject]
 
 FROM_SOURCES = Path(__file__).with_name("from_sources.cjs")
 DIAGNOSTIC = re.compile(
@@ -78,8 +76,8 @@ def _findings(job: TypeScriptJob, tree: Tree, config: str, output: Output) -> It
     unparsable: set[str] = set()
     for each in said:
         code, path = int(each["code"]), path_of(job, tree, each["path"]) if each["path"] else config
-        # A parser's later errors echo its first.
-        if path in unparsable or is_idle(job, code):
+        # A file's first syntax error causes the later ones.
+        if path in unparsable or is_ignored(job, code):
             continue
         why, fix = message(job, tree, each["why"]), codes.fix_for(code, path)
         line, column = int(each["line"] or 1), int(each["column"] or 1)
@@ -90,7 +88,7 @@ def _findings(job: TypeScriptJob, tree: Tree, config: str, output: Output) -> It
         yield finding
 
 
-def is_idle(job: TypeScriptJob, code: object) -> bool:
+def is_ignored(job: TypeScriptJob, code: object) -> bool:
     return code in codes.NO_INPUTS or (job.mid_edit and code in codes.UNUSED)
 
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from narness.api import DATA_FOLDERS, BuiltIn, Edit, Finding, Job, Skip, count, is_generated, join
 from narness.languages.typescript import assets, imports
 from narness.languages.typescript.assets import Use
-from narness.languages.typescript.graph import BUILT_IN, PACKAGE
+from narness.languages.typescript.graph import BUILT_IN
 from narness.languages.typescript.project import TypeScriptProject
 
 PUBLIC = (".", "public", "static")
@@ -104,7 +104,7 @@ class Search:
             served = [project.path(join(folder, name[1:])) for folder in PUBLIC]
             is_plain = project.declares("vite") and not self.resolver.has_own_root
             return (served, []) if is_plain and use.need == "build" else ([], served)
-        package = found[0] if (found := PACKAGE.match(name)) else name
+        package = imports.package_of(name)
         if ":" in name or (BUILT_IN.fullmatch(package) and not use.is_url):
             return [], []  # a plugin's module, an address or Node's own
         if installed := project.find_package(package):

@@ -8,9 +8,9 @@ from typing import Any
 from narness.api import SYNTAX, Finding, Tree, join
 from narness.languages.typescript import tsconfig
 from narness.languages.typescript.checker_calls import calls_of
-from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.project import TypeScriptJob, TypeScriptProject
 from narness.languages.typescript.tools.compile import codes, compiler, copy
-from narness.languages.typescript.tools.compile.compiler import Compiled, TypeScriptJob
+from narness.languages.typescript.tools.compile.compiler import Compiled
 from narness.languages.typescript.tools.compile.tsc import Tsc, asks_for, expect_work
 
 Options = list[tuple[str, ...]]
@@ -88,10 +88,10 @@ def _check(job: TypeScriptJob, tree: Tree, config: str, options: Options) -> Com
     said = [
         _finding(job, tree, record, strict="--fail-on-warnings" in words)
         for record in records
-        if not compiler.is_idle(job, record.get("code"))
+        if not compiler.is_ignored(job, record.get("code"))
         and not (job.mid_edit and UNUSED.search(str(record.get("code"))))
     ]
-    # A parser's later errors echo its first.
+    # A file's first syntax error causes the later ones.
     unparsable = {each.path: each for each in reversed(said) if each.rule == SYNTAX}
 
     def is_named(path: str) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from narness.api import SYNTAX, Check, Finding, Skip, Unavailable, count, matches
 from narness.languages.typescript import COMPONENTS, tsconfig
 from narness.languages.typescript.checker_calls import calls_of
-from narness.languages.typescript.project import TypeScriptProject
+from narness.languages.typescript.project import TypeScriptJob, TypeScriptProject
 from narness.languages.typescript.tools import warm
-from narness.languages.typescript.tools.compile.compiler import Compiled, TypeScriptJob, compile_config
+from narness.languages.typescript.tools.compile.compiler import Compiled, compile_config
 
 NAMED_FILES = 3
 ASKS_FOR_SETTING = re.compile(
