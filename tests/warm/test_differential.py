@@ -4,8 +4,6 @@ WARM_TEST_STEPS sets the length of the walk, and WARM_TEST_SEED its course.
 """
 
 import os
-import random
-import re
 import shutil
 
 import pytest
@@ -13,10 +11,9 @@ import pytest
 from warm_support import children, kill
 
 STEPS = int(os.environ.get("WARM_TEST_STEPS", 0))
-SEED = int(os.environ.get("WARM_TEST_SEED", 1))
 SHORT = {"ty": 28, "mypy": 6, "mypy-1.20": 3}
 NAMES = ("a", "b", "c", "d", "e")
-TYPES = ("int", "str")  # of one length, so that swapping them keeps a file's size
+TYPES = ("int", "str")
 SETTINGS = {
     "ty": (
         "ty.toml",
@@ -40,9 +37,9 @@ SETTINGS = {
 
 
 class Walk:
-    def __init__(self, repo, tool):
+    def __init__(self, repo, chance, tool):
         self.repo = repo
-        self.chance = random.Random(SEED)
+        self.chance = chance
         repo.install(tool)
         tool = tool.partition("-")[0]
         self.settings_file, self.settings = SETTINGS[tool]
@@ -64,7 +61,7 @@ class Walk:
             f"    return gross\n\n\n"
             f"def total() -> None:\n    é = '😀'; net: {pick(TYPES)} = other(LIMIT)\n"
         )
-        return text.replace("\n", pick(["\n", "\n", "\r\n"])).encode(pick(["utf-8", "utf-8", "utf-8-sig"]))
+        return self.chance.encoded(text)
 
     def modules(self):
         found = (self.repo.root / "shop").rglob("*.py")
@@ -78,19 +75,11 @@ class Walk:
         file.parent.mkdir(exist_ok=True)
         return file
 
-    def swap_a_type(self, file):
-        """Neither the size nor the time of the file shows it."""
-        before, data = file.stat(), bytearray(file.read_bytes())
-        word = self.chance.choice(list(re.finditer(b"int|str", bytes(data))))
-        data[word.start() : word.end()] = b"str" if word[0] == b"int" else b"int"
-        file.write_bytes(data)
-        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
-
     def rewrite_unseen(self):
-        self.swap_a_type(self.chance.choice(self.modules()))
+        self.chance.swap_a_type(self.chance.choice(self.modules()), TYPES)
 
     def regenerate(self):
-        self.swap_a_type(self.repo.root / "shop/generated.py")
+        self.chance.swap_a_type(self.repo.root / "shop/generated.py", TYPES)
 
     def rewrite(self):
         file = self.chance.choice(self.modules())
@@ -112,7 +101,7 @@ class Walk:
     def save_by_renaming(self):
         file = self.chance.choice(self.modules())
         shutil.copy(file, draft := file.with_suffix(".tmp"))
-        self.swap_a_type(draft)
+        self.chance.swap_a_type(draft, TYPES)
         draft.replace(file)
 
     def rewrite_by_another_name(self):
@@ -120,7 +109,7 @@ class Walk:
         link = self.repo.root.parent / "link"
         link.hardlink_to(self.chance.choice(self.modules()))
         self.repo.compare()
-        self.swap_a_type(link)
+        self.chance.swap_a_type(link, TYPES)
         link.unlink()
 
     def undo(self):
@@ -181,8 +170,8 @@ class Walk:
 
 @pytest.mark.slow
 @pytest.mark.parametrize("tool", [pytest.param(tool, marks=pytest.mark.needs(tool)) for tool in SHORT])
-def test_warm_and_cold_reports_are_equal(repo, tool):
-    walk, steps = Walk(repo, tool), STEPS or SHORT[tool]
+def test_warm_and_cold_reports_are_equal(repo, chance, tool):
+    walk, steps = Walk(repo, chance, tool), STEPS or SHORT[tool]
     served = failed = 0
     for number, actions in zip(range(steps), walk.steps(), strict=False):
         print(number, *(action.__name__ for action in actions))

@@ -4,8 +4,6 @@ WARM_TEST_STEPS sets the length of the walk, and WARM_TEST_SEED its course.
 """
 
 import os
-import random
-import re
 from collections import Counter
 from itertools import cycle, islice
 
@@ -17,7 +15,6 @@ from warm_support import WARM, children
 pytestmark = [pytest.mark.slow, needs_node]
 
 STEPS = int(os.environ.get("WARM_TEST_STEPS", 5))
-SEED = int(os.environ.get("WARM_TEST_SEED", 1))
 CHECKPOINTS = "format,compile,lint"
 LAUNCHERS = {
     "tsc": "typescript/bin/tsc",
@@ -26,7 +23,7 @@ LAUNCHERS = {
 }
 SPY = '#!/bin/sh\n[ "$1" = --version ] || echo "{tool} $(pwd -P)" >> "{log}"\nexec node "{launcher}" "$@"\n'
 NAMES = ("a", "b", "c", "d")
-TYPES = ("number", "string")  # of one length, so that swapping them keeps a file's size
+TYPES = ("number", "string")
 # As plugins for imports do, its rule keeps what it has read.
 ESLINT = """import fs from "node:fs";
 import tseslint from "typescript-eslint";
@@ -90,8 +87,8 @@ def compare(repo, only, *scope):
 
 
 class Walk:
-    def __init__(self, repo):
-        self.repo, self.chance = repo, random.Random(SEED)
+    def __init__(self, repo, chance):
+        self.repo, self.chance = repo, chance
         self.settings = {path: cycle(texts) for path, texts in SETTINGS.items()}
         files = {
             "tsconfig.json": as_json({"extends": "./settings/base.json", "include": ["src"]}),
@@ -117,7 +114,7 @@ class Walk:
             f"export const total{pick(['', ': number'])} = other(RATE) + 1;\n"
             f"export const tax: number = VAT + RATE + {self.chance.randrange(1000)};\n"
         )
-        return text.replace("\n", pick(["\n", "\n", "\r\n"])).encode(pick(["utf-8", "utf-8", "utf-8-sig"]))
+        return self.chance.encoded(text)
 
     def modules(self):
         found = (self.repo.root / "src").rglob("*.ts")
@@ -129,27 +126,19 @@ class Walk:
         file.parent.mkdir(exist_ok=True)
         return file
 
-    def swap_a_type(self, file):
-        """Neither the size nor the time of the file shows it."""
-        before, data = file.stat(), bytearray(file.read_bytes())
-        word = self.chance.choice(list(re.finditer(b"number|string", bytes(data))))
-        data[word.start() : word.end()] = b"string" if word[0] == b"number" else b"number"
-        file.write_bytes(data)
-        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
-
     def rewrite(self):
         file = self.chance.choice(self.modules())
         file.write_bytes(self.module(file.parent.name if file.stem == "index" else file.stem))
 
     def change_unseen(self):
-        self.swap_a_type(self.repo.root / "src/generated.ts")
-        self.swap_a_type(self.chance.choice(self.modules()))
+        self.chance.swap_a_type(self.repo.root / "src/generated.ts", TYPES)
+        self.chance.swap_a_type(self.chance.choice(self.modules()), TYPES)
 
     def change_what_a_plugin_read(self):
-        self.swap_a_type(self.repo.root / "src/limits.ts")
+        self.chance.swap_a_type(self.repo.root / "src/limits.ts", TYPES)
 
     def change_a_package(self):
-        self.swap_a_type(self.repo.root / "node_modules/rates/index.d.ts")
+        self.chance.swap_a_type(self.repo.root / "node_modules/rates/index.d.ts", TYPES)
 
     def change_settings(self):
         chosen = self.chance.sample(sorted(SETTINGS), 3)
@@ -169,8 +158,8 @@ class Walk:
 
 
 @pytest.mark.longest
-def test_warm_and_cold_reports_are_equal(repo):
-    walk, served, rules = Walk(repo), Counter(), set()
+def test_warm_and_cold_reports_are_equal(repo, chance):
+    walk, served, rules = Walk(repo, chance), Counter(), set()
     repo.check("--fast", "--all", "--only", CHECKPOINTS, env=WARM)
     for upheaval in islice(walk.steps(), STEPS):
         print(upheaval.__name__)
