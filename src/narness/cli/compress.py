@@ -32,10 +32,10 @@ def main(argv: list[str]) -> int:
     add("--check", action="store_true", help="exit 1 if it could be shorter")
     add("--restore", action="store_true", help="undo the last compression, unless the file was edited since")
     add("--list", action="store_true", help="the files that agents load at every start, by size")
+    add_format(parser)
     add = parser.add_mutually_exclusive_group().add_argument
     add("-y", "--yes", action="store_true", help="cut what is repeated or enforced, without asking")
     add("--from", dest="draft", type=Path, metavar="SHORTER", help="take this version, if it lacks nothing")
-    add_format(parser)
     args = parser.parse_intermixed_args(argv)
     if args.list == bool(args.files):
         parser.error("give either FILE or --list")

@@ -16,6 +16,10 @@ class Parser(argparse.ArgumentParser):
         self.print_usage(sys.stderr)
         self.exit(1, f"{self.prog}: {message}\n")
 
+    def _get_option_tuples(self, option_string: str) -> Any:
+        """An abbreviation means the first option that it fits, so one that is added later breaks no call."""
+        return super()._get_option_tuples(option_string)[:1]
+
 
 class Said(NamedTuple):
     """What a command has to say, to a program and to a person."""
