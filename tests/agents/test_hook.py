@@ -146,6 +146,12 @@ def test_the_gate_gives_way_and_tells_the_person_what_is_red(project, config, bl
 
 
 @pytest.mark.slow
+def test_breaking_the_configuration_does_not_let_the_agent_stop(session):
+    done = send(session.write({"narness.toml": "version = [\n", "a.py": BAD}), "claude-stop")
+    assert (done.returncode, "gate-weakened" in done.stderr, "a.py:1:5" in done.stderr) == (2, True, True)
+
+
+@pytest.mark.slow
 def test_only_a_newly_failing_test_blocks(repo):
     tests = "from a import x\n\n\ndef test_old():\n    assert x == 9\n\n\ndef test_x():\n    assert x < 5\n"
     repo.commit({"pytest.ini": "[pytest]\npythonpath = .\n", "a.py": GOOD, "test_a.py": tests})

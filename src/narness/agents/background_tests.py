@@ -9,7 +9,6 @@ from narness.agents.events import Answer, Event
 from narness.gate import config, run
 from narness.gate.registry import registry
 from narness.gate.request import Request, Scope
-from narness.model.tree import Tree
 from narness.system import files, places, process
 from narness.system.errors import Error
 from narness.system.store import open_store
@@ -20,7 +19,7 @@ LOWEST_PRIORITY = 19
 def answer(event: Event) -> Answer:
     root = Path(places.project_root(event.folder))
     with suppress(Error):  # the session's introduction tells of a broken configuration
-        if config.load(config.reader(Tree(root, root, tuple)), registry()).agents.background_tests:
+        if config.of_work_tree(root, registry()).agents.background_tests:
             process.detach([sys.executable, "-P", "-m", __name__], root, wait=0)
     return Answer()
 

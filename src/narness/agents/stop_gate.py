@@ -13,8 +13,9 @@ from narness.gate import config, run
 from narness.gate.registry import registry
 from narness.gate.report import Report
 from narness.gate.request import Request
-from narness.model.tree import Tree
+from narness.model.config import Agents
 from narness.system.display import count
+from narness.system.errors import Error
 from narness.system.git import Repository
 
 WAYS_OUT = (
@@ -37,7 +38,7 @@ def judge(
         blocks = state.blocks
         # A count that cannot be kept would block for ever.
         may_block = not event.final and (session.lasting or event.first_try)
-        blocking = report.verdict == "fail" and may_block and blocks < _patience(Path(next(iter(red))))
+        blocking = report.verdict == "fail" and may_block and blocks < _most_blocks(Path(next(iter(red))))
         state.blocks = blocks + 1 if blocking else 0
         state.abandoned = repr(red) if report.verdict == "fail" and not blocking else ""
         state.advice_in_turn *= not event.first_try
@@ -85,5 +86,8 @@ def _check(root: Path, standing: SessionBase, session: Session) -> Report:
     return report
 
 
-def _patience(root: Path) -> int:
-    return config.load(config.reader(Tree(root, root, tuple)), registry()).agents.stop_blocks
+def _most_blocks(root: Path) -> int:
+    try:
+        return config.of_work_tree(root, registry()).agents.stop_blocks
+    except Error:  # the agent has broken the configuration, which the report holds against it
+        return Agents().stop_blocks

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from narness.formats.lines import GROUPS
@@ -41,6 +42,10 @@ def load(read: Reader, registry: Registry) -> Config:
         return _checked(schema.expect_table(table, "tool.narness"), registry)
     except Error as error:
         raise Error(f"{name}: {error}") from None
+
+
+def of_work_tree(root: Path, registry: Registry) -> Config:
+    return load(reader(Tree(root, root, tuple)), registry)
 
 
 def forms(config: Config, registry: Registry, moment: str) -> dict[str, Form]:

@@ -46,7 +46,7 @@ class Survey:
 
 
 def take(root: Path) -> Survey:
-    settings = config.load(config.reader(Tree(root, root, tuple)), registry())
+    settings = config.of_work_tree(root, registry())
     tools: dict[str, list[str]] = {}
     chosen: dict[tuple[str, str], set[str | None]] = defaultdict(set)
     with run.prepare(Request(root, Scope(everything=True))) as planned:
