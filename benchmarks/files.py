@@ -34,7 +34,7 @@ def scan(folder: Path, scope: Scope) -> tuple[list[Finding], float]:
         request = Request(folder, scope, moment="edit", only=("compile", "lint", "invariants"))
         context = Context(request, registry(), held)
         jobs = Jobs(context, context.tree, context.slot, held)
-        outline = plan.sketch(jobs)
+        outline = plan.outline_of(jobs)
         scans = [each for each in outline.checks if isinstance(each, Scan)]
         found, started = [], cpu()
         for share in outline.shares:

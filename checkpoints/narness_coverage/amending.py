@@ -76,7 +76,7 @@ def _depth(line: str) -> int:
 
 
 def _not_diverted(edit: Edit, measured: Lines, counted: list[int], amended: set[int]) -> Iterator[int]:
-    """Leaves out the lines directly under new code that ran, which may have turned the tests away."""
+    """Leaves out the lines directly under new code that ran, such as a new `if` that keeps the tests out."""
     new, guard = edit.after.split("\n"), None
     for line in counted:
         depth = _depth(new[line - 1]) if line <= len(new) else 0

@@ -38,7 +38,7 @@ def answer(event: Event) -> Answer:
 
 
 def _only_reads(command: str) -> bool:
-    """A wrong no only means that the session answers for all that changes, as one that is alone does."""
+    """When unsure it says no. The session is then judged on every change, as if no other shared the tree."""
     parts = re.split(r"[;&|\n]+", HARMLESS.sub("_", command))
     return all(READS.fullmatch(part) for part in parts if part.strip())
 

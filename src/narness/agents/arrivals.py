@@ -1,14 +1,13 @@
 """Telling the commits that a session made from those that came by a pull, a merge or a checkout."""
 
 import re
-import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from narness.agents.session import SessionBase
-from narness.system import checkouts
+from narness.system import checkouts, diff
 from narness.system.errors import Error
 from narness.system.git import Blob, Repository
 
@@ -114,9 +113,5 @@ def _merged(repository: Repository, path: str, *versions: Blob | None) -> Blob |
     blobs = [each for each in versions if each and each.is_file]
     if len(blobs) < len(versions):
         return None
-    with tempfile.TemporaryDirectory(prefix="narness-") as folder:
-        files = [Path(folder, str(index)) for index in range(len(blobs))]
-        for file, blob in zip(files, blobs, strict=True):
-            file.write_bytes(repository.read(blob, path))
-        output = repository.git("merge-file", "--stdout", *files, ok=None)
-    return None if output.code else repository.store(output.raw, path, blobs[0].mode)
+    merged = diff.merged(*(repository.read(blob, path) for blob in blobs))
+    return None if merged is None else repository.store(merged, path, blobs[0].mode)

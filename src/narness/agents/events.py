@@ -47,7 +47,7 @@ class Answer(NamedTuple):
     formatted: tuple[str, ...] = ()  # files that narness rewrote behind the agent
     replacement: Any = None  # for a tool's response
 
-    def holding(self) -> "Answer":
+    def with_context_as_block(self) -> "Answer":
         """For a stop, on a host where only a block reaches the agent."""
         return self._replace(block=self.block + self.context, context="")
 

@@ -37,10 +37,7 @@ def _save(report: str) -> Path | None:
     file = Path(cache_home(), "reports", f"{files.digest(report)[:12]}.txt")
     try:
         files.write(file, report.encode(), mode=0o600)
-        for old in sorted(file.parent.glob(SAVED_REPORT), key=lambda each: each.stat().st_mtime)[
-            :-KEPT_REPORTS
-        ]:
-            old.unlink()
+        files.keep_newest(file.parent.glob(SAVED_REPORT), KEPT_REPORTS)
     except OSError:
         return None
     return file

@@ -27,7 +27,7 @@ class SessionBase:
     head: str | None
     since: float
     paths: list[str] | None = None  # set where the agent only visits: just what it edited there is judged
-    settled: str = ""  # the work tree's key when it last had nothing to answer for
+    settled: str = ""  # the work tree's key when the session began, or when a stop last passed
     settled_at: float = 0
     by_products: list[list[str]] = field(default_factory=list)  # as the languages named them at the start
     edited: dict[str, list[int]] = field(default_factory=dict)  # each file's stamp after the last edit event
@@ -38,11 +38,11 @@ class State:
     bases: dict[str, SessionBase] = field(default_factory=dict)  # by the work tree's root
     shown: dict[str, list[str]] = field(default_factory=dict)  # by agent: the findings of its last feedback
     blocks: int = 0
-    abandoned: str = ""  # the work trees' keys when the gate last gave way
+    abandoned: str = ""  # the work trees' keys when the agent was last let stop although the gate failed
     announced: list[str] = field(default_factory=list)  # the keys of what the person has been told
     advised: list[str] = field(default_factory=list)  # the advice that the agent has had at a stop
     advice_in_turn: int = 0
-    warned: dict[str, list[str]] = field(default_factory=dict)  # by agent: the same, of what it has
+    warned: dict[str, list[str]] = field(default_factory=dict)  # by agent: the keys of its warnings
     heads: dict[str, str] = field(default_factory=dict)  # of the other work trees, when the session began
 
 

@@ -28,9 +28,9 @@ def answer(event: Event) -> Answer:
         # A resumed or compacted session keeps the base that it began with.
         if repository and session.lasting:
             session_base.enter(repository, session, state)
-        if repository and session.lasting and str(repository.root) not in state.bases:
-            state.bases[str(repository.root)] = session_base.as_it_stands(repository, session)
-            state.heads = session_base.heads_of_others(repository) | state.heads
+            if str(repository.root) not in state.bases:
+                state.bases[str(repository.root)] = session_base.as_it_stands(repository, session)
+                state.heads = session_base.heads_of_others(repository) | state.heads
     if repository:
         Record(event.session).started(str(repository.root))
     return Answer(context=_introduction(repository), notice=session.trouble if event.session else "")

@@ -39,8 +39,8 @@ def of(record: Data) -> Data:
         for item in own["blocked"]:
             entry = {**_public(item, root), "moment": item["moment"], "times": item["times"]}
             found["blocked"].append(entry)
-            if fate := _fate(item, own["open"]):
-                found[fate].append(entry)
+            if section := _section_for(item, own["open"]):
+                found[section].append(entry)
         found["tests"] += ({**each, "work_tree": root} for each in own["tests"])
     times = {
         name: time.strftime("%Y-%m-%dT%H:%M:%S%z", time.localtime(record[name]))
@@ -91,7 +91,7 @@ def _public(item: Data, root: str) -> dict[str, Any]:
     return {"work_tree": root, **{name: item[name] for name in ("path", "line", "rule")}, "why": item["text"]}
 
 
-def _fate(blocked: Data, standing: list[Data]) -> str | None:
+def _section_for(blocked: Data, standing: list[Data]) -> str | None:
     """None for a finding that is still red, or that could not be checked again."""
     if blocked["moment"] == "command":
         return "denied"

@@ -17,21 +17,21 @@ def answer(event: Event) -> Answer:
     from narness.rules import catalogue, delivery, receipts
 
     found = catalogue.of_project(Path(root))
-    courier = delivery.Courier(Path(root), found.unchecked, event.session, event.agent)
+    to_agent = delivery.Delivery(Path(root), found.unchecked, event.session, event.agent)
     if event.kind == "prompt":
         return Answer(
-            context=courier.for_prompt(event.prompt),
+            context=to_agent.for_prompt(event.prompt),
             notice=notices(receipts.news(Path(root), with_decisions=False)),
         )
     if event.kind == "subagent":
-        return Answer(context=courier.at_start(forgotten=True))
+        return Answer(context=to_agent.at_start(forgotten=True))
     if event.kind == "start":
         news = [*(f"a rule is skipped: {each}" for each in found.troubles), *receipts.news(Path(root))]
-        return Answer(context=courier.at_start(forgotten=not event.resumed), notice=notices(news))
+        return Answer(context=to_agent.at_start(forgotten=not event.resumed), notice=notices(news))
     paths = [os.path.relpath(os.path.realpath(file), root) for file, _ in event.files]
     meddled = [path for path in paths if event.kind == "edit" and path.startswith(f"{folders.SHARED}/")]
     return Answer(
-        context=courier.for_files([path for path in paths if not path.startswith("../")]),
+        context=to_agent.for_files([path for path in paths if not path.startswith("../")]),
         notice=notices(
             [f"the agent edited {path}, which only a person's decision should" for path in meddled]
         ),

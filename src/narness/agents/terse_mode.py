@@ -29,7 +29,7 @@ def answer(event: Event) -> Answer:
         from narness.brevity.terse import requests
 
         asked = requests.in_prompt(event.prompt)
-    if not (asked or os.path.isdir(levels.sign_of_use()) or levels.decide(root, {}, model).is_on):
+    if not (asked or os.path.isdir(levels.used_marker()) or levels.decide(root, {}, model).is_on):
         return Answer()
     from narness.brevity.terse.session import Conversation
 

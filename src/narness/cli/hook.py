@@ -22,9 +22,9 @@ def main(argv: list[str]) -> int:
         return send(host.reply(event, dispatch.answer(event)))
     if event.kind == "edit" and (code := forward(event, ["hook", *argv])) is not None:
         return code
-    from narness.agents import echoes
+    from narness.agents import duplicates
 
-    with echoes.first_delivery(
+    with duplicates.first_delivery(
         event, sent, route=f"{name} {os.environ.get('CLAUDE_PLUGIN_ROOT')}"
     ) as is_first:
         return send(host.reply(event, dispatch.answer(event))) if is_first else 0

@@ -1,11 +1,8 @@
 """The commit moment as one of lefthook's jobs: it judges the commit that lefthook is about to make."""
 
 import os
-import shutil
-import tempfile
 import time
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -34,10 +31,9 @@ def main(argv: list[str]) -> int:
         _wait_for_other_jobs(lefthook, {psutil.Process(), *parents})
     if not (fixed := _still_to_be_staged(repository, settings)):
         return check.main(arguments)
-    with tempfile.TemporaryDirectory(prefix="narness-") as folder:
-        index = Path(shutil.copy2(repository.index, folder))
-        replace(repository, index=index).git("update-index", "--remove", "--", *fixed)
-        os.environ["GIT_INDEX_FILE"] = str(index)
+    with repository.draft() as draft:
+        draft.git("update-index", "--remove", "--", *fixed)
+        os.environ["GIT_INDEX_FILE"] = str(draft.index)
         return check.main(arguments)
 
 

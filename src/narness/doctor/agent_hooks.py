@@ -16,7 +16,7 @@ from narness.setup.receipt import Receipt
 from narness.system.errors import Error
 
 # Each has `layers`, its further settings files, and `obstacles`, what in them turns hooks off.
-QUIRKS = {"claude": claude, "codex": codex, "copilot": copilot, "gemini": gemini}
+HOST_MODULES = {"claude": claude, "codex": codex, "copilot": copilot, "gemini": gemini}
 
 
 def examine(root: Path, config: Config | None) -> Iterator[Diagnosis]:
@@ -31,8 +31,8 @@ def examine(root: Path, config: Config | None) -> Iterator[Diagnosis]:
 
 
 def _host(host: Host, root: Path, config: Config | None) -> list[Diagnosis]:
-    quirks, own = QUIRKS.get(host.name), root / host.settings
-    layers = quirks.layers(root) if quirks else []
+    module, own = HOST_MODULES.get(host.name), root / host.settings
+    layers = module.layers(root) if module else []
     loaded, found = _load(host, root, layers if own in layers else [*layers, own])
     ours: list[Entry] = []
     for file, table in loaded.items():
@@ -54,12 +54,12 @@ def _host(host: Host, root: Path, config: Config | None) -> list[Diagnosis]:
         return found
     if config and not has_plugin:
         found += _gaps(host, ours, config, root)
-    if quirks and (host.name in ("claude", "copilot") or _is_used_here(host)):
+    if module and (host.name in ("claude", "copilot") or _is_used_here(host)):
         try:
-            found += quirks.obstacles(root, loaded, ours)
+            found += module.obstacles(root, loaded, ours)
         except Error as error:
             found.append(_unreadable(host, str(settings.user_folder(host.name)), error))
-    elif quirks:
+    elif module:
         return [
             *found,
             Diagnosis("note", host.title, "host-absent", "not installed, so trust was not checked"),

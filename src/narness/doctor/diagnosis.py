@@ -24,7 +24,7 @@ Probe = Callable[[], Iterable[Diagnosis]]
 """Work that may run beside any other."""
 
 
-def patience(parent: Supervisor) -> Supervisor:
+def time_limit(parent: Supervisor) -> Supervisor:
     """The time that a program gets to answer, from now."""
     supervisor = Supervisor(PATIENCE_SECONDS, parent)
     supervisor.start()

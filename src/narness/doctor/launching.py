@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from narness.doctor import team_version
-from narness.doctor.diagnosis import Diagnosis, patience
+from narness.doctor.diagnosis import Diagnosis, time_limit
 from narness.setup import git_hooks, launcher, lefthook_config, pre_commit, simple_git_hooks, stamp, survey
 from narness.system import process
 from narness.system.errors import Error
@@ -39,8 +39,8 @@ def examine(root: Path, supervisor: Supervisor) -> Iterator[Diagnosis]:
         yield from team_version.of_pre_commit(root)
         ask = partial(process.run, cwd=root, env={"NARNESS_AUTO_INSTALL": "0"})  # doctor installs nothing
         try:
-            ask([file, "hook", "--host", "claude"], stdin=IDLE_EVENT, supervisor=patience(supervisor))
-            said = ask([file, "--version", "--source"], supervisor=patience(supervisor)).stdout
+            ask([file, "hook", "--host", "claude"], stdin=IDLE_EVENT, supervisor=time_limit(supervisor))
+            said = ask([file, "--version", "--source"], supervisor=time_limit(supervisor)).stdout
             yield from team_version.of_program(root, said)
             yield Diagnosis("ok", where, "launcher", "it finds a narness that answers")
         except Error as error:

@@ -6,23 +6,22 @@ from dataclasses import asdict, replace
 
 from narness.doctor.diagnosis import Diagnosis
 from narness.gate import overview
-from narness.system.display import count, printable
+from narness.system.display import count, printable, some
 
 VERSION = 1
-PROJECTS_SHOWN = 3
 
 
 def healthy(found: Sequence[Diagnosis]) -> bool:
     return all(each.status != "problem" for each in found)
 
 
-def as_json(found: Sequence[Diagnosis], rows: Sequence[overview.Row] = ()) -> str:
+def as_json(found: Sequence[Diagnosis], rows: Sequence[overview.Row]) -> str:
     verdict = "pass" if healthy(found) else "fail"
     results, code = list(map(asdict, found)), list(map(asdict, rows))
     return json.dumps({"version": VERSION, "verdict": verdict, "results": results, "code": code}) + "\n"
 
 
-def as_text(found: Sequence[Diagnosis], rows: Sequence[overview.Row] = ()) -> str:
+def as_text(found: Sequence[Diagnosis], rows: Sequence[overview.Row]) -> str:
     """What needs attention comes last, where a terminal leaves it in view."""
     found = list(_folded(found))
     fine = [each for each in found if each.status in ("ok", "note")]
@@ -47,8 +46,7 @@ def _folded(found: Sequence[Diagnosis]) -> Iterator[Diagnosis]:
         if len(roots) < 2:
             yield from group
         else:
-            more = f" and {len(roots) - PROJECTS_SHOWN:,} more" if len(roots) > PROJECTS_SHOWN else ""
-            yield replace(common, where=f"{common.where}{', '.join(roots[:PROJECTS_SHOWN])}{more})")
+            yield replace(common, where=f"{common.where}{some(roots)})")
 
 
 def _of_any_project(diagnosis: Diagnosis) -> Diagnosis:

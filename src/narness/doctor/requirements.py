@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from narness.doctor import settings, versions
-from narness.doctor.diagnosis import Diagnosis, patience
+from narness.doctor.diagnosis import Diagnosis, time_limit
 from narness.model.config import Requirement
 from narness.system import process
 from narness.system.errors import Error
@@ -34,7 +34,7 @@ def _command(name: str, requirement: Requirement, root: Path, supervisor: Superv
     if not wanted:
         return Diagnosis("ok", f"require {name}", "command", program)
     try:
-        output = process.run([program, *requirement.version_args], root, supervisor=patience(supervisor))
+        output = process.run([program, *requirement.version_args], root, supervisor=time_limit(supervisor))
         if not (version := versions.find(output.stdout.strip() or output.stderr)):
             raise output.failure("printed no version")
     except Error as error:

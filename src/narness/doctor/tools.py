@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from narness.doctor import versions
-from narness.doctor.diagnosis import Diagnosis, Probe, patience
+from narness.doctor.diagnosis import Diagnosis, Probe, time_limit
 from narness.gate import tools
 from narness.gate.jobs import Jobs
-from narness.gate.plan import setback
+from narness.gate.plan import status_of_failure
 from narness.gate.projects import Share, shares
 from narness.model.check import AnyCheck, BuiltIn
 from narness.model.suite import Runner
@@ -25,7 +25,7 @@ def probes(jobs: Jobs, supervisor: Supervisor) -> Iterator[Probe]:
         for name, options in context.config.checkpoints.items():
             if options.enabled is not False:
                 own = [check for check in checks if check.checkpoint == name]
-                for rivals, configured in tools.contests(own, share.project, options):
+                for rivals, configured in tools.alternatives(own, share.project, options):
                     if configured or not isinstance(rivals[0], BuiltIn):
                         yield partial(_examine, jobs, share, rivals, configured, supervisor)
 
@@ -54,7 +54,8 @@ def _examine(
         if choice.lack and check.locate(project):
             fix = f"give {check.tool} settings, or name it in `tools` under [checkpoints.{checkpoint}]"
         job = replace(
-            jobs.job(choice, project, "full", share.files, None, supervisor), supervisor=patience(supervisor)
+            jobs.job(choice, project, "full", share.files, None, supervisor),
+            supervisor=time_limit(supervisor),
         )
         try:
             check.plan(job)
@@ -76,6 +77,6 @@ def _examine(
         if cold := check.why_cold(job):
             yield diagnosis("note", where, "runs-cold", f"{check.tool} starts afresh for each edit: {cold}")
     except Exception as error:
-        status, why = setback(error, jobs.context.config.checkpoints[checkpoint])
+        status, why = status_of_failure(error, jobs.context.config.checkpoints[checkpoint])
         why = why.replace(f"; install {rivals[0].tool}: {fix}", "")
         yield diagnosis("problem" if status == "error" else "warning", where, "tool", why, fix)

@@ -34,7 +34,10 @@ class Answer:
 def ask(check: AnyCheck, job: Job[Project]) -> Answer:
     job.supervisor.start()
     try:
-        found = [_as_at_home(finding, job.tree) for finding in check.run(job)]
+        found = [
+            replace(each, why=sanitized(each.why, job.tree), fix=sanitized(each.fix, job.tree))
+            for each in check.run(job)
+        ]
     finally:
         job.supervisor.deadline = math.inf
     ordered = sorted(found, key=lambda each: (each.path, each.line, each.column, each.rule, each.why))
@@ -42,14 +45,10 @@ def ask(check: AnyCheck, job: Job[Project]) -> Answer:
     return Answer(tuple(ordered), tuple(job.notes), dict(job.gaps), tuple(read))
 
 
-def at_home(text: str, tree: Tree) -> str:
-    """A snapshot's place is of no use to the reader, and would make one message look like two.
+def sanitized(text: str, tree: Tree) -> str:
+    """A tool's text without keys or tokens, and with the work tree's paths in place of a snapshot's.
 
-    A key or a token that a tool quotes is taken out too, before any report or cache gets it.
+    With a snapshot's path in it, a message would not match the same message from another version.
     """
     text = without_credentials(text).replace(str(tree.root), str(tree.home))
     return text.replace(f"{tree.root.parent}/", f"{tree.home.parent}/") if tree.is_snapshot else text
-
-
-def _as_at_home(finding: Finding, tree: Tree) -> Finding:
-    return replace(finding, why=at_home(finding.why, tree), fix=at_home(finding.fix, tree))

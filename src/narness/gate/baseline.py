@@ -26,14 +26,17 @@ Overlay = Mapping[str, bytes | None]
 
 
 class LastCheck(BuiltIn[Project]):
-    """A check of the gate's own that runs after the others, and looks at a base in its own snapshots."""
+    """A check of the gate's own that runs after the others, and may use their results."""
 
     additional = True
     lifetime = 0
-    actual: Mapping[Step, Result]
-    """The other checks' results."""
+    by_step: Mapping[Step, Result]
+    """The results of the steps that ran before it."""
+    results: Sequence[Result]
+    """The same, and then the plan's results that needed no step."""
 
     def at_base(self, base: Base, current: Sequence[Finding]) -> Sequence[Finding]:
+        """What it finds in a base. Only a check that has findings about the code is asked."""
         raise NotImplementedError
 
     def condensed(self, result: Result) -> Result:
@@ -78,11 +81,11 @@ class Baseline:
         sources = [] if runs_tests else [*step.job.files, *(step.job.change or ())]
         paths = [*(finding.path for finding in current), *sources]
         if self.context.paths and not (runs_tests or step.check.whole_project):
-            paths += self._donors(step, current)
+            paths += self._moved_from(step, current)
         old = (edits[path].old_path if path in edits else path for path in paths)
         return [path for path in dict.fromkeys(old) if path and not path.startswith(("/", "../"))]
 
-    def _donors(self, step: Step, current: Sequence[Finding]) -> Iterator[str]:
+    def _moved_from(self, step: Step, current: Sequence[Finding]) -> Iterator[str]:
         """Edited files outside the named paths that lost a line at which there is now a finding."""
         project, edits = step.job.project, self.base.edits
         others = [path for path in edits if not self.context.named(path) and project.speaks(path)]

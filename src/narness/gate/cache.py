@@ -74,7 +74,7 @@ class Cache:
             self._pending[key] = answer
 
     def close(self, writes: WriteDetector) -> None:
-        if self._pending and writes.of_files:
+        if self._pending and writes.files_are_unchanged:
             for key, answer in self._pending.items():
                 self._write(key, answer)
 
@@ -83,9 +83,4 @@ class Cache:
         body = json.dumps([time.time(), asdict(answer)])
         with suppress(OSError):
             files.write(self.folder / key, f"{files.digest(key, body)}\n{body}".encode())
-            entries = sorted(os.scandir(self.folder), key=lambda entry: -entry.stat().st_mtime)
-            size = 0
-            for rank, entry in enumerate(entries):
-                size += entry.stat().st_size
-                if rank >= MOST_ENTRIES or size > MOST_BYTES:
-                    os.unlink(entry)
+            files.keep_newest(self.folder.iterdir(), MOST_ENTRIES, size=MOST_BYTES)

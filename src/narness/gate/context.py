@@ -83,7 +83,7 @@ class Context:
             self._widen_if_unchanged(self.base)
         if self.snapshots.sparse and not self.base:
             self.notes.append(f"the sparse checkout leaves {count(len(self.work.absent), 'file')} unchecked")
-        self._hide_byte_order_marks(held)
+        self._remove_byte_order_marks(held)
 
     def _choose_tree(self, changed: Sequence[str], held: ExitStack) -> None:
         """Judge a snapshot where the work tree holds another version, or lacks what the checks need."""
@@ -92,11 +92,11 @@ class Context:
         widened = sparse.needs_every_file(self.work, self.tree, changed, relevant, self.notes)
         is_sparse = bool(self.work.absent) and not widened
         self.snapshots = Snapshots(self.work, self.surroundings, self.store, self.temp, is_sparse)
-        if self.tree_id or widened or (self.tree.main and self._must_borrow(changed)):
+        if self.tree_id or widened or (self.tree.main and self._needs_main_checkout(changed)):
             self.tree_id = self.as_git_tree()
             self.tree = held.enter_context(self.snapshot(self.tree_id, self.slot))
 
-    def _must_borrow(self, changed: Sequence[str]) -> bool:
+    def _needs_main_checkout(self, changed: Sequence[str]) -> bool:
         folders = {posixpath.dirname(path) or "." for path in changed or self.tree.files}
         return any(
             language.needs_snapshot(self.tree, root)
@@ -215,11 +215,12 @@ class Context:
         return self.named(path) and not self.excluded(path)
 
     @contextmanager
-    def snapshot(self, tree_id: str, slot: str) -> Iterator[Tree]:
+    def snapshot(self, tree_id: str, slot: str, *, keep_marks: bool = False) -> Iterator[Tree]:
+        """A checkout of a tree. Its settings files lose their byte-order marks, unless `keep_marks`."""
         with self.snapshots.holding(tree_id, slot) as tree:
             for language in self.registry.languages.values():
                 language.furnish(tree, self.work.ignored)
-            byte_order_marks.remove(tree, self._marked)
+            byte_order_marks.remove(tree, () if keep_marks else self._marked)
             yield tree
 
     @contextmanager
@@ -283,7 +284,7 @@ class Context:
             self.notes.append("nothing changed, so everything is checked (as with --all)")
             self.bases = []
 
-    def _hide_byte_order_marks(self, held: ExitStack) -> None:
+    def _remove_byte_order_marks(self, held: ExitStack) -> None:
         """Many tools refuse or misread settings that start with a mark, so they are shown a copy without."""
         if marked := byte_order_marks.near(self.tree, self.touched):
             known = {name for check in self.checks() for name in check.settings}

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from narness.gate import matching, runner
-from narness.gate.asking import Answer, at_home
+from narness.gate.asking import Answer, sanitized
 from narness.gate.baseline import Baseline, LastCheck
 from narness.gate.cache import Cache
 from narness.gate.jobs import Jobs
-from narness.gate.plan import Step, setback
+from narness.gate.plan import Step, status_of_failure
 from narness.gate.registry import describe
 from narness.gate.report import Details, Result
 from narness.gate.waivers import Waivers
@@ -30,12 +30,12 @@ class Evaluator:
         started = time.monotonic()
         try:
             answer, cached = self._answer(step)
-            result = replace(self._weigh(step, answer), cached=cached)
+            result = replace(self._compared(step, answer), cached=cached)
             result = step.check.condensed(result) if isinstance(step.check, LastCheck) else result
         except BaseException as error:  # a plugin may even call sys.exit()
-            status, reason = setback(error, step.job.options)
+            status, reason = status_of_failure(error, step.job.options)
             details = Details(isinstance(error, Unavailable), dict(step.job.gaps))
-            result = step.result(status, reason=at_home(reason, self.context.tree), details=details)
+            result = step.result(status, reason=sanitized(reason, self.context.tree), details=details)
         return replace(result, seconds=time.monotonic() - started)
 
     def _answer(self, step: Step) -> tuple[Answer, bool]:
@@ -48,7 +48,7 @@ class Evaluator:
         if answer := self._cache.get(key, step.check.lifetime):
             return answer, True
         answer = self._jobs.ask(step.check, job)
-        # Tests can fail by chance, and the last line of defence takes nobody's word for them.
+        # A run of tests is not cached if it failed, which may be chance, nor at the gate moment.
         failed = [
             each for each in self._jobs.suites.cases(job.project) if each.outcome in ("failed", "broken")
         ]
@@ -57,9 +57,9 @@ class Evaluator:
             self._cache.offer(key, answer)
         return answer, False
 
-    def _weigh(self, step: Step, answer: Answer) -> Result:
+    def _compared(self, step: Step, answer: Answer) -> Result:
         notes = [*answer.notes, *(f"it was held up, {lock}" for lock in runner.long_waits(step))]
-        findings = [each for each in answer.findings if self._concerns_us(each, step)]
+        findings = [each for each in answer.findings if self._is_in_scope(each, step)]
         waived = {index for index, each in enumerate(findings) if self._waivers.covers(each)}
         existing = self._existing(step, findings, waived, notes)
         new = [
@@ -98,7 +98,7 @@ class Evaluator:
             )
         return "the tests ran without the untracked files"
 
-    def _concerns_us(self, finding: Finding, step: Step) -> bool:
+    def _is_in_scope(self, finding: Finding, step: Step) -> bool:
         context, path = self.context, finding.path
         if finding.about == "test" or context.in_scope(path):
             return True

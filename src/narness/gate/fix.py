@@ -11,7 +11,7 @@ from narness.gate.context import Context
 from narness.gate.jobs import Jobs
 from narness.gate.plan import Step
 from narness.model.check import Formatter
-from narness.system import files, process
+from narness.system import diff, files
 from narness.system.errors import Error
 
 
@@ -89,6 +89,7 @@ def _was_formatted(context: Context, step: Step, path: str) -> bool:
 
 
 def save(context: Context, path: str, content: bytes, formatted: bytes) -> bool:
+    """Carry the step from `content` to `formatted` over to the person's file, which may hold other work."""
     file = context.work.root / path
     staged = context.request.scope.subject == "index"
     if context.request.scope.commit:
@@ -97,22 +98,12 @@ def save(context: Context, path: str, content: bytes, formatted: bytes) -> bool:
         _restage(context, path, formatted)
     if file.is_file() and not file.is_symlink():
         current = files.read_bytes(file)
-        merged = formatted if current == content else _merged(context, content, formatted, current)
+        merged = formatted if current == content else diff.merged(current, content, formatted)
         if merged is not None and files.read_bytes(file) == current:
             with files.writing(path):
                 files.rewrite(file, merged)
             return True
     return staged and context.request.restage
-
-
-def _merged(context: Context, content: bytes, formatted: bytes, current: bytes) -> bytes | None:
-    """The formatting, carried over to a file that holds other work too. None if the two meet."""
-    for name, data in {"current": current, "content": content, "formatted": formatted}.items():
-        (context.temp / name).write_bytes(data)
-    output = process.run(
-        ["git", "merge-file", "-p", "-q", "current", "content", "formatted"], context.temp, ok=None
-    )
-    return None if output.code else output.raw
 
 
 def _restage(context: Context, path: str, formatted: bytes) -> None:

@@ -1,7 +1,6 @@
 """Keeping a check's data together with the version that it is about. A fault here costs only time."""
 
 import json
-import os
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -39,10 +38,10 @@ class Keeper:
         # A snapshot shares the work tree's data, though its tools get other paths.
         project, tree = job.project, job.tree
         home = Tree(tree.home, tree.home, lambda: context.work.files, by_products=tree.by_products)
-        at_home = type(project)(home, project.root, project.settings) if tree.is_snapshot else project
+        in_work_tree = type(project)(home, project.root, project.settings) if tree.is_snapshot else project
         if (
             not context.request.cache
-            or (found := self._inputs.besides_ignored_files(check, job, at_home)) is None
+            or (found := self._inputs.besides_ignored_files(check, job, in_work_tree)) is None
         ):
             return Kept()
         inputs = repr(found).replace(str(tree.root), str(tree.home))
@@ -61,8 +60,8 @@ class Keeper:
         return Kept(save=partial(self._save, job, file))
 
     def close(self, writes: WriteDetector) -> None:
-        if self._offered and writes.of_files:
-            self._outputs |= writes.ignored_files() - self._context.read_inside
+        if self._offered and writes.files_are_unchanged:
+            self._outputs |= writes.changed_ignored_files() - self._context.read_inside
             for file, body in self._offered.items():
                 self._write(file, body)
 
@@ -119,8 +118,7 @@ class Keeper:
         text = json.dumps({**body, "outputs": sorted(self._outputs), "large": large})
         with suppress(OSError):
             files.write(file, zlib.compress(text.encode(), 1))
-            for entry in sorted(os.scandir(file.parent), key=lambda each: -each.stat().st_mtime)[MOST_FILES:]:
-                os.unlink(entry)
+            files.keep_newest(file.parent.iterdir(), MOST_FILES)
 
 
 def _versions(differences: Differences) -> dict[str, str]:

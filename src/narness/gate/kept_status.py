@@ -21,7 +21,7 @@ RULES = (".gitignore", ".gitattributes")
 GIT_READS = ("GIT_", "HOME", "XDG_CONFIG_HOME", "PATH")  # how its variables' names start
 NAMES_A_FILE = (".path", "core.excludesfile", "core.attributesfile")  # how such settings' names end
 # In git's folder, these say nothing of the status. A lock file tells of itself again when it takes effect.
-BESIDE_THE_POINT = (".lock", "/FETCH_HEAD", "/ORIG_HEAD", "/COMMIT_EDITMSG")
+IRRELEVANT = (".lock", "/FETCH_HEAD", "/ORIG_HEAD", "/COMMIT_EDITMSG")
 
 
 class Status:
@@ -73,7 +73,7 @@ class KeptStatus:
         own = (f"{repository.git_dir}/", f"{repository.common_dir}/")
         for path in paths or ():
             if path.startswith(own):
-                holds = path.endswith(BESIDE_THE_POINT)
+                holds = path.endswith(IRRELEVANT)
             else:
                 holds = bool(self._status and self._status.holds_after(root, path.removeprefix(f"{root}/")))
             self._status = self._status if holds else None

@@ -56,17 +56,21 @@ class Outline:
     checks: Sequence[AnyCheck]
 
 
-def sketch(jobs: Jobs) -> Outline:
+def outline_of(jobs: Jobs) -> Outline:
     context = jobs.context
     forms, language = _forms(context), context.request.language
     if language:
         schema.expect_known(language, context.registry.languages, "language")
     found = [share for share in shares(jobs) if not language or share.project.language in (language, None)]
+    checks = checks_for(context, found, forms)
+    return Outline(_forms(context), found, checks)  # a plugin may have broken while its checks were loaded
+
+
+def checks_for(context: Context, found: Sequence[Share], checkpoints: Collection[str]) -> list[AnyCheck]:
+    """The configured commands, and at least the checks that these checkpoints have for these projects."""
     languages = list(dict.fromkeys(filter(None, (share.project.language for share in found))))
-    checks = context.checks(lambda name: languages if name in forms else [])
-    checks += map(check_for, context.config.commands)
-    forms = _forms(context)  # a plugin may have broken just now
-    return Outline(forms, found, checks)
+    checks = context.checks(lambda name: languages if name in checkpoints else [])
+    return [*checks, *map(check_for, context.config.commands)]
 
 
 def make(jobs: Jobs, outline: Outline, supervisor: Supervisor) -> Plan:
@@ -91,13 +95,11 @@ def make(jobs: Jobs, outline: Outline, supervisor: Supervisor) -> Plan:
 
 def preview(jobs: Jobs, outline: Outline, checkpoints: Collection[str]) -> Plan:
     """What these checkpoints would do in their fast forms, though they are no part of the run."""
-    languages = list(dict.fromkeys(filter(None, (share.project.language for share in outline.shares))))
-    checks = jobs.context.checks(lambda name: languages if name in checkpoints else [])
-    checks += map(check_for, jobs.context.config.commands)
+    checks = checks_for(jobs.context, outline.shares, checkpoints)
     return make(jobs, Outline(dict.fromkeys(checkpoints, "fast"), outline.shares, checks), Supervisor())
 
 
-def setback(error: BaseException, options: Any) -> tuple[Status, str]:
+def status_of_failure(error: BaseException, options: Any) -> tuple[Status, str]:
     """The status and the reason for a check that raised."""
     if isinstance(error, Unavailable) and options.enabled:
         return "error", f"{error} (the checkpoint has `enabled = true`)"
@@ -128,7 +130,7 @@ def _entries(
         for each in checks
         if each.language == project.language and each.concerns(project, paths_in_scope)
     ]
-    for rivals, configured in tools.contests(checks, project, options):
+    for rivals, configured in tools.alternatives(checks, project, options):
         tool = None
         try:
             choice = tools.choose(rivals, project, configured)
@@ -149,7 +151,7 @@ def _entries(
         except BaseException as error:  # a plugin may even call sys.exit()
             if type(error) is Skip and rivals[0].incidental:
                 continue
-            status, reason = setback(error, options)
+            status, reason = status_of_failure(error, options)
             yield replace(
                 blank,
                 language=project.language,

@@ -28,7 +28,7 @@ class Registry:
         self.broken: dict[str, str] = {}  # by the name of the entry point
         # pluggy calls the last first. Other people's come first, so a project that names their tool gets it.
         for entry in sorted(entry_points.installed(), key=_precedence, reverse=True):
-            with _blaming(entry.name, self.broken):
+            with _recording_failure(entry.name, self.broken):
                 self._register(entry.load(), entry.name)
         found: list[Checkpoint] = self._call("narness_checkpoints", self.broken)
         self.checkpoints = {each.name: each for each in sorted(found, key=lambda each: each.order)}
@@ -64,7 +64,7 @@ class Registry:
         hook = getattr(self._manager.hook, name)
         wrappers = list(filter(_wraps, hook.get_hookimpls()))
         _failures.set(broken)
-        with _blaming(", ".join(each.plugin_name for each in wrappers) or name, broken):
+        with _recording_failure(", ".join(each.plugin_name for each in wrappers) or name, broken):
             return [item for given in hook(**arguments) for item in given]
         unwrapped = self._manager.subset_hook_caller(name, [each.plugin for each in wrappers])
         return [item for given in unwrapped(**arguments) for item in given]
@@ -82,7 +82,7 @@ def _contained(function: Callable[..., Any], plugin: str) -> Callable[..., list[
     """A function that returns a list, and whose failure does not take the other plugins' results with it."""
 
     def call(*args: object) -> list[Any]:
-        with _blaming(plugin, _failures.get()):
+        with _recording_failure(plugin, _failures.get()):
             return list(function(*args) or ())
         return []
 
@@ -90,7 +90,7 @@ def _contained(function: Callable[..., Any], plugin: str) -> Callable[..., list[
 
 
 @contextmanager
-def _blaming(plugin: str, broken: dict[str, str]) -> Iterator[None]:
+def _recording_failure(plugin: str, broken: dict[str, str]) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:

@@ -10,9 +10,9 @@ from narness.gate import config_changes, fix, plan, project_hooks, runner, shard
 from narness.gate.baseline import LastCheck
 from narness.gate.cache import Cache
 from narness.gate.context import Context
-from narness.gate.echoes import without_echoes
 from narness.gate.evaluator import Evaluator
 from narness.gate.jobs import Jobs
+from narness.gate.parse_failures import without_repeats
 from narness.gate.plan import Plan, Step
 from narness.gate.planned import PlannedRun
 from narness.gate.registry import registry
@@ -46,7 +46,7 @@ def prepare(request: Request) -> Iterator[PlannedRun]:
         supervisor = Supervisor()
         if not warm_checkers.current:  # a warm process outlives its caller, and runs no tests
             supervisor.watchdog = held.enter_context(closing(Watchdog(context.temp)))
-        outline = plan.sketch(jobs)  # even of nothing, so that a mistyped name is an error
+        outline = plan.outline_of(jobs)  # even of nothing, so that a mistyped name is an error
         steps = plan.make(jobs, outline, supervisor)
         if context.base and not context.touched:
             context.notes.append("nothing changed")
@@ -80,26 +80,25 @@ def check(request: Request, watch: runner.Watcher = lambda step, result: None) -
     return replace(report, seconds=time.monotonic() - started)
 
 
+def _project_hooks(jobs: Jobs, outline: plan.Outline, supervisor: Supervisor) -> Iterator[Step]:
+    if jobs.context.request.moment != "edit" and project_hooks.are_due(jobs.context, outline.forms):
+        from narness.gate.project_hooks.check import ProjectHooks
+
+        check = ProjectHooks(jobs.context, outline)
+        choice = Choice(check, check.locate(outline.shares[-1].project), f"named in {project_hooks.CONFIG}")
+        yield _on_whole_repository(choice, jobs, outline, supervisor)
+
+
 def _with_base_settings(jobs: Jobs, outline: plan.Outline, supervisor: Supervisor) -> Iterator[Step]:
     check = BaseSettings(Reruns(jobs.context, _rerun), outline)
     if check.is_needed and jobs.context.config.checkpoints[check.checkpoint].enabled is not False:
-        share, choice = outline.shares[-1], Choice(check, None, "the settings changed")
-        job = jobs.job(
-            choice, share.project, "full", share.files, share.change, Supervisor(parent=supervisor)
-        )
-        yield Step(choice, job, check.plan(job))
+        yield _on_whole_repository(Choice(check, None, "the settings changed"), jobs, outline, supervisor)
 
 
-def _project_hooks(jobs: Jobs, outline: plan.Outline, supervisor: Supervisor) -> Iterator[Step]:
-    context = jobs.context
-    if context.request.moment != "edit" and project_hooks.are_due(context, outline.forms):
-        from narness.gate.project_hooks.check import ProjectHooks
-
-        check, share = ProjectHooks(context, outline), outline.shares[-1]
-        choice = Choice(check, check.locate(share.project), f"named in {project_hooks.CONFIG}")
-        own = Supervisor(parent=supervisor)
-        job = jobs.job(choice, share.project, "full", share.files, share.change, own, share.links)
-        yield Step(choice, job, check.plan(job))
+def _on_whole_repository(choice: Choice, jobs: Jobs, outline: plan.Outline, parent: Supervisor) -> Step:
+    share, supervisor = outline.shares[-1], Supervisor(parent=parent)
+    job = jobs.job(choice, share.project, "full", share.files, share.change, supervisor, share.links)
+    return Step(choice, job, choice.check.plan(job))
 
 
 def _after_fixing(report: Report, context: Context, watch: runner.Watcher) -> Report:
@@ -115,8 +114,8 @@ def _judge(planned: PlannedRun, watch: runner.Watcher) -> Report:
     if fixed:
         return Report(base=None, fixed=tuple(sorted(fixed)))
     gaps = unchecked.find(planned, results)
-    results = without_echoes(without_superseded_warnings(results))
-    # Where no hook ran there is nothing to say, but for the gaps.
+    results = without_repeats(without_superseded_warnings(results))
+    # If none of the project's hooks ran, only the gaps are reported.
     results = [each for each in results if (each.tool, each.status) != (project_hooks.TOOL, "skipped")]
     if context.base and not request.mid_edit:
         reruns = Reruns(context, _rerun)
@@ -143,7 +142,7 @@ def _rerun(request: Request) -> Outcome:
 
 
 def _breakage(planned: PlannedRun, reruns: Reruns, results: Sequence[Result]) -> Iterator[Result]:
-    """An error tells only the person. This holds the agent too."""
+    """An error never blocks an agent, so one that its change caused becomes a finding, which does."""
     if found := [each for each in breakage.findings(reruns, results) if not planned.waivers.covers(each)]:
         yield Result(config_changes.CHECKPOINT, "full", None, ".", "gate", "failed", findings=tuple(found))
 
@@ -155,7 +154,7 @@ def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], 
     if (
         warm_checkers.current
         and not scope.tree
-        and any(isinstance(s.check, Runner | Meter | BaseSettings | LastCheck) for s in steps)
+        and any(isinstance(s.check, Runner | Meter | LastCheck) for s in steps)
     ):
         raise warm_checkers.Declined  # an edit's check would have to queue behind the tests
     is_quick = context.request.moment == "edit" and scope.is_work_tree
@@ -181,20 +180,15 @@ def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], 
                 chosen, result_of, planned.supervisor, lambda *news: None if fixed else watch(*news)
             )
 
-    results = run([step for step in steps if not isinstance(step.check, BaseSettings | LastCheck)])
+    results = run([step for step in steps if not isinstance(step.check, LastCheck)])
     if context.request.fix and project_hooks.are_due(context, planned.outline.forms):
         from narness.gate.project_hooks import fixing
 
         fixed += [path for path in fixing.apply(context, steps, planned.supervisor) if path not in fixed]
     for step in steps:
         if isinstance(step.check, LastCheck):
-            step.check.actual = dict(results)
-            results |= run([step])
-        if isinstance(step.check, BaseSettings):
-            step.check.actual = [
-                *results.values(),
-                *(each for each in planned.plan if isinstance(each, Result)),
-            ]
+            step.check.by_step = dict(results)
+            step.check.results = [*results.values(), *(r for r in planned.plan if isinstance(r, Result))]
             results |= run([step])
     if warm_checkers.current:
         warm_checkers.current.trim()
@@ -202,8 +196,8 @@ def _results(planned: PlannedRun, watch: runner.Watcher) -> tuple[list[Result], 
         return [], fixed
     cache.close(writes)
     jobs.close(writes)
-    if scope.subject == "index" and not writes.of_index:
+    if scope.subject == "index" and not writes.index_is_unchanged:
         raise Disturbed("the index changed during the check")
-    if not (scope.is_work_tree or context.tree_id or writes.of_files):
+    if not (scope.is_work_tree or context.tree_id or writes.files_are_unchanged):
         raise Disturbed("the work tree changed during the check")
     return [results[entry] if isinstance(entry, Step) else entry for entry in planned.plan], []

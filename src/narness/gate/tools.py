@@ -28,7 +28,7 @@ def serving(checks: Sequence[AnyCheck], project: Project) -> list[AnyCheck]:
     return [check for check in checks if check.language == project.language and check.applies_to(project)]
 
 
-def contests(
+def alternatives(
     checks: Sequence[AnyCheck], project: Project, options: Options
 ) -> Iterator[tuple[list[AnyCheck], str | None]]:
     """A checkpoint's checks in groups of rivals, each with the tool that the configuration names."""
@@ -49,19 +49,10 @@ def choose(rivals: Sequence[AnyCheck], project: Project, configured: str | None 
         if program := check.locate(project):
             return Choice(check, program, f"named in {source}")
     for check, source in named:
-        if not configured and check.may_be_missing(project):
-            if check.additional:  # no rival can stand in for it
-                return Choice(
-                    check,
-                    None,
-                    "",
-                    NotInstalled(f"{source} names {check.tool}, but {_missing([check], project)}"),
-                )
-            continue
-        return Choice(
-            check, None, "", Error(f"{source} names {check.tool}, but {_missing([check], project)}")
-        )
-
+        is_optional = not configured and check.may_be_missing(project)
+        if check.additional or not is_optional:  # otherwise a rival may stand in for it
+            why = f"{source} names {check.tool}, but {_missing([check], project)}"
+            return Choice(check, None, "", NotInstalled(why) if is_optional else Error(why))
     hinted = [(check, f"suggested by {source}") for check in rivals if (source := check.hinted(project))]
     candidates = hinted + [(check, "the default") for check in rivals if check.default]
     for check, why in candidates:
@@ -71,12 +62,8 @@ def choose(rivals: Sequence[AnyCheck], project: Project, configured: str | None 
         tools = " or ".join(check.tool for check in rivals)
         return Choice(rivals[0], None, "", Unavailable(f"the project names no tool for this ({tools})"))
     checks = list(dict.fromkeys(check for check, _ in candidates))
-    return Choice(
-        checks[0],
-        None,
-        "",
-        Unavailable(f"{' or '.join(c.tool for c in checks)}: {_missing(checks, project)}"),
-    )
+    tools = " or ".join(check.tool for check in checks)
+    return Choice(checks[0], None, "", Unavailable(f"{tools}: {_missing(checks, project)}"))
 
 
 def _missing(checks: Sequence[AnyCheck], project: Project) -> str:

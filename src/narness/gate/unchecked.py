@@ -18,12 +18,8 @@ from narness.system import globs
 from narness.system.errors import Error
 from narness.toolkit.commands import CommandCheck
 
-READING = (
-    "format",
-    "compile",
-    "lint",
-    "test",
-)  # a rule's regex reads a file too, and checks nothing else of it
+# A file counts as checked once one of these has read it. An invariant's regex is not enough.
+READING = ("format", "compile", "lint", "test")
 ADD_COMMAND = "add a `[[commands]]` entry to narness.toml that {}"
 
 
@@ -87,7 +83,7 @@ def _unread(planned: PlannedRun, results: Sequence[Result]) -> list[str]:
     for entry, result in zip(planned.plan, results, strict=False):
         if result.checkpoint in READING and not (isinstance(entry, Step) and _takes_any_text(entry)):
             left.difference_update(result.details.read)
-            if result.status == "error":  # which is no silence
+            if result.status == "error":  # the error is reported, so its files need no entry
                 left.difference_update(
                     entry.job.sources if isinstance(entry, Step) else _sources(planned, result)
                 )
@@ -139,7 +135,7 @@ def _why_unread(planned: PlannedRun, path: str, results: Sequence[Result]) -> st
     causes = [
         f"{each.checkpoint}: {each.reason}"
         for each in own
-        if each.checkpoint in READING[1:3] and each.status == "skipped"
+        if each.checkpoint in ("compile", "lint") and each.status == "skipped"
     ]
     told = f" ({'; '.join(causes)})" if causes else ""
     return f"no tool of its project reads it{told}; include it in a tool's settings, or {advice}"

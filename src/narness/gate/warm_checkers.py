@@ -77,7 +77,7 @@ class WarmCheckers:
     def keep_child(self, job: Job[Project], child: Child) -> None:
         self._kept[_name(job)].children.append(child)
 
-    def settle(self, job: Job[Project], failure: Exception | None = None) -> None:
+    def record_outcome(self, job: Job[Project], failure: Exception | None = None) -> None:
         if kept := self._kept.get(_name(job)):
             if failure:
                 kept.trouble = str(failure) or type(failure).__name__

@@ -16,8 +16,8 @@ W = TypeVar("W")
 
 class WarmJobs:
     def __init__(self) -> None:
-        self.warmed: set[Job[Project]] = set()
-        self.cooled: set[Job[Project]] = set()
+        self.warmed: set[Job[Project]] = set()  # those that have asked for a warm checker
+        self._failed: set[Job[Project]] = set()  # those whose warm checker has failed
 
     def checker(self, job: Job[Project], start: Callable[[], W], key: object) -> W | None:
         """Only for the fast form: what decides a commit comes from the tool as people run it."""
@@ -25,7 +25,7 @@ class WarmJobs:
             not warm_checkers.current
             or job.tree.is_snapshot
             or job.form != "fast"
-            or job in self.cooled
+            or job in self._failed
             or job.supervisor.cancelled
         ):
             return None
@@ -43,11 +43,11 @@ class WarmJobs:
         except Exception as error:
             if isinstance(error, Skip) or not (warm_checkers.current and job in self.warmed):
                 raise
-            warm_checkers.current.settle(job, error)
-            self.cooled.add(job)
+            warm_checkers.current.record_outcome(job, error)
+            self._failed.add(job)
             job.notes.clear()
             job.gaps.clear()
             return ask(check, job)
         if warm_checkers.current and job in self.warmed:
-            warm_checkers.current.settle(job)
+            warm_checkers.current.record_outcome(job)
         return answer

@@ -69,17 +69,17 @@ def _rules(
     noun: str, olds: Sequence[Invariant | Command], news: Sequence[Invariant | Command]
 ) -> Iterator[Weakening]:
     for old in olds:
-        heirs = [new for new in news if _test(new) == _test(old)] or [new for new in news if new.id == old.id]
+        later = [new for new in news if _test(new) == _test(old)] or [new for new in news if new.id == old.id]
         named = f"the {noun} `{old.id}`"
-        if not heirs:
+        if not later:
             yield Weakening(f"removes {named}")
-        elif not any(_reaches_as_far(old.paths, new.paths) for new in heirs):
-            yield Weakening(f"narrows the paths of {named}", (heirs[0].id, "paths"))
-        elif isinstance(old, Command) and not any(_takes_as_much(old, new) for new in heirs):
-            yield Weakening(f"narrows where {named} runs", (heirs[0].id,))
-        elif _fails(old) and not any(map(_fails, heirs)):
-            yield Weakening(f"makes {named} a warning", (heirs[0].id, "severity"))
-        elif _test(heirs[0]) != _test(old):  # it may be stricter: only a person can tell
+        elif not any(_reaches_as_far(old.paths, new.paths) for new in later):
+            yield Weakening(f"narrows the paths of {named}", (later[0].id, "paths"))
+        elif isinstance(old, Command) and not any(_takes_as_much(old, new) for new in later):
+            yield Weakening(f"narrows where {named} runs", (later[0].id,))
+        elif _fails(old) and not any(map(_fails, later)):
+            yield Weakening(f"makes {named} a warning", (later[0].id, "severity"))
+        elif _test(later[0]) != _test(old):  # it may be stricter: only a person can tell
             yield Weakening(f"rewrites {named}", (old.id,), "warning")
 
 

@@ -23,16 +23,16 @@ class WriteDetector:
         return WorkTree(self._before.repository, self._before.by_products)
 
     @property
-    def of_index(self) -> bool:
+    def index_is_unchanged(self) -> bool:
         return self._after.entries == self._before.entries
 
-    def ignored_files(self) -> set[str]:
+    def changed_ignored_files(self) -> set[str]:
         """Those that were written, made or removed."""
         before, after = self._before.input_stamps, self._after.input_stamps
         return {path for path in {*before, *after} if before.get(path) != after.get(path)}
 
     @cached_property
-    def of_files(self) -> bool:
+    def files_are_unchanged(self) -> bool:
         with suppress(Error, OSError):
             return self._after.key == self._key and all(stamp(f) == was for f, was in self._stamps.items())
         return False

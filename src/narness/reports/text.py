@@ -8,7 +8,7 @@ from pathlib import Path
 from narness.gate.report import Report, Result
 from narness.model.finding import Finding
 from narness.reports import wording
-from narness.system.display import count, printable
+from narness.system.display import count, printable, some
 
 RED, GREEN, YELLOW, DIM = "1;31", "1;32", "1;33", "2"
 
@@ -181,8 +181,7 @@ def _skips(report: Report) -> Iterator[Block]:
         if result.status == "skipped":
             labels.setdefault(wording.reason(result), []).append(wording.label(result))
     for reason, skipped in labels.items():
-        more = f" and {len(skipped) - 4:,} more" if len(skipped) > 4 else ""
-        yield Block(f"skipped {', '.join(skipped[:4])}{more}: {reason}", style=DIM)
+        yield Block(f"skipped {some(skipped, 4)}: {reason}", style=DIM)
 
 
 def _remarks(report: Report) -> Iterator[Block]:

@@ -32,10 +32,10 @@ class RuleActions:
         raise Error(f"there is no rule `{id}`: `narness rules list` shows them")
 
     def may_decide(self, rule: Rule) -> bool:
-        return owners.includes_person(self.root, rule.amends.rule if rule.amends else rule.id)
+        return owners.includes_person(self.root, rule.subject)
 
     def owners_of(self, rule: Rule) -> list[str]:
-        return owners.of(self.root, rule.amends.rule if rule.amends else rule.id)
+        return owners.of(self.root, rule.subject)
 
     def next_step(self, rule: Rule) -> str:
         """What is left to do before a teammate learns of it."""
@@ -48,13 +48,13 @@ class RuleActions:
             if twin := lifecycle.twin(proposal, rules):
                 if twin.check or not proposal.check or twin.status == "pending":
                     return twin, True
-                # The same words, now with a check: that sinks the rule.
+                # The same words, now with a check: this proposes to add the check to that rule.
                 if twin.status == "draft":
-                    return self._file(replace(twin, check=proposal.check), renamed=False), False
+                    return self._save_draft(replace(twin, check=proposal.check), renamed=False), False
                 proposal = self._amending(twin, "edit", given)
             if "id" in given and not proposal.amends and self._is_taken(proposal.id):
                 raise Error(f"the id `{proposal.id}` is taken")
-            return self._file(proposal), False
+            return self._save_draft(proposal), False
 
     def amend(self, id: str, action: Literal["edit", "retire"], given: Wording) -> tuple[Rule, bool]:
         with storage.locked(self.root):
@@ -62,7 +62,9 @@ class RuleActions:
             lifecycle.expect_in_force(target)
             proposal = self._amending(target, action, given)
             twin = lifecycle.twin(proposal, rules)
-            return (twin, True) if twin and twin.check == proposal.check else (self._file(proposal), False)
+            return (
+                (twin, True) if twin and twin.check == proposal.check else (self._save_draft(proposal), False)
+            )
 
     def reword(self, id: str, given: Wording) -> Rule:
         with storage.locked(self.root):
@@ -144,7 +146,7 @@ class RuleActions:
         name = f"{action}-{target.id[:50]}-{files.digest(proposal, target.version)[:4]}"
         return replace(proposal, id=name, amends=Amendment(action, target.id, target.version))
 
-    def _file(self, proposal: Rule, *, renamed: bool = True) -> Rule:
+    def _save_draft(self, proposal: Rule, *, renamed: bool = True) -> Rule:
         lifecycle.vet(proposal)
         proposal = proposal.renamed(self._is_taken) if renamed else proposal
         self.drafts.save(proposal)

@@ -17,7 +17,7 @@ from narness.system import files, places, state
 from narness.system.errors import Error
 
 SETTLING_NANOSECONDS = 50_000_000  # a younger file could change again without its stamp changing
-DIGESTING = ("catalogue.py", "likeness.py", "wording.py")  # the code that shapes what is cached
+CACHED_CODE = ("catalogue.py", "likeness.py", "wording.py")  # the code that shapes what is cached
 
 
 class Catalogue(NamedTuple):
@@ -60,14 +60,14 @@ def of_folder(folder: Path) -> Catalogue:
         )
     ]
     settled = time.time_ns() - SETTLING_NANOSECONDS
-    code = [__version__, *(files.stamp(Path(__file__).with_name(name)) for name in DIGESTING)]
+    code = [__version__, *(files.stamp(Path(__file__).with_name(name)) for name in CACHED_CODE)]
     cache = state.State(Path(places.cache_home(), "rules", f"{files.digest(str(folder), code)}.json"))
     known = cache.read().get("files", {})
     rows: dict[str, list[Any]] = {}
     for name in names:
         stamp = list(files.stamp(f"{folder}/{name}"))
         row = known.get(name)
-        rows[name] = row if row and row[0] == stamp else [stamp, *_digested(folder / name)]
+        rows[name] = row if row and row[0] == stamp else [stamp, *_loaded(folder / name)]
     if rows != known:
         with suppress(Error), cache.updating() as data:
             data["files"] = {name: row for name, row in rows.items() if row[0] and row[0][2] < settled}
@@ -78,7 +78,7 @@ def of_folder(folder: Path) -> Catalogue:
     )
 
 
-def _digested(file: Path) -> tuple[Entry | None, str | None, bool]:
+def _loaded(file: Path) -> tuple[Entry | None, str | None, bool]:
     from narness.rules import entries, storage
 
     try:

@@ -29,8 +29,8 @@ def record(root: Path, session: str, text: str, *, at_once: bool, about: str = "
         topic["quotes"] = list(filter(None, dict.fromkeys([*topic["quotes"], said])))[-MOST_QUOTES:]
         topic["seen"] = time.time()
         is_muted = topic["muted_until"] > time.time()
-        is_ripe = len(topic["sessions"]) > 1 and not topic["asked"]
-        if is_muted or topic["asked"] == about or not (at_once or is_ripe):
+        is_repeated = len(topic["sessions"]) > 1 and not topic["asked"]
+        if is_muted or topic["asked"] == about or not (at_once or is_repeated):
             return None
         topic["asked"] = about
         return str(topic["id"])

@@ -19,12 +19,12 @@ RARE = 3  # one shared word makes a rule relevant if no more rules than this hav
 Choice = Callable[[list[Entry]], list[Entry]]
 
 
-class Courier:
+class Delivery:
     """Delivers to one agent of one session, each rule once."""
 
     def __init__(self, root: Path, entries: list[Entry], session: str, agent: str) -> None:
         self.root, self.entries, self.agent = root, entries, agent
-        self.ledger = ledger(session)
+        self._state = _state(session)
 
     def at_start(self, *, forgotten: bool) -> str:
         """`forgotten` is for a compaction, after which the agent has lost what it was told."""
@@ -34,7 +34,12 @@ class Courier:
             if (room := room - len(entry.line.encode())) < 0:
                 break
             fitting.append(entry)
-        return self._deliver(lambda fresh: _among(fitting, fresh), True, forgotten)
+
+        def choose(fresh: list[Entry]) -> list[Entry]:
+            waiting = {entry.id for entry in fresh}
+            return [entry for entry in fitting if entry.id in waiting]
+
+        return self._deliver(choose, is_opening=True, forgotten=forgotten)
 
     def for_prompt(self, prompt: str) -> str:
         asked = likeness.words(prompt[:PROMPT_CHARACTERS])
@@ -70,8 +75,8 @@ class Courier:
 
         return self._deliver(choose) if scoped else ""
 
-    def _deliver(self, choose: Choice, is_opening: bool = False, forgotten: bool = False) -> str:
-        with self.ledger.updating() as data:
+    def _deliver(self, choose: Choice, *, is_opening: bool = False, forgotten: bool = False) -> str:
+        with self._state.updating() as data:
             agents = data.setdefault("agents", {})
             if forgotten or self.agent not in agents:
                 agents[self.agent] = {"told": {}, "later": 0}
@@ -85,13 +90,13 @@ class Courier:
         return _worded(chosen)
 
 
-def ledger(session: str) -> State:
+def _state(session: str) -> State:
     return State(of_session(session) / "rules.json")
 
 
 def told(session: str) -> set[str]:
     """The rules that a session's main agent has been given."""
-    return set(ledger(session).read().get("agents", {}).get("", {}).get("told", ()))
+    return set(_state(session).read().get("agents", {}).get("", {}).get("told", ()))
 
 
 def _worded(entries: Iterable[Entry]) -> str:
@@ -100,8 +105,3 @@ def _worded(entries: Iterable[Entry]) -> str:
         lines[entry.is_memory].append(entry.line)
     headings = {False: "The team's rules, to follow:\n", True: "What this person has told you before:\n"}
     return "".join(headings[kind] + "".join(listed) for kind, listed in lines.items() if listed)
-
-
-def _among(entries: list[Entry], fresh: list[Entry]) -> list[Entry]:
-    wanted = {entry.id for entry in fresh}
-    return [entry for entry in entries if entry.id in wanted]

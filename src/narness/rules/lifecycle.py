@@ -43,7 +43,7 @@ def twin(proposal: Rule, others: Iterable[Rule]) -> Rule | None:
 
 def relatives(proposal: Rule, others: Iterable[Rule]) -> list[tuple[likeness.Relation, Rule]]:
     """What a reviewer should see beside a proposal, contradictions first."""
-    own = (proposal.id, proposal.amends and proposal.amends.rule)
+    own = (proposal.id, proposal.subject)
     found = [
         (relation, other)
         for other in others

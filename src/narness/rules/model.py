@@ -99,6 +99,11 @@ class Rule:
     def retires(self) -> bool:
         return bool(self.amends and self.amends.action == "retire")
 
+    @property
+    def subject(self) -> str:
+        """The id of the rule that it amends, or else its own."""
+        return self.amends.rule if self.amends else self.id
+
     @classmethod
     def from_table(cls, table: object) -> Self:
         """From a file's TOML, or from JSON. Raises Error."""

@@ -71,7 +71,7 @@ def _load(caller: Caller) -> Loaded:
 
         filter_sets = [
             FilterSet(having("approved", True), safe_regex.engine),
-            FilterSet(having("approved", False), filters.trusting),
+            FilterSet(having("approved", False), filters.trusted_engine),
         ]
         return Loaded(
             view.workspace.filter_revision, filter_sets, FilterSet(having("off"), safe_regex.engine)

@@ -24,5 +24,5 @@ def engine(pattern: str) -> Search:
         raise Error(
             f"`{pattern}` is not an RE2 regex, which has no lookaround or backreference: {cause}"
         ) from None
-    filters.impatient(pattern)  # clients must be able to read it too
+    filters.timed_engine(pattern)  # clients must be able to read it too
     return lambda text: search(text.encode(errors="replace"))

@@ -74,7 +74,7 @@ def propose(view: MemberView, rule: Rule, repository: str, key: str) -> Receipt:
     twin = lifecycle.twin(rule, neighbours(view, repository))
     is_only_words = not (rule.check or rule.amends)
     is_duplicate = bool(twin and (is_only_words or rule.check == twin.check))
-    id = twin.id if twin and is_duplicate else _file(view, rule, repository)
+    id = twin.id if twin and is_duplicate else _add_pending(view, rule, repository)
     return view.add(
         Receipt(member=view.member.name, key=key, rule=id, duplicate=is_duplicate, repository=repository)
     )
@@ -148,7 +148,7 @@ def use(view: MemberView) -> dict[str, dict[str, int]]:
     return {rule: dict(zip(USES, counts, strict=True)) for rule, *counts in rows}
 
 
-def _file(view: MemberView, rule: Rule, repository: str) -> str:
+def _add_pending(view: MemberView, rule: Rule, repository: str) -> str:
     if rule.amends:
         lifecycle.expect_in_force(_expecting(view, rule.amends.rule, rule.amends.version))
     senders = [rule_of(row).proposed_by for row in view.rows(StoredRule, StoredRule.status == "pending")]

@@ -72,10 +72,10 @@ def _registered(settings: dict[str, Any]) -> Iterator[tuple[Route, Entry]]:
 
 
 def _without_stale(host: Host, text: str, wanted: Mapping[str, Entry]) -> str:
-    current = {event: _essence({**entry, **entry.get("hooks", [{}])[0]}) for event, entry in wanted.items()}
+    current = {event: _own_keys({**entry, **entry.get("hooks", [{}])[0]}) for event, entry in wanted.items()}
     for route, call in reversed(list(_registered(parse(host, text)))):
         event = str(route[1])
-        if _essence(call) != current.get(event):
+        if _own_keys(call) != current.get(event):
             text = json_text.remove(text, route)
             if event not in wanted and not parse(host, text)["hooks"][event]:
                 text = json_text.remove(text, ["hooks", event])
@@ -84,6 +84,6 @@ def _without_stale(host: Host, text: str, wanted: Mapping[str, Entry]) -> str:
     return text
 
 
-def _essence(call: Entry) -> tuple[object, ...]:
+def _own_keys(call: Entry) -> tuple[object, ...]:
     """The rest, such as a timeout, is the person's to tune."""
     return tuple(call.get(key) for key in ("command", "bash", "matcher", "loop_limit"))

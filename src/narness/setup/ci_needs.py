@@ -26,7 +26,7 @@ def steps(root: Path, languages: Collection[str], *, hook_tools: bool) -> Iterat
     with ExitStack() as held:
         context = Context(Request(root, Scope(everything=True)), registry(), held)
         jobs = Jobs(context, context.tree, context.slot, held)
-        outline = plan.sketch(jobs)
+        outline = plan.outline_of(jobs)
         needs: dict[Project, list[AnyCheck]] = {
             share.project: [] for share in outline.shares if share.project.language
         }
@@ -64,7 +64,7 @@ def _wanted(jobs: Jobs, outline: plan.Outline, share: Share) -> Iterator[AnyChec
         if not options or options.enabled is False:
             continue
         own = [each for each in outline.checks if each.checkpoint == name]
-        for rivals, configured in tools.contests(own, project, options):
+        for rivals, configured in tools.alternatives(own, project, options):
             check = _asked_for(rivals, project, configured) or (_auditor(rivals) if name == "audit" else None)
             if check and (name != "audit" or _has_work(jobs, share, check)):
                 yield check

@@ -72,7 +72,7 @@ class Document:
         else:
             texts = yaml_text.additions(self.text, parent, key, nested)
         wanted = yaml.safe_dump(_nested(route, value), sort_keys=False, width=1000)
-        return self._first_meaning(expected, texts, f"add to. Add this yourself:\n{wanted}")
+        return self._first_correct(expected, texts, f"add to. Add this yourself:\n{wanted}")
 
     def removing(self, route: Sequence[str]) -> Self:
         """Removes a key, and the tables that held nothing else."""
@@ -80,9 +80,9 @@ class Document:
         while len(route) > 1 and len(reduce(getitem, route[:-1], settings)) == 1:
             route = route[:-1]
         texts = self._removals(route, whole)
-        return self._first_meaning(_with(settings, route, None), texts, f"take `{'.'.join(whole)}` out of")
+        return self._first_correct(_with(settings, route, None), texts, f"take `{'.'.join(whole)}` out of")
 
-    def _first_meaning(self, expected: Table, texts: Iterator[str], action: str) -> Self:
+    def _first_correct(self, expected: Table, texts: Iterator[str], action: str) -> Self:
         with suppress(KeyError, ValueError):
             for text in texts:
                 with suppress(Error):

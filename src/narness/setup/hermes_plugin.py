@@ -20,7 +20,7 @@ DISABLE = ("plugins", "disable", "narness")
 INTERPRETER = re.compile(r"""(/[^\s"']*/bin)/(?:python[\d.]*|hermes)\b""")
 
 
-def install(requirement: str | None) -> Iterator[Step]:
+def install(requirement: str) -> Iterator[Step]:
     hermes = program()
     if lack := missing_package(hermes, requirement):
         raise Error(f"Hermes's Python cannot import narness: run `{lack}`, and then this again")

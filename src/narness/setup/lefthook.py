@@ -10,7 +10,6 @@ from narness.setup.changes import Run, Step, Write, read
 from narness.setup.document import Document, Table
 from narness.setup.git_hooks import content
 from narness.setup.lefthook_config import table
-from narness.setup.source import Source
 from narness.system.git import Repository
 
 MOVED = ".old"  # the suffix that lefthook gives to a hook that it finds in its place
@@ -37,7 +36,7 @@ def is_used(repository: Repository) -> bool:
     )
 
 
-def install(repository: Repository, source: Source | None, wanted: Sequence[str]) -> Iterator[Step]:
+def install(repository: Repository, wanted: Sequence[str]) -> Iterator[Step]:
     root, settings = repository.root, lefthook_config.load(repository)
     before = edited = Document.load(lefthook_config.find(root) or root / "lefthook.yml")
     missing = []
@@ -49,7 +48,7 @@ def install(repository: Repository, source: Source | None, wanted: Sequence[str]
             git_hooks.path_setting(repository) or (theirs and name not in settings)
         )
         if name in wanted and is_blocked:
-            yield from git_hooks.install(repository, name, source)
+            yield from git_hooks.install(repository, name)
             continue
         yield from _without_earlier_hook(repository, name, hook)
         if name not in wanted:

@@ -93,22 +93,22 @@ def install(
     return plan
 
 
-def _install_hermes(plan: Plan, root: Path, origin: source.Source | None, *, is_asked: bool) -> None:
+def _install_hermes(plan: Plan, root: Path, origin: source.Source, *, is_asked: bool) -> None:
     """Only when it is named, since it changes the person's settings for all projects."""
     earlier_problems = len(plan.problems)
     if is_asked:
         plan.detected.append(hermes_plugin.TITLE)
-        plan.take(hermes_plugin.install(None if origin is None else origin.requirement))
+        plan.take(hermes_plugin.install(origin.requirement))
     if (is_asked and not plan.problems[earlier_problems:]) or hermes_plugin.NAME in Receipt.load(root).agents:
         plan.agents.append(hermes_plugin.NAME)
 
 
 def _install_git_hooks(
-    plan: Plan, repository: Repository, origin: source.Source | None, wanted: Sequence[str]
+    plan: Plan, repository: Repository, origin: source.Source, wanted: Sequence[str]
 ) -> None:
     """A runner that owns git's hooks would displace narness's, so narness goes into its configuration."""
     if lefthook.is_used(repository):
-        plan.take(lefthook.install(repository, origin, wanted))
+        plan.take(lefthook.install(repository, wanted))
     elif simple_git_hooks.is_used(repository):
         plan.take(simple_git_hooks.install(repository, wanted))
     elif pre_commit.is_used(repository):
@@ -116,7 +116,7 @@ def _install_git_hooks(
     else:
         for name in git_hooks.CALLS:
             plan.take(
-                git_hooks.install(repository, name, origin)
+                git_hooks.install(repository, name)
                 if name in wanted
                 else git_hooks.uninstall(repository, name)
             )

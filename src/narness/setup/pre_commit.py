@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from narness.setup import git_hooks, launcher
+from narness.setup import git_hooks, launcher, yaml_text
 from narness.setup.changes import Run, Step, Write, line_end, read
 from narness.setup.git_hooks import is_pre_commits
 from narness.setup.receipt import Receipt
@@ -55,7 +55,7 @@ def is_used(repository: Repository) -> bool:
     )
 
 
-def install(repository: Repository, source: Source | None, wanted: Sequence[str]) -> Iterator[Step]:
+def install(repository: Repository, source: Source, wanted: Sequence[str]) -> Iterator[Step]:
     file = repository.root / FILE
     before = read(file) or ""
     if re.search(r"^[^#\n]*\bid: *['\"]?narness", BLOCK.sub("", before), re.MULTILINE):
@@ -94,8 +94,8 @@ def uninstall_runner(repository: Repository, receipt: Receipt) -> Iterator[Step]
                 yield Run(program, ("uninstall", "--hook-type", name))
 
 
-def _block(source: Source | None, checks_messages: bool) -> str:
-    if source is not None and source.is_public:
+def _block(source: Source, checks_messages: bool) -> str:
+    if source.is_public:
         messages = "    - id: narness-commit-msg\n" * checks_messages
         return f"{BEGIN}\n{REMOTE.format(url=source.url, commit=source.commit)}{messages}{END}"
     hooks = [("narness", "commit", "pre-commit, pre-merge-commit"), ("narness-full", "gate", "pre-push")]
@@ -132,11 +132,7 @@ def _with_block(text: str, block: str) -> str:
     block = f"\n{indent(block, margin)}".replace("\n", line_end(text))
     if BLOCK.search(text):
         return BLOCK.sub(lambda _: block, text, count=1)
-    last = repos
-    while isinstance(last, yaml.CollectionNode) and not last.flow_style:
-        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
-    written = len(text[: last.end_mark.index].rstrip())
-    place = next(re.compile(r"\r?\n|\Z").finditer(text, written)).start()
+    place = yaml_text.end_of_last_line(text, repos)
     merged, settings = text[:place] + block + text[place:], _parsed(text)
     if _parsed(merged) != {**settings, "repos": [*(settings["repos"] or ()), *yaml.safe_load(block)]}:
         raise Error(f"{FILE} has a layout that narness cannot add to. Add this to `repos`:{block}")

@@ -110,8 +110,8 @@ def needed_kinds(settings: Config, root: Path | None) -> set[Kind]:
         names = config.forms(settings, registry(), moment)
         return any(settings.checkpoints[name].enabled is not False for name in names)
 
-    shelves = (root / folders.SHARED, link.folder(root)) if root else ()
-    has_rules = bool(settings.rules.learning) or any(folder.is_dir() for folder in shelves)
+    rule_folders = (root / folders.SHARED, link.folder(root)) if root else ()
+    has_rules = bool(settings.rules.learning) or any(folder.is_dir() for folder in rule_folders)
     needs: dict[Kind, bool] = {
         # A pull can bring a first rule, and a prompt can ask for terse mode, with no change of settings.
         "start": True,

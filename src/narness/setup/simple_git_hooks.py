@@ -113,21 +113,21 @@ def _call(hook: str) -> str:
     return f"{launcher.PATH} {git_hooks.CALLS[hook]}"
 
 
-def _surroundings(hook: str) -> dict[str, str]:
-    """By what comes before the project's command: what comes after it."""
+def _wrappers(hook: str) -> dict[str, str]:
+    """The ways to add narness to the project's command, each as the text before it and the text after."""
     if hook == "pre-push":  # both need what git writes on stdin
         return {'refs=$(cat); echo "$refs" | (': f'\n) && echo "$refs" | {_call(hook)}'}
     return {"(": f"\n) && {_call(hook)}", "": f" && {_call(hook)}"}
 
 
 def _with_call(command: str, hook: str) -> str:
-    forms = list(_surroundings(hook).items())
+    forms = list(_wrappers(hook).items())
     start, end = forms[-1] if PLAIN.fullmatch(command) else forms[0]
     return f"{start}{command}{end}" if command else _call(hook)
 
 
 def _without_call(command: str, hook: str) -> str:
-    for start, end in _surroundings(hook).items():
+    for start, end in _wrappers(hook).items():
         if command.startswith(start) and command.endswith(end):
             return command.removeprefix(start).removesuffix(end)
     return "" if command == _call(hook) else command

@@ -61,7 +61,7 @@ jobs:
 
 
 def install(
-    repository: Repository, languages: Collection[str], source: Source | None, *, hook_tools: bool
+    repository: Repository, languages: Collection[str], source: Source, *, hook_tools: bool
 ) -> Iterator[Step]:
     """`hook_tools` says that only a pre-commit hook installs some tool."""
     root = repository.root
@@ -75,7 +75,7 @@ def install(
     needs = list(ci_needs.steps(root, languages, hook_tools=hook_tools))
     text = TEMPLATE.format(
         branches=", ".join(_main_branches(repository)),
-        source=source.requirement if source else SOURCE_VARIABLE,
+        source=source.requirement if source.is_public else SOURCE_VARIABLE,
         fill_in=FILL_IN,
         python=OWN_PYTHON,
         preparation="".join(_preparation(each for each in needs if not isinstance(each, str))),
@@ -85,7 +85,7 @@ def install(
         if not isinstance(steps[0], str):
             yield f"Check that {FILE} installs all that your tests need."
             yield from (each for each in needs if isinstance(each, str))
-            if not source:
+            if not source.is_public:
                 yield f"This narness came from no public git URL, so that workflow fails until you {FILL_IN}."
 
 

@@ -26,7 +26,7 @@ def additions(text: str, route: Sequence[str], key: str, value: Any) -> Iterator
     step = _indent_step(text)
     if isinstance(node, yaml.MappingNode):
         column = node.value[0][0].start_mark.column
-        places = [_end_of_line(text, _end(text, node)) if name else len(text.rstrip("\r\n"))]
+        places = [end_of_last_line(text, node) if name else len(text.rstrip("\r\n"))]
     else:
         column, places = (name.start_mark.column + step, []) if name else (0, [len(text.rstrip("\r\n"))])
         if node is not None and node.value:  # a null that is spelled out
@@ -34,7 +34,7 @@ def additions(text: str, route: Sequence[str], key: str, value: Any) -> Iterator
     if name:
         places.append(_end_of_line(text, name.end_mark.index))
     elif isinstance(node, yaml.MappingNode):
-        places.append(_end_of_line(text, _end(text, node)))  # before a `...`
+        places.append(end_of_last_line(text, node))  # before a `...`
     block = yaml.safe_dump({key: value}, indent=step, sort_keys=False, width=1000).rstrip()
     block = "\n" * (1 if name else 2) + indent(block, " " * column)
     for place in places:
@@ -53,6 +53,10 @@ def remove(text: str, route: Sequence[str]) -> str:
     if not before.endswith("\n"):
         return before + after.lstrip("\r\n")
     return re.sub(rf"(\r?\n){{1,{2 if len(route) == 1 else 1}}}\Z", "", before) + after
+
+
+def end_of_last_line(text: str, node: Any) -> int:
+    return _end_of_line(text, _end(text, node))
 
 
 def _at(text: str, route: Sequence[str]) -> tuple[Any, Any]:

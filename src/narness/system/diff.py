@@ -39,6 +39,16 @@ def hunks(before: str, after: str) -> list[Hunk]:
     ]
 
 
+def merged(current: bytes, before: bytes, after: bytes) -> bytes | None:
+    """`current`, with the change from `before` to `after` applied to it. None if they conflict."""
+    versions = {"current": current, "before": before, "after": after}
+    with temporary.folder() as folder:
+        for name, content in versions.items():
+            (folder / name).write_bytes(content)
+        output = process.run(["git", "merge-file", "-p", "-q", *versions], folder, ok=None)
+    return None if output.code else output.raw
+
+
 def _alike(old: list[str], new: list[str]) -> int:
     """How many lines both begin with."""
     return next(

@@ -3,7 +3,8 @@
 import fcntl
 import hashlib
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -110,6 +111,17 @@ def locked(file: Path, *, wait: bool = True) -> Iterator[None]:
     with open(file, "a") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         yield
+
+
+def keep_newest(
+    paths: Iterable[Path], most: int, *, size: float = float("inf"), seconds: float = float("inf")
+) -> None:
+    """Delete all but the newest files, as far as these fit in `size` bytes and are younger than `seconds`."""
+    newest_first = sorted(((path.stat(), path) for path in paths), key=lambda pair: -pair[0].st_mtime)
+    for rank, (status, path) in enumerate(newest_first):
+        size -= status.st_size
+        if rank >= most or size < 0 or time.time() - status.st_mtime > seconds:
+            path.unlink()
 
 
 def stamp(file: Path | str) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from narness.system import files, places, sessions
+from narness.system import checkouts, files, places, sessions
 from narness.system.errors import Error
 from narness.system.limits import MB, STATE_BYTES
 
@@ -23,17 +23,15 @@ def of_session(session: str) -> Path:
 
 def of_project(root: Path) -> Path:
     """A folder that all the work trees of one clone share."""
-    git_dir = _git_dir(root)
+    git_dir = Path(checkouts.common_dir(str(root)))
     name = (git_dir / ANCHOR).read_text().strip() if (git_dir / ANCHOR).is_file() else ""
-    return Path(
-        places.state_home(), "projects", name if name.isalnum() else files.digest(str(git_dir.resolve()))
-    )
+    return Path(places.state_home(), "projects", name if name.isalnum() else files.digest(str(git_dir)))
 
 
 @contextmanager
 def project_locked(root: Path, lock: str, *, wait: bool = True) -> Iterator[None]:
     """For work on state that cannot be made again. From now on the clone keeps that state if it is moved."""
-    folder, git_dir = of_project(root), _git_dir(root)
+    folder, git_dir = of_project(root), Path(checkouts.common_dir(str(root)))
     with files.writing(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if git_dir.is_dir() and not (git_dir / ANCHOR).exists():
@@ -41,12 +39,6 @@ def project_locked(root: Path, lock: str, *, wait: bool = True) -> Iterator[None
             files.write(git_dir / ANCHOR, folder.name.encode())
     with files.locked(folder / lock, wait=wait):
         yield
-
-
-def _git_dir(root: Path) -> Path:
-    link = root / ".git"
-    own = root / link.read_text().removeprefix("gitdir:").strip() if link.is_file() else link
-    return own.parent.parent if own.parent.name == "worktrees" else own
 
 
 class State:

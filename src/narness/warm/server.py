@@ -13,6 +13,7 @@ from pathlib import Path
 
 from narness.gate import kept_status, warm_checkers
 from narness.system import child, syntax, temporary
+from narness.system.files import keep_newest
 from narness.warm import wire
 from narness.warm.connection import Connection
 
@@ -108,10 +109,7 @@ class Server:
     def _make_room(self) -> None:
         """A process whose socket is removed exits."""
         with suppress(OSError):
-            found = filter(Path.is_socket, Path(self.path).parent.iterdir())
-            sockets = sorted(found, key=lambda each: each.stat().st_mtime)
-            for stale in sockets[:-MOST_PROCESSES]:
-                stale.unlink()
+            keep_newest(filter(Path.is_socket, Path(self.path).parent.iterdir()), MOST_PROCESSES)
 
     def _stop_listening(self) -> None:
         if _inode(self.path) == self.inode:

@@ -111,7 +111,7 @@ class LinkedRuleActions(RuleActions):
         return Rule.from_table(table)
 
     def _is_in_git(self, rule: Rule) -> bool:
-        return self.shared.file(rule.amends.rule if rule.amends else rule.id).exists()
+        return self.shared.file(rule.subject).exists()
 
     def _is_taken(self, id: str) -> bool:
         is_queued = any(rule.id == id for rule in self.outbox.rules())

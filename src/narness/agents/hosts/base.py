@@ -86,7 +86,8 @@ class Host:
         return text(payload, "tool_input", "command")
 
     def reply(self, event: Event, answer: Answer) -> Reply:
-        answer = answer.holding() if event.kind == "stop" and not self.takes_context_at_stop else answer
+        if event.kind == "stop" and not self.takes_context_at_stop:
+            answer = answer.with_context_as_block()
         said: Payload = {"systemMessage": answer.notice} if answer.notice else {}
         context = "\n".join(filter(None, [self.about_formatting(answer), answer.context]))
         given = {"additionalContext": context, "updatedToolOutput": answer.replacement}

@@ -70,7 +70,7 @@ class Copilot(Host):
         return files
 
     def reply(self, event: Event, answer: Answer) -> Reply:
-        answer = answer.holding() if event.kind == "stop" else answer
+        answer = answer.with_context_as_block() if event.kind == "stop" else answer
         said: Payload = {}
         if answer.block and event.kind == "command":
             said = {"permissionDecision": "deny", "permissionDecisionReason": answer.block}

@@ -49,7 +49,7 @@ class Cursor(Host):
         return ((optional(payload, "tool_input", "path") or text(payload, "tool_input", "file_path"), None),)
 
     def reply(self, event: Event, answer: Answer) -> Reply:
-        answer = answer.holding() if event.kind == "stop" else answer
+        answer = answer.with_context_as_block() if event.kind == "stop" else answer
         said = {}
         if event.kind == "stop" and not event.final:
             _forget_relays(event)

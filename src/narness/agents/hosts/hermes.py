@@ -83,7 +83,7 @@ class Plugin:
 
     def pre_verify(self, call: Payload) -> Payload | None:
         conversation = self._conversation(call)
-        block = "" if conversation.parent else self._answer("stop", call).holding().block
+        block = "" if conversation.parent else self._answer("stop", call).with_context_as_block().block
         conversation.judged = not block
         return {"action": "continue", "message": block} if block else None
 

@@ -38,7 +38,7 @@ class OpenCode(Host):
         return event._replace(command=self.command(payload) if name == "bash" else name, result=result)
 
     def reply(self, event: Event, answer: Answer) -> Reply:
-        answer = answer.holding() if event.kind == "stop" else answer
+        answer = answer.with_context_as_block() if event.kind == "stop" else answer
         said = {
             "block": answer.block and (APPLIED if event.kind == "edit" else "") + answer.block,
             "context": "\n".join(filter(None, [self.about_formatting(answer), answer.context])),

@@ -51,7 +51,6 @@ def of_project(root: Path) -> Enforcement:
     for step in steps:
         if has_threshold or step.check.checkpoint != "coverage":
             found.planned.setdefault(step.check.checkpoint, []).append(step.check.tool)
-    lacking = {step.check.checkpoint for step in steps if step.choice.lack}
-    lacking |= {result.checkpoint for result in plan if not isinstance(result, Step)}
+    lacking = {result.checkpoint for result in plan if not isinstance(result, Step)}
     found.running = {name: tools for name, tools in found.planned.items() if name not in lacking}
     return found

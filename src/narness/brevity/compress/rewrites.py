@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from narness.brevity.compress.document import Document
@@ -66,9 +67,7 @@ class Rewrite(NamedTuple):
 
 
 def proposed(document: Document) -> Iterator[Rewrite]:
-    starts = [0]
-    for line in document.lines:
-        starts.append(starts[-1] + len(line))
+    starts = [0, *accumulate(map(len, document.lines))]
     for paragraph in document.paragraphs():
         if not ABOUT_WORDS.search(paragraph.text):
             offset = starts[paragraph.lines.start]

@@ -22,7 +22,7 @@ class Mode(NamedTuple):
         return self.prose != "off" or self.code
 
 
-def sign_of_use() -> str:
+def used_marker() -> str:
     """A folder that exists once any session has had terse mode."""
     return os.path.join(places.state_home(), "terse")
 

@@ -8,7 +8,7 @@ from narness.brevity.terse.levels import Mode
 from narness.system import files
 from narness.system.state import Data, State, of_session
 
-ECHO_SECONDS = 10
+DUPLICATE_SECONDS = 10
 UNTOLD = Mode("off", False, "", "")
 
 
@@ -17,7 +17,7 @@ class Conversation:
         self.root, self.session, self.model = root, session, model
         self._state = State(of_session(session) / "terse.json")
         # It spares everybody else's prompts the search for a session's state.
-        os.makedirs(levels.sign_of_use(), mode=0o700, exist_ok=True)
+        os.makedirs(levels.used_marker(), mode=0o700, exist_ok=True)
 
     def at_start(self, *, is_subagent: bool) -> str:
         with self._state.updating() as data:
@@ -37,10 +37,10 @@ class Conversation:
             data["chosen"] = data.get("chosen", {}) | asked
             before, mode = Mode(*data.get("told", UNTOLD)), self._mode(data)
             data["told"] = mode
-            is_echo = _is_echo(data, prompt)
+            is_duplicate = _is_duplicate(data, prompt)
         if change := wording.change(before, mode):
             return change, wording.notice(mode) if asked else ""
-        return "" if is_echo else wording.reminder(mode), ""
+        return "" if is_duplicate else wording.reminder(mode), ""
 
     def _mode(self, data: Data) -> Mode:
         if self.model:  # a host may name it only once
@@ -48,9 +48,9 @@ class Conversation:
         return levels.decide(self.root, data.get("chosen", {}), data.get("model", ""))
 
 
-def _is_echo(data: Data, prompt: str) -> bool:
+def _is_duplicate(data: Data, prompt: str) -> bool:
     """The settings and the plugin each bring every prompt."""
     name, route = files.digest(prompt), os.environ.get("CLAUDE_PLUGIN_ROOT")
     last_name, last_route, then = data.get("last", ("", route, 0))
     data["last"] = [name, route, time.time()]
-    return bool(name == last_name and route != last_route and time.time() - then < ECHO_SECONDS)
+    return bool(name == last_name and route != last_route and time.time() - then < DUPLICATE_SECONDS)

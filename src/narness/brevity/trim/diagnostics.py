@@ -10,7 +10,7 @@ from narness.brevity.trim.lines import Span
 MOST_KINDS = 3000
 MOST_SPANS = 60_000
 FEW_REPEATS = 25
-CLAN_WORDS = 2
+OPENING_WORDS = 2
 
 NUMBERED = re.compile(r"\b[^\W\d]*\d\w*")
 QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|(?<!\S)[^\s/]*/\S*""")
@@ -33,12 +33,16 @@ class Diagnostic:
         return self.repeats > FEW_REPEATS
 
 
-class Ledger:
-    """Diagnostics of one weight. A family says the same of many places; a clan's families begin alike."""
+class Diagnostics:
+    """The distinct diagnostics of one weight, grouped twice so that each kind can get its share of the room.
+
+    Those with one message differ only in numbers, paths and quoted text. Messages with one opening start with
+    the same words.
+    """
 
     def __init__(self) -> None:
         self._known: dict[int, Diagnostic] = {}
-        self._clans: dict[int, dict[int, list[Diagnostic]]] = {}
+        self._by_opening: dict[int, dict[int, list[Diagnostic]]] = {}
         self._spans = 0
         self._unrecorded = 0
         self._last_unrecorded: deque[Span] = deque(maxlen=MOST_KINDS)
@@ -57,10 +61,10 @@ class Ledger:
             if known.repeats <= FEW_REPEATS:
                 known.variants.append(own[0].span)
             return known.is_noise
-        family = hash(NUMBERED.sub("", QUOTED.sub("", telling[-1].text)))
-        clan = hash(tuple(filter(str.isalpha, telling[-1].text.split()))[:CLAN_WORDS])
+        message = hash(NUMBERED.sub("", QUOTED.sub("", telling[-1].text)))
+        opening = hash(tuple(filter(str.isalpha, telling[-1].text.split()))[:OPENING_WORDS])
         # Room is held back for what is new, so that a flood of one error cannot hide another.
-        novelty = 2 if clan not in self._clans else family not in self._clans[clan]
+        novelty = 2 if opening not in self._by_opening else message not in self._by_opening[opening]
         if len(self._known) >= MOST_KINDS * (1 + novelty):
             self._unrecorded += 1
             self._last_unrecorded.append(own[0].span)
@@ -69,7 +73,7 @@ class Ledger:
         self._spans += len(lines)
         found = Diagnostic([line.span for line in lines] if self._spans < MOST_SPANS else gist, gist)
         self._known[identity] = found
-        self._clans.setdefault(clan, {}).setdefault(family, []).append(found)
+        self._by_opening.setdefault(opening, {}).setdefault(message, []).append(found)
         return False
 
     def missing_from(self, chosen: set[Span]) -> int:
@@ -77,9 +81,9 @@ class Ledger:
         return recorded + self._unrecorded - len(chosen.intersection(self._last_unrecorded))
 
     def in_turns(self) -> list[Diagnostic]:
-        """Clans take turns, and so do the families of each. The last is often the cause, so it is second."""
-        clans = [_interleaved(clan.values()) for clan in self._clans.values()]
-        return _interleaved([*clans[:1], *clans[1:][-1:], *clans[1:-1]])
+        """Openings take turns, as do the messages of each. The last is often the cause, so it is second."""
+        groups = [_interleaved(messages.values()) for messages in self._by_opening.values()]
+        return _interleaved([*groups[:1], *groups[1:][-1:], *groups[1:-1]])
 
 
 def _interleaved(lists: Iterable[list[Diagnostic]]) -> list[Diagnostic]:

@@ -18,12 +18,12 @@ Search = Callable[[str], object]
 Engine = Callable[[str], Search]
 
 
-def trusting(pattern: str) -> Search:
+def trusted_engine(pattern: str) -> Search:
     """For narness's own patterns."""
     return re.compile(pattern).search
 
 
-def impatient(pattern: str) -> Search:
+def timed_engine(pattern: str) -> Search:
     """For other people's patterns. One that backtracks without end raises TimeoutError."""
     import regex
 
@@ -36,7 +36,7 @@ def impatient(pattern: str) -> Search:
 class Reader:
     """A filter, compiled."""
 
-    def __init__(self, source: Filter, engine: Engine = trusting) -> None:
+    def __init__(self, source: Filter, engine: Engine = trusted_engine) -> None:
         self.filter = source
         roles = {"begin": [source.begin], "end": [source.end], "keep": source.keep, "strip": source.strip}
         self._searches = [(role, engine(each)) for role, listed in roles.items() for each in listed if each]
@@ -67,11 +67,11 @@ class FilterSet(NamedTuple):
 def built_in() -> FilterSet:
     with open(os.path.join(os.path.dirname(__file__), "filters.toml"), "rb") as stream:
         tables = files.parse_toml(stream.read(), "filters.toml")["filters"]
-    return FilterSet([schema.load(Filter, table) for table in tables], trusting)
+    return FilterSet([schema.load(Filter, table) for table in tables], trusted_engine)
 
 
 def choose(filter_sets: Iterable[FilterSet], command: str, first_line: str) -> Reader:
-    """From the first filter_set that has a match."""
+    """From the first set that has a match."""
     for filter_set in filter_sets:
         match filter_set.matching(command, first_line):
             case [only]:

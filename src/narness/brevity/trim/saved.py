@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -32,13 +31,4 @@ def save(data: BinaryIO, file: Path) -> None:
     data.seek(0)
     files.write(file, iter(partial(data.read, MB), b""), mode=0o600)
     with suppress(OSError):  # another process is tidying too
-        _tidy()
-
-
-def _tidy() -> None:
-    total, now = 0, time.time()
-    newest_first = sorted(os.scandir(folder()), key=lambda entry: -entry.stat().st_mtime)
-    for rank, entry in enumerate(newest_first):
-        total += entry.stat().st_size
-        if rank >= MOST_FILES or total > MOST_BYTES or now - entry.stat().st_mtime > KEPT_SECONDS:
-            os.unlink(entry)
+        files.keep_newest(Path(folder()).iterdir(), MOST_FILES, size=MOST_BYTES, seconds=KEPT_SECONDS)

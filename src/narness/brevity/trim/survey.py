@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 
 from narness.brevity.trim.blocks import Block, Finder
-from narness.brevity.trim.diagnostics import Ledger
+from narness.brevity.trim.diagnostics import Diagnostics
 from narness.brevity.trim.lines import Line, Lines, Span
 from narness.brevity.trim.signals import ERROR
 from narness.model.trim import Trim
@@ -19,9 +19,9 @@ class Survey:
         self._sizes = sizes
         self.opening: list[Span] = []  # up to the ceiling
         self.closing: deque[Span] = deque(maxlen=sizes.tail + 1)
-        self.kept = Ledger()  # what the filter asks for
-        self.errors = Ledger()
-        self.warnings = Ledger()
+        self.kept = Diagnostics()  # what the filter asks for
+        self.errors = Diagnostics()
+        self.warnings = Diagnostics()
         self._opening_size = 0
         self._noise: deque[Span] = deque(maxlen=sizes.tail + 1)
         self._shapes: dict[int, list[Span]] = {}
@@ -81,6 +81,6 @@ class Survey:
         if not block:
             return
         is_asked_for = block.headline.role == "keep" and block.headline.weight < ERROR
-        ledger = self.kept if is_asked_for else self.errors if block.weight == ERROR else self.warnings
-        if ledger.add(block):
+        diagnostics = self.kept if is_asked_for else self.errors if block.weight == ERROR else self.warnings
+        if diagnostics.add(block):
             self._noise.extend(line.span for line in block.lines if line.span >= block.headline.span)

@@ -35,9 +35,9 @@ class Trimmer:
         built_in = filters.built_in()
         kept = [each for each in built_in.filters if self._status(each) != "rejected"]
         return [
-            FilterSet(self.sizes.filters, filters.impatient),
+            FilterSet(self.sizes.filters, filters.timed_engine),
             FilterSet(
-                [schema.load(Filter, each) for each in self._pulled.get("filters", [])], filters.impatient
+                [schema.load(Filter, each) for each in self._pulled.get("filters", [])], filters.timed_engine
             ),
             built_in._replace(filters=kept),
         ]

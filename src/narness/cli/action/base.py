@@ -30,7 +30,7 @@ def merge_base(repository: Repository, ref: str) -> str:
     for deeper in ("--deepen=1", "--deepen=100", "--unshallow", None):
         if found := repository.git("merge-base", commit, "HEAD", ok=(0, 1)).stdout.strip():
             return found
-        if not (deeper and _is_shallow(repository)):
+        if not (deeper and repository.is_shallow):
             break
         _fetch(repository, [deeper], [commit, repository.ask("rev-parse", "HEAD")])
     raise Unreachable(f"`{ref}` shares no history with the checkout")
@@ -69,7 +69,7 @@ def _of_push(repository: Repository, event: Event) -> str | None:
 def _commit(repository: Repository, ref: str) -> str:
     if commit := repository.resolve(ref) or repository.resolve(f"origin/{ref}"):
         return commit
-    _fetch(repository, ["--depth=1"] if _is_shallow(repository) else [], [ref.removeprefix("origin/")])
+    _fetch(repository, ["--depth=1"] if repository.is_shallow else [], [ref.removeprefix("origin/")])
     return repository.ask("rev-parse", "FETCH_HEAD^{commit}")
 
 
@@ -81,7 +81,3 @@ def _fetch(repository: Repository, options: list[str], refs: list[str]) -> None:
     if output.code:
         advice = "give actions/checkout `fetch-depth: 0`"
         raise Unreachable(f"cannot fetch the base `{refs[0]}`; {advice}\n{output.failure()}")
-
-
-def _is_shallow(repository: Repository) -> bool:
-    return repository.ask("rev-parse", "--is-shallow-repository") == "true"

@@ -22,7 +22,7 @@ def register(actions: Actions) -> None:
     actions.add("status", status, "counts, decisions on your proposals, and whether narness learns")
     parser = actions.add("test", test, "try each rule's wording, and its check on its examples")
     parser.add_argument("ids", nargs="*", metavar="ID")
-    actions.add("ladder", climb, "each rule's level and use, and which to sink next")
+    actions.add("ladder", show_ladder, "each rule's level and use, and which to sink next")
 
 
 def listing(args: Namespace) -> Said:
@@ -97,7 +97,7 @@ def test(args: Namespace) -> Said:
     return Said({"tried": len(tried), "failures": failures}, [*failures, verdict], failed=bool(failures))
 
 
-def climb(args: Namespace) -> Said:
+def show_ladder(args: Namespace) -> Said:
     rungs = ladder.rungs(args.root)
     rows = [(each.id, f"{each.level} {each.held_by}", *each[4:], each.text) for each in rungs]
     lines = table([("rule", "level", "delivered", "caught", "corrected again", ""), *rows])

@@ -37,12 +37,12 @@ def review(args: Namespace) -> Said:
         lines = [line for each in cards for line in (*drawing.card(each), "")]
         return Said({"proposals": cards}, [*lines, ONWARD] if lines else ["no proposal is waiting"])
     for rule in waiting:
-        if not _hear(rule_actions, rule.id):
+        if not _review_one(rule_actions, rule.id):
             break
     return Said({}, [])
 
 
-def _hear(rule_actions: RuleActions, id: str) -> bool:
+def _review_one(rule_actions: RuleActions, id: str) -> bool:
     """False if the person has had enough."""
     while True:
         shown = card.full(rule_actions, rule_actions.find(id))

@@ -98,13 +98,13 @@ class ProjectHooks(LastCheck):
             gaps.append(f"{_named(contained)} did not run, since Docker may download an image")
         return ready
 
-    def _stand_ins(self, hook: Entry) -> list[Result]:
+    def _equivalent_results(self, hook: Entry) -> list[Result]:
         """The results of the checks that ran this hook's tool, as the hook would."""
-        own = (result for step, result in self.actual.items() if hook.id in step.check.hooks)
+        own = (result for step, result in self.by_step.items() if hook.id in step.check.hooks)
         return list(filter(has_run, own)) if hook.is_plain else []
 
     def _read_for(self, hook: Entry) -> set[str]:
-        return {path for each in self._stand_ins(hook) for path in each.details.read}.intersection(
+        return {path for each in self._equivalent_results(hook) for path in each.details.read}.intersection(
             self._paths
         )
 
@@ -166,7 +166,7 @@ class ProjectHooks(LastCheck):
         return any(
             (each.path, each.severity) == (finding.path, "error")
             and (each.line == finding.line or each.rule == SYNTAX)
-            for step, result in self.actual.items()
+            for step, result in self.by_step.items()
             if hook.id in step.check.hooks or step.check.tool in names or isinstance(step.check, Scan)
             for each in result.findings
         )

@@ -23,17 +23,17 @@ def findings(
     text, found = context.tree.text(CONFIG), []
     rewritten: dict[str, list[str]] = {}
     for old in _earlier(context):
-        heirs = [hook for hook in hooks if hook.id == old.id]
-        if any(not _differences(old, heir) for heir in heirs):
+        later = [hook for hook in hooks if hook.id == old.id]
+        if any(not _differences(old, each) for each in later):
             continue
-        if heirs and heirs[0].repo == old.repo:  # a new version of the tool is no loosening
-            old = replace(old, rev=heirs[0].rev)
+        if later and later[0].repo == old.repo:  # a new version of the tool is no loosening
+            old = replace(old, rev=later[0].rev)
         if failures := hidden(old):
             why = f"this change to the hook {old.id} hides what it finds: {described(failures)}"
             fix = ways_out("put the hook back and fix the code", GATE_WEAKENED, "#" if text else None, CONFIG)
             found.append(Finding(CONFIG, line_of(old.id, text), GATE_WEAKENED, why, fix, about="change"))
-        elif heirs and heirs[0].get("stages") != ["manual"]:  # test discipline warns of those that are gone
-            rewritten.setdefault(", ".join(_differences(old, heirs[0])), []).append(old.id)
+        elif later and later[0].get("stages") != ["manual"]:  # test discipline warns of those that are gone
+            rewritten.setdefault(", ".join(_differences(old, later[0])), []).append(old.id)
     for keys, ids in rewritten.items():
         why = f"this change alters {keys} for the hook {', '.join(ids)}"
         fix = "if this lets a failure through, undo it and fix the code; otherwise tell the person why"

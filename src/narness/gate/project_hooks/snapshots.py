@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -68,7 +68,7 @@ class HookSnapshots:
     def run(self, tree_id: str, hooks: Sequence[Entry], paths: Sequence[str]) -> HookRun:
         """Each run starts from a fresh copy of the tree, staged on top of the person's HEAD."""
         assert self.runner
-        with self._snapshot(tree_id) as tree:
+        with self._context.snapshot(tree_id, SLOT, keep_marks=True) as tree:  # a hook may object to one
             assert tree.aside
             present = [path for path in paths if os.path.lexists(tree.root / path)]
             env = {**self._environment(tree), INSIDE: "1"}
@@ -77,15 +77,6 @@ class HookSnapshots:
             )
             listed = frozenset(tree.files if failures else ())
             return HookRun(failures, dict(self._rewrites(tree_id, tree)), str(tree.root), listed)
-
-    @contextmanager
-    def _snapshot(self, tree_id: str) -> Iterator[Tree]:
-        """Unlike `Context.snapshot` it keeps byte-order marks, to which a hook may object."""
-        context = self._context
-        with context.snapshots.holding(tree_id, SLOT) as tree:
-            for language in context.registry.languages.values():
-                language.furnish(tree, context.work.ignored)
-            yield tree
 
     def _rewrites(self, tree_id: str, tree: Tree) -> Iterator[tuple[str, Rewrite]]:
         """Against the tree and not the index, since some hooks stage what they write."""

@@ -7,33 +7,31 @@ from dataclasses import replace
 from functools import cached_property
 
 from narness.gate import config
-from narness.gate.plan import Outline
+from narness.gate.baseline import LastCheck
+from narness.gate.config_changes import CHECKPOINT
+from narness.gate.plan import Outline, checks_for
 from narness.gate.report import Result
 from narness.gate.reruns import Outcome, Place, Reruns, by_place, described, has_run
-from narness.model.check import AnyCheck, BuiltIn
+from narness.model.check import AnyCheck
 from narness.model.config import Config
 from narness.model.finding import GATE_WEAKENED, Finding, ways_out
 from narness.model.job import Job
 from narness.model.project import Project, within
-from narness.toolkit.commands import check_for
 
-CHECKPOINT = "test-discipline"
-NOT_RERUN = (CHECKPOINT, "invariants", "audit")  # they have no settings but narness's, which `guard` compares
+# These have no settings but narness's own, which `config_changes` compares.
+NOT_RERUN = (CHECKPOINT, "invariants", "audit")
 
 
-class BaseSettings(BuiltIn[Project]):
+class BaseSettings(LastCheck):
     """It runs last, to compare the other checks' results with those under the base's settings."""
 
     checkpoint = CHECKPOINT
     tool = "base-settings"
-    additional = True
-    lifetime = 0
 
     def __init__(self, reruns: Reruns, outline: Outline) -> None:
         self._reruns = reruns
         self._context = context = reruns.context
         self._outline = outline
-        self.actual: Sequence[Result] = ()  # the other checks' results
         self._restored: dict[str, bytes | None] = {}
         self._affected: dict[str, set[str]] = {}  # by settings file, the checkpoints that read it
         if (
@@ -87,12 +85,7 @@ class BaseSettings(BuiltIn[Project]):
 
     @cached_property
     def _checks(self) -> list[AnyCheck]:
-        context = self._context
-        languages = list(
-            dict.fromkeys(filter(None, (share.project.language for share in self._outline.shares)))
-        )
-        checks = context.checks(lambda name: languages if name in self._checkpoints else [])
-        checks += map(check_for, context.config.commands)
+        checks = checks_for(self._context, self._outline.shares, self._checkpoints)
         return [check for check in checks if check.checkpoint in self._checkpoints]
 
     def _restore_files(self) -> None:
@@ -174,7 +167,7 @@ class BaseSettings(BuiltIn[Project]):
         checks = [each for each in self._checks if (each.checkpoint, each.tool) == (checkpoint, earlier.tool)]
         errors = [each for each in earlier.findings if each.severity == "error"]
         errors = [each for each in errors if not any(check.needs_setting(each) for check in checks)]
-        results = by_place(self.actual)
+        results = by_place(self.results)
         if errors or not has_run(results.get(place)):
             outcome = self._now(checkpoint, fresh=any(each.about == "test" for each in errors))
             results = by_place(outcome.results)
@@ -210,7 +203,7 @@ class BaseSettings(BuiltIn[Project]):
     def _is_told_by_replay(self, earlier: Result) -> bool:
         own = (
             each
-            for each in self.actual
+            for each in self.results
             if (each.language, each.project) == (earlier.language, earlier.project)
         )
         return any(each.tool == "replay" and (each.status == "failed" or each.waived) for each in own)

@@ -12,7 +12,14 @@ from narness.system import files, process
 from narness.system.errors import Error
 from narness.system.git import SUBMODULE, WITHOUT_LFS, Repository, alternates_line
 
-ALONE = ("-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false", "-c", "index.sparse=false")
+PLAIN_INDEX = (
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "core.untrackedCache=false",
+    "-c",
+    "index.sparse=false",
+)
 POINTER = re.compile(rb"version https://git-lfs\S+\n(?:ext-.*\n)*oid sha256:((\w\w)(\w\w)\w+)")
 # The source's settings, such as its remotes, but for those that tie a repository to its own folder.
 SETTINGS = """\
@@ -36,7 +43,7 @@ def check_out(
     git_dir = folder / ".git"
     _imitate(source, git_dir, tree_id, head)
     copy = replace(source, root=folder, index=git_dir / "index")
-    options = [*ALONE, *WITHOUT_LFS, *(() if sparse else ("-c", "core.sparseCheckout=false"))]
+    options = [*PLAIN_INDEX, *WITHOUT_LFS, *(() if sparse else ("-c", "core.sparseCheckout=false"))]
     copy.git(*options, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree_id)
     copy.git(*options, "clean", "-ffdxq")
     if (source.common_dir / "lfs").is_dir():
@@ -97,7 +104,7 @@ def _fill_in_lfs_files(source: Repository, copy: Repository) -> None:
             (copy.root / path).unlink()
             wanted.append(path)
     for batch in process.batches(wanted):
-        copy.git(*ALONE, "checkout-index", "-u", "--", *batch, env={"GIT_LFS_SKIP_SMUDGE": None})
+        copy.git(*PLAIN_INDEX, "checkout-index", "-u", "--", *batch, env={"GIT_LFS_SKIP_SMUDGE": None})
 
 
 def _lfs_object(file: Path) -> str | None:

@@ -10,20 +10,20 @@ TOOLS = ("data-files", "conflicts")  # the built-in checks that read every file
 PARSING = ("format", "compile", "lint")
 
 
-def without_echoes(results: Sequence[Result]) -> list[Result]:
-    """A tool's own finding at the same line stands for the built-in one, and either for a failure to read."""
+def without_repeats(results: Sequence[Result]) -> list[Result]:
+    """Drop a built-in finding where a tool has one at the same line, and skip the checks that it stopped."""
     tools = (each for each in results if each.tool not in TOOLS and each.checkpoint in PARSING)
     others = (each for result in tools for each in result.findings)
     taken = {(each.path, each.line) for each in others if each.severity == "error"}
 
-    def is_echo(result: Result, finding: Finding) -> bool:
+    def is_repeat(result: Result, finding: Finding) -> bool:
         return result.tool == TOOLS[0] and (finding.path, finding.line) in taken
 
     found = (each for result in results if result.tool in TOOLS for each in result.findings)
     broken = [each.path for each in found if each.severity == "error"]
     kept = []
     for result in results:
-        findings = tuple(each for each in result.findings if not is_echo(result, each))
+        findings = tuple(each for each in result.findings if not is_repeat(result, each))
         causes = [path for path in broken if (result.reason or "").startswith(f"{path} is not valid ")]
         if result.status == "error" and causes:
             kept.append(
