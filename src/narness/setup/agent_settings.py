@@ -1,6 +1,7 @@
 """Merging narness's entries into a host's settings file."""
 
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,11 @@ from narness.agents.hosts.base import Host
 from narness.setup import json_text
 from narness.setup.changes import Step, Write, read
 from narness.setup.json_text import Route
-from narness.setup.registration import DIALECTS, Entry, is_ours
+from narness.setup.registration import DIALECTS, Entry, default_timeouts, is_ours
 from narness.system.errors import Error
 
 FLAT_VERSION = 1
+OWN_KEYS = ("command", "bash", "matcher", "loop_limit")
 
 
 def parse(host: Host, text: str) -> dict[str, Any]:
@@ -29,7 +31,9 @@ def parse(host: Host, text: str) -> dict[str, Any]:
 
 def install(root: Path, host: Host, wanted: Mapping[str, Entry]) -> Iterator[Step]:
     dialect, before = DIALECTS[host.name], read(root / host.settings)
-    text = _without_stale(host, before if before and before.strip() else "{}\n", wanted)
+    text = before if before and before.strip() else "{}\n"
+    wanted = _as_tuned(host, text, wanted)
+    text = _without_stale(host, text, wanted)
     settings = parse(host, text)
     if dialect.flat and "version" not in settings:
         text = json_text.add(text, [], FLAT_VERSION, "version")
@@ -71,6 +75,19 @@ def _registered(settings: dict[str, Any]) -> Iterator[tuple[Route, Entry]]:
                         yield ["hooks", event, index, *place], {**group, **call}
 
 
+def _as_tuned(host: Host, text: str, wanted: Mapping[str, Entry]) -> dict[str, Entry]:
+    """An entry that replaces a stale one takes over what the person set in it."""
+    entries = deepcopy(dict(wanted))
+    for route, registered in _registered(parse(host, text)):
+        if (event := str(route[1])) in entries:
+            call = next(filter(is_ours, registered.get("hooks", ())), registered)
+            tuned = {key: value for key, value in call.items() if key not in OWN_KEYS}
+            if tuned.get("timeout") in default_timeouts(host, event):
+                del tuned["timeout"]
+            entries[event].get("hooks", [entries[event]])[0].update(tuned)
+    return entries
+
+
 def _without_stale(host: Host, text: str, wanted: Mapping[str, Entry]) -> str:
     current = {event: _own_keys({**entry, **entry.get("hooks", [{}])[0]}) for event, entry in wanted.items()}
     for route, call in reversed(list(_registered(parse(host, text)))):
@@ -86,4 +103,4 @@ def _without_stale(host: Host, text: str, wanted: Mapping[str, Entry]) -> str:
 
 def _own_keys(call: Entry) -> tuple[object, ...]:
     """The rest, such as a timeout, is the person's to tune."""
-    return tuple(call.get(key) for key in ("command", "bash", "matcher", "loop_limit"))
+    return tuple(call.get(key) for key in OWN_KEYS)

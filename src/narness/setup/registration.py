@@ -137,6 +137,12 @@ def needs(host: Host, settings: Config, root: Path | None) -> Iterator[Need]:
         yield Need(event, served, tools, max(SECONDS.get(kind, QUICK_SECONDS) for kind in served))
 
 
+def default_timeouts(host: Host, event: str) -> list[int]:
+    """Each that `entries` may give the event, under any configuration."""
+    kinds = (kind for kind, hook in host.hooks.items() if hook.event == event)
+    return [SECONDS.get(kind, QUICK_SECONDS) * DIALECTS[host.name].ticks for kind in kinds]
+
+
 def entries(host: Host, settings: Config, root: Path | None, script: str | None = None) -> dict[str, Entry]:
     """By the host's name for each event that the enabled features need: the item for that event's list."""
     dialect = DIALECTS[host.name]
