@@ -17,7 +17,6 @@ from narness.system import debug
 from narness.system.by_products import ByProducts
 from narness.system.errors import Error
 
-OLD_NAME = "litter"  # of `by_products`, which a plugin for the first release may set
 _failures: ContextVar[dict[str, str]] = ContextVar("failures")  # of the hook that is being called
 
 
@@ -35,9 +34,7 @@ class Registry:
         languages: list[type[Project]] = self._call("narness_languages", self.broken)
         self.languages = {str(each.language): each for each in languages}
         self.by_products = ByProducts(
-            frozenset(
-                name for each in languages for name in (*each.by_products, *getattr(each, OLD_NAME, ()))
-            ),
+            frozenset(name for each in languages for name in (*each.by_products, *each.litter)),
             frozenset(name for each in languages for name in each.environment_marks),
         )
 

@@ -78,6 +78,11 @@ class Job(Generic[P]):
         return self.project.tree
 
     @property
+    def leash(self) -> Supervisor:
+        """The first release's name for `supervisor`."""
+        return self.supervisor
+
+    @property
     def tool(self) -> Path:
         assert self.program, "this check located no program"
         return self.program

@@ -88,6 +88,11 @@ class CiSteps(NamedTuple):
     name: str = ""  # what they install, if not the project in that folder
 
 
+class _ByProductsAlias:
+    def __get__(self, project: object, language: type[Project]) -> tuple[str, ...]:
+        return language.by_products
+
+
 class Project:
     """One project in a tree. A subclass is a language; this class is the whole repository, in none."""
 
@@ -102,6 +107,8 @@ class Project:
     """Files or folders beside a manifest that tell a project among the tests from a test's data."""
     by_products: ClassVar[tuple[str, ...]] = ()
     """Folders that its tools leave behind. They are no part of a change, ignored by git or not."""
+    litter: ClassVar[Any] = _ByProductsAlias()
+    """The first release's name for `by_products`, which a plugin may read or set."""
     environment_marks: ClassVar[tuple[str, ...]] = ()
     """Names that make the folder which holds them an installed environment, whatever it is called."""
     inherited: ClassVar[tuple[str, ...]] = ()

@@ -34,6 +34,11 @@ class Child:
         _running.add(self)
 
     @property
+    def leash(self) -> Supervisor:
+        """The first release's name for `supervisor`."""
+        return self.supervisor
+
+    @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
