@@ -78,7 +78,7 @@ def mutation(checked):
 
 
 def test_survivors_warn_and_a_test_that_proves_nothing_blocks(repo):
-    repo.commit(SHOP)
+    repo.commit({**SHOP, "narness.toml": "[checkpoints.test-discipline]\nmutation-seconds = 300\n"})
     before = repo.write(MIXED).git("status", "--porcelain", "--ignored"), repo.read(SOURCE)
     checked = repo.check("--moment", "commit", "--only", "test-discipline")
     assert checked.located == [

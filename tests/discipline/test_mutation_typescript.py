@@ -16,7 +16,9 @@ def checked_with(repo, runner, files, **fields):
     repo.commit(base)
     install(repo).write(files)
     before = repo.git("status", "--porcelain"), [repo.read(path) for path in files]
-    checked = repo.check("--moment", "commit", "--only", "test-discipline")
+    # A source that is not ASCII must be mutated whatever the locale's encoding is.
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    checked = repo.check("--moment", "commit", "--only", "test-discipline", env=ascii_locale)
     assert (repo.git("status", "--porcelain"), [repo.read(path) for path in files]) == before
     return checked
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,15 +16,14 @@ from narness.model.check import P
 from narness.model.job import Job
 from narness.model.outcomes import Instrument, TestCase, Trial
 from narness.model.suite import selection
-from narness.model.tree import Tree
 from narness.system.errors import Error, Skip
-from narness.toolkit.mutation.mutator import SLACK, Fate, Mutant, Mutator, Reach
+from narness.toolkit.mutation.mutator import HANG_SECONDS, Fate, Mutant, Mutator, Reach
 from narness.toolkit.mutation.probes import PROBE, Probes
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-PATIENCE = 2  # times the probed run, which built as much as any mutant's and ran more tests
+HANG_FACTOR = 2  # times the probed run, which built as much as any mutant's and ran more tests
 
 
 class CompiledMutator(Mutator[P]):
@@ -53,11 +51,11 @@ class CompiledMutator(Mutator[P]):
         return fate.outcome == "caught" and PROBE in mutant.operator.becomes
 
     def reach(self, job: Job[P], cases: Sequence[TestCase], lines: Mapping[str, Collection[int]]) -> Reach:
-        seconds = job.options.mutation_gate_seconds if job.moment == "gate" else job.options.mutation_seconds
+        seconds = self.budget(job)
         log = job.temp / "reached"
         log.write_text("")
         texts, places = self.probes.placed(job.project, lines, log)
-        with job.trial({}) as trial, _written(trial.project.tree, texts):
+        with job.trial({}) as trial, self.rewritten(trial, texts):
             started = time.monotonic()
             try:
                 probed = trial.run(selection(replace(job, form="fast")), Instrument(), seconds)
@@ -87,12 +85,14 @@ class CompiledMutator(Mutator[P]):
         log = job.temp / "changed"
         for mutant in mutants:
             log.write_text("")
-            with _written(trial.project.tree, {mutant.path: self._mutated(job.project, mutant, log)}):
+            with self.rewritten(trial, {mutant.path: self._mutated(job.project, mutant, log)}):
                 fate = self._tried(job, trial, mutant, deadline)
             if not fate:
                 return
-            is_idle = fate.outcome == "survived" and PROBE in mutant.operator.becomes and not log.read_text()
-            yield mutant, Fate("void") if is_idle else fate
+            never_ran = (
+                fate.outcome == "survived" and PROBE in mutant.operator.becomes and not log.read_text()
+            )
+            yield mutant, Fate("void") if never_ran else fate
 
     def _mutated(self, project: P, mutant: Mutant, log: Path) -> str:
         text = project.tree.text(mutant.path)
@@ -106,11 +106,12 @@ class CompiledMutator(Mutator[P]):
         return self.probes.furnished(mutant.path, replace(mutant, replacement=code).applied_to(text), log)
 
     def _tried(self, job: Job[P], trial: Trial[P], mutant: Mutant, deadline: float) -> Fate | None:
-        """None once the time is over."""
+        """Returns a mutant's fate, or None once the time is over."""
         named = list(filter(self.can_name, mutant.tests))
         if named:
             fate = self._run(trial, named, self.narrowing(job, named), deadline)
-            # A result may block, and may reach a test that does not run it, as through a lazy static.
+            # A changed result can block the change, so it gets a run of all tests before it counts as
+            # a survivor: it may reach a test that does not run it, as through a lazy static.
             is_sure = len(named) == len(mutant.tests) and not mutant.operator.changes_result
             if fate != Fate("survived") or is_sure or len(named) == len(self._passing):
                 return fate
@@ -119,7 +120,7 @@ class CompiledMutator(Mutator[P]):
     def _run(
         self, trial: Trial[P], tests: Sequence[TestCase], how: Instrument, deadline: float
     ) -> Fate | None:
-        started, limit = time.monotonic(), PATIENCE * self._probing_seconds + SLACK
+        started, limit = time.monotonic(), HANG_FACTOR * self._probing_seconds + HANG_SECONDS
         if started >= deadline:
             return None
         try:
@@ -133,15 +134,3 @@ class CompiledMutator(Mutator[P]):
                 return Fate("caught", case)
         passed = {case.id for case in cases if case.outcome == "passed"}
         return Fate("survived" if not red and all(case.id in passed for case in tests) else "void")
-
-
-@contextmanager
-def _written(tree: Tree, texts: Mapping[str, str]) -> Iterator[None]:
-    originals = {path: (tree.root / path).read_bytes() for path in texts}
-    try:
-        for path, text in texts.items():
-            (tree.root / path).write_text(text, encoding="utf-8")
-        yield
-    finally:
-        for path, content in originals.items():
-            (tree.root / path).write_bytes(content)

@@ -1,8 +1,10 @@
 """Running a language's tests against mutants."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, Literal, NamedTuple
 
@@ -13,7 +15,7 @@ from narness.model.project import Selection
 from narness.system.errors import Error, Skip
 from narness.toolkit.mutation.operators import Operator, Operators
 
-PATIENCE, SLACK = 3, 2  # a mutant hangs after this many times the tests' own seconds, and these more
+HANG_FACTOR, HANG_SECONDS = 3, 2  # a mutant hangs after this many times its tests' time, plus these seconds
 
 Reach = Mapping[tuple[str, int], Sequence[TestCase]]  # by file and line
 
@@ -30,7 +32,7 @@ class Mutant:
     tests: Sequence[TestCase] = ()  # those that run its line, the likeliest to notice first
 
     def applied_to(self, text: str) -> str:
-        """Every line stays where it is."""
+        """Returns the file's text with this mutant in it. Every line keeps its number."""
         lost = "\n" * (self.original.count("\n") - self.replacement.count("\n"))
         return text[: self.start] + self.replacement + lost + text[self.start + len(self.original) :]
 
@@ -79,15 +81,13 @@ class Mutator(Generic[P]):
         self, job: Job[P], trial: Trial[P], mutants: Sequence[Mutant], deadline: float
     ) -> Iterator[tuple[Mutant, Fate]]:
         """Try them in this order, in the trial's tree, until `time.monotonic()` reaches the deadline."""
-        controls: dict[
-            object, tuple[set[str], float]
-        ] = {}  # the tests that pass unmutated, and their seconds
+        controls: dict[str, tuple[set[str], float]] = {}  # the tests that pass unmutated, and their seconds
         for mutant in mutants:
             asked = self.select(trial.project, mutant.tests), self.narrowing(job, mutant.tests)
             try:
                 if (key := repr(asked)) not in controls:
                     started = time.monotonic()
-                    cases = trial.run(*asked, _left(deadline))
+                    cases = trial.run(*asked, self.time_limit(math.inf, deadline))
                     passed = {case.id for case in cases if case.outcome == "passed"}
                     controls[key] = passed, time.monotonic() - started
                 yield mutant, self._fate(trial, mutant, asked, *controls[key], deadline)
@@ -95,6 +95,30 @@ class Mutator(Generic[P]):
                 if time.monotonic() < deadline:
                     raise
                 return
+
+    def budget(self, job: Job[P]) -> float:
+        """Returns the seconds that the configuration allows for a project's mutants."""
+        options = job.options
+        return float(options.mutation_gate_seconds if job.moment == "gate" else options.mutation_seconds)
+
+    def time_limit(self, seconds: float, deadline: float) -> float:
+        """Returns how long to wait for tests that usually take `seconds`. Raises Error past the deadline."""
+        if (left := deadline - time.monotonic()) <= 0:
+            raise Error("the time for mutants is over")
+        return min(HANG_FACTOR * seconds + HANG_SECONDS, left)
+
+    @contextmanager
+    def rewritten(self, trial: Trial[P], texts: Mapping[str, str]) -> Iterator[None]:
+        """Gives some of the trial's files these texts, and puts them back afterwards."""
+        root = trial.project.tree.root
+        originals = {path: (root / path).read_bytes() for path in texts}
+        try:
+            for path, text in texts.items():
+                (root / path).write_text(text, encoding="utf-8")
+            yield
+        finally:
+            for path, content in originals.items():
+                (root / path).write_bytes(content)
 
     def _fate(
         self,
@@ -105,26 +129,16 @@ class Mutator(Generic[P]):
         seconds: float,
         deadline: float,
     ) -> Fate:
-        file = trial.project.tree.root / mutant.path
-        original = file.read_bytes()
-        limit = min(PATIENCE * seconds + SLACK, _left(deadline))
-        file.write_text(mutant.applied_to(trial.project.tree.text(mutant.path)))
-        try:
-            cases = trial.run(*asked, limit)
-        except Error:
-            if time.monotonic() >= deadline:
-                raise
-            return Fate("caught" if passing else "void")  # it hung, or brought the runner down
-        finally:
-            file.write_bytes(original)
+        limit = self.time_limit(seconds, deadline)
+        with self.rewritten(trial, {mutant.path: mutant.applied_to(trial.project.tree.text(mutant.path))}):
+            try:
+                cases = trial.run(*asked, limit)
+            except Error:
+                if time.monotonic() >= deadline:
+                    raise
+                return Fate("caught" if passing else "void")  # it hung, or brought the runner down
         failed = [case for case in cases if case.outcome == "failed" and case.id in passing]
         if failed:
             return Fate("caught", failed[0])
         is_void = not passing or any(case.outcome in ("failed", "broken") for case in cases)
         return Fate("void" if is_void or not cases else "survived")
-
-
-def _left(deadline: float) -> float:
-    if (seconds := deadline - time.monotonic()) <= 0:
-        raise Error("the time for mutants is over")
-    return seconds

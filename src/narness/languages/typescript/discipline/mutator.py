@@ -31,7 +31,6 @@ from narness.languages.typescript.discipline.operators import OPERATORS
 from narness.languages.typescript.project import TypeScriptProject
 from narness.languages.typescript.suite import RUNNERS
 
-PATIENCE, SLACK = 3, 2  # a mutant hangs after this many times the traced run's seconds, and these more
 CRASH = re.compile(r"(Type|Reference|Range|Syntax|URI)Error\b|.*(timed out|Exceeded timeout)")
 THROWN_AT = re.compile(r".* \(at (.+):\d+\)$", re.M)
 TYPE_TEST = re.compile(r"\b(expectTypeOf|expectType|assertType)\b")
@@ -51,7 +50,7 @@ class TypeScriptMutator(Mutator[TypeScriptProject]):
     operators = OPERATORS
 
     def __init__(self) -> None:
-        self._ran: set[str] = set()  # places
+        self._ran: set[str] = set()  # the places that the traced run reached
         self._passing: set[str] = set()  # in the traced run
         self._red_files: set[str] = set()
         self._seconds = math.inf
@@ -85,13 +84,11 @@ class TypeScriptMutator(Mutator[TypeScriptProject]):
     def _trace(
         self, job: Job[TypeScriptProject], cases: Sequence[TestCase], texts: Mapping[str, str]
     ) -> dict[str, dict[str, TestCase]]:
-        """By place, the tests that run it."""
-        options = job.options
-        limit = options.mutation_gate_seconds if job.moment == "gate" else options.mutation_seconds
+        """Runs the traced copy, and returns for each place the tests that run it."""
         with job.trial({}) as trial:
             started = time.monotonic()
             try:
-                outcomes, notes = self._run(job, trial, texts, cases, limit, stops=False)
+                outcomes, notes = self._run(job, trial, texts, cases, self.budget(job), stops=False)
             except Error as error:
                 raise Skip(f"could not learn which tests run the changed lines: {error}") from None
             self._seconds, root = time.monotonic() - started, trial.project.tree.root
@@ -147,10 +144,10 @@ class TypeScriptMutator(Mutator[TypeScriptProject]):
         text = rewriting.doing_nothing(job.project, mutant, notes[0].detail)
         if (key := (text, self.select(job.project, mutant.tests))) not in self._without_body:
             self._without_body[key] = self._tried(job, trial, mutant, text, deadline)[0]
-        idle = self._without_body[key]
-        if idle.by:
-            return _noticed("survived", idle.by, keeps_message=False)
-        return fate if idle.outcome == "survived" else Fate("void")
+        without_body = self._without_body[key]
+        if without_body.by:
+            return _noticed("survived", without_body.by, keeps_message=False)
+        return fate if without_body.outcome == "survived" else Fate("void")
 
     def _tried(
         self,
@@ -160,9 +157,8 @@ class TypeScriptMutator(Mutator[TypeScriptProject]):
         text: str,
         deadline: float,
     ) -> tuple[Fate, list[Note]]:
-        """Past the deadline it raises Error."""
-        if (limit := min(PATIENCE * self._seconds + SLACK, deadline - time.monotonic())) <= 0:
-            raise Error("the time for mutants is over")
+        """Runs a mutant's tests with this text for its file. Raises Error past the deadline."""
+        limit = self.time_limit(self._seconds, deadline)
         stops = self._red_files.isdisjoint(case.path for case in mutant.tests)
         try:
             cases, notes = self._run(job, trial, {mutant.path: text}, mutant.tests, limit, stops=stops)
@@ -187,17 +183,12 @@ class TypeScriptMutator(Mutator[TypeScriptProject]):
         stops: bool,
     ) -> tuple[Sequence[TestCase], list[Note]]:
         """Run the files of these tests, with other texts for some sources."""
-        root, notes = trial.project.tree.root, job.temp / "mutant-notes"
-        originals = {path: (root / path).read_bytes() for path in texts}
+        notes = job.temp / "mutant-notes"
         notes.write_text("")
-        try:
-            for path, text in texts.items():
-                (root / path).write_text(rewriting.runnable(job.project, path, text, notes))
+        runnable = {path: rewriting.runnable(job.project, path, text, notes) for path, text in texts.items()}
+        with self.rewritten(trial, runnable):
             instrument = Instrument(env={"NARNESS_BAIL": str(int(stops))})
             cases = trial.run(self.select(trial.project, tests), instrument, seconds)
-        finally:
-            for path, content in originals.items():
-                (root / path).write_bytes(content)
         return cases, [Note(*json.loads(line)) for line in notes.read_bytes().splitlines()]
 
 
@@ -208,5 +199,5 @@ def _is_check(project: TypeScriptProject, message: str) -> bool:
 
 
 def _noticed(outcome: Literal["caught", "survived"], case: TestCase, *, keeps_message: bool) -> Fate:
-    """With a message that the dialect takes for an assertion's."""
+    """Returns a fate whose test has a message that the dialect takes for a failed assertion's."""
     return Fate(outcome, replace(case, message=f"{NOTICED}\n{case.message}" if keeps_message else NOTICED))
