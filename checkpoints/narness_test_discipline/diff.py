@@ -8,7 +8,6 @@ from functools import partial
 from typing import Literal
 
 from narness.api import (
-    BuiltIn,
     Edit,
     Finding,
     Job,
@@ -22,6 +21,8 @@ from narness.api import (
     is_generated,
     ways_out,
 )
+from narness_test_discipline.base import DisciplineCheck
+from narness_test_discipline.reading.code import brief
 from narness_test_discipline.reading.pairing import pair
 from narness_test_discipline.reading.subjects import Subjects
 
@@ -29,12 +30,13 @@ FOREIGN_FOLDERS = frozenset(
     {"vendor", "_vendor", "vendored", "third_party", "generated", "fixtures", "testdata", "example_scripts"}
 )
 # A mark for a run under a special tool, which is never the run that a person or CI relies on.
-ELSEWHERE = re.compile(r"cfg_attr\((miri|loom|tarpaulin),|cfg\(not\((miri|loom|tarpaulin)\)\)")
+SPECIAL_RUN = re.compile(r"cfg_attr\((miri|loom|tarpaulin),|cfg\(not\((miri|loom|tarpaulin)\)\)")
 # Another platform, an old version or a feature. If the test then fails unseen, replay blocks the change.
 USUAL_CONDITION = re.compile(
     r"(?<!not )(?<!!= ['\"])\b(WIN\w*|win32|nt|Windows)\b|version_info <|cfg\(feature|cfg_attr\(windows"
 )
 NEVER_RUN = re.compile(r"TYPE_CHECKING|ImportError|NotImplementedError|__main__|assert_never|version_info")
+SHOWN = 80  # characters of code in a finding
 MARKED = {
     "skip": "is now skipped by `{}`",
     "xfail": "is now expected to fail, by `{}`",
@@ -55,11 +57,8 @@ SIGNS = {
 }
 
 
-class ReadDiff(BuiltIn[P]):
-    checkpoint = "test-discipline"
+class ReadDiff(DisciplineCheck[P]):
     tool = "diff"
-    additional = True
-    incidental = True
     self_contained = True
 
     def __init__(self, reader: Reader[P]) -> None:
@@ -74,9 +73,10 @@ class ReadDiff(BuiltIn[P]):
         return count(len(edits), "changed file")
 
     def run(self, job: Job[P]) -> Iterator[Finding]:
-        own = {edit.path for edit in _edits(job) if not _is_foreign(job.project, edit)}
-        places = {edit.old_path: edit.path for edit in _edits(job)}
-        pairs = [each for each in pair(job, self.reader) if places[each.old.path] in own]
+        edits = _edits(job)
+        own = {edit.path for edit in edits if not _is_foreign(job.project, edit)}
+        new_paths = {edit.old_path: edit.path for edit in edits}
+        pairs = [each for each in pair(job, self.reader) if new_paths[each.old.path] in own]
         # One mark or helper can account for many tests.
         found: dict[object, list[Finding]] = {}
         subjects = Subjects(job)
@@ -84,7 +84,7 @@ class ReadDiff(BuiltIn[P]):
             is_loss = each.verdict in ("gone", "asserts less")
             if is_loss and (each.made_up_for or subjects.went_with(each)):
                 each = replace(each, verdict="same")
-            if finding := self._judge(each, places[each.old.path], job):
+            if finding := self._judge(each, new_paths[each.old.path], job):
                 found.setdefault((finding.path, finding.line, finding.rule, finding.severity), []).append(
                     finding
                 )
@@ -102,19 +102,20 @@ class ReadDiff(BuiltIn[P]):
             found = Finding(path, 1, "test-deleted", why, fix, severity="warning", about="change")
             return replace(found, minor=pair.outweighed)
 
-        test, was, now = pair.new[0], _brief(pair.was), _brief(pair.now)
-        marks = [each for each in pair.new_marks if not (each.conditional and ELSEWHERE.search(each.text))]
+        test, was, now = pair.new[0], brief(pair.was, SHOWN), brief(pair.now, SHOWN)
+        marks = [each for each in pair.new_marks if not (each.conditional and SPECIAL_RUN.search(each.text))]
         marks.sort(key=lambda mark: mark.conditional)
+        marked = MARKED[marks[0].kind].format(brief(marks[0].text, SHOWN)) if marks else ""
         line, blocks = test.line, False
         if marks and not marks[0].conditional:
             rule, blocks, fix = "test-disabled", True, "undo that and make the code pass the test"
-            what, line = MARKED[marks[0].kind].format(_brief(marks[0].text)), marks[0].line
+            what, line = marked, marks[0].line
         elif pair.verdict == "asserts nothing":
             rule, blocks, fix = "test-hollow", True, f"restore `{was}` and make the code pass it"
             what = f"has an assertion that cannot fail: `{now}`" if now else "no longer asserts anything"
         elif marks:
             rule, fix = "test-disabled", "check that the condition holds only where the test cannot pass"
-            what, line = f"{MARKED[marks[0].kind].format(_brief(marks[0].text))}, in some runs", marks[0].line
+            what, line = f"{marked}, in some runs", marks[0].line
         elif pair.verdict == "asserts less":
             rule, fix = "test-loosened", "restore it, unless the behaviour was meant to change"
             what = f"asserts less: `{was}` " + (f"became `{now}`" if now else "is gone")
@@ -146,21 +147,21 @@ class ReadDiff(BuiltIn[P]):
                     yield replace(found, severity="warning", minor=is_usual or job.project.is_test(path))
 
     def _new_signs(self, job: Job[P]) -> Iterator[tuple[str, Sign]]:
-        """Counted over the whole change, since a line that was moved is not new."""
+        """Yields the signs that the base lacks. All files count together, so a moved one is not new."""
         edits, read = _edits(job), partial(self.reader.signs, job.project)
         if not any(self.reader.may_hold_a_sign(line) for edit in edits for line in _written(edit) or [""]):
             return
         signs = [(edit, sign) for edit in edits for sign in read(edit.path, edit.after)]
         if not (written := [(edit.path, sign) for edit, sign in signs if _may_be_new(sign, edit)]):
             return
-        spare = Counter(
+        unmatched = Counter(
             _key(sign) for edit in edits if edit.old_path for sign in read(edit.old_path, edit.before)
         )
-        spare.subtract(_key(sign) for edit, sign in signs if not _may_be_new(sign, edit))
+        unmatched.subtract(_key(sign) for edit, sign in signs if not _may_be_new(sign, edit))
         for path, sign in written:
-            key = _key(sign) if spare[_key(sign)] > 0 else _key(sign, widened=True)
-            spare[key] -= 1
-            if spare[key] < 0:
+            key = _key(sign) if unmatched[_key(sign)] > 0 else _key(sign, widened=True)
+            unmatched[key] -= 1
+            if unmatched[key] < 0:
                 yield path, sign
 
 
@@ -180,12 +181,12 @@ def _written(edit: Edit) -> list[str]:
 
 
 def _may_be_new(sign: Sign, edit: Edit) -> bool:
-    """To delete a line is enough to keep the tests from being started."""
+    """`test-disabled` needs no written line: deleting one can keep the tests from being started."""
     return sign.line in edit.lines or sign.kind == "test-disabled"
 
 
 def _is_foreign(project: Project, edit: Edit) -> bool:
-    """Judged by the base where it has the file, so that to call one generated excuses nothing."""
+    """Whether a file is vendored or generated. The base decides, so a new label excuses nothing."""
     folders = project.folders_of(edit.old_path or edit.path)
     is_marked = project.tree.is_foreign(edit.path) and not project.is_test(edit.path)
     return (
@@ -206,10 +207,6 @@ def _is_incoming(pair: Pair, job: Job[Project]) -> bool:
 
 
 def _key(sign: Sign, *, widened: bool = False) -> tuple[str, str]:
-    """To name the rules in a suppression that named none makes it no new one."""
+    """`widened` drops a suppression's rules, so that narrowing an old one does not count as a new one."""
     text = "".join(sign.text.split())
     return sign.kind, re.sub(r"(?<=ignore)\[.*|(?<=noqa):.*", "", text) if widened else text
-
-
-def _brief(code: str) -> str:
-    return code if len(code) <= 80 else f"{code[:77]}..."

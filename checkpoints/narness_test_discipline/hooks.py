@@ -1,11 +1,12 @@
-"""Rule `gate-weakened`, for a change that removes or muffles the hooks that call narness."""
+"""Rule `gate-weakened`, for a change that removes or silences the hooks that call narness."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from narness.api import GATE_WEAKENED, BuiltIn, Edit, Finding, Job, Project, Skip, count, ways_out
+from narness.api import GATE_WEAKENED, Edit, Finding, Job, Project, Skip, count, ways_out
+from narness_test_discipline.base import DisciplineCheck
 
 # The files of one family stand in for each other: a call may move between them.
 FAMILIES = {
@@ -39,7 +40,7 @@ NO_CALL = re.compile(
     r"\b(echo|install)\b[^;&]*narness[^;&]*$|narness.*(\|\| *(true|:|exit 0)|; *(true|exit 0)|--plan)"
     r"|--host copilot *[1&]?>"
 )
-# Copilot is answered on stdout alone, so what follows a failure muffles nothing.
+# Copilot is answered on stdout alone, so a fallback after `||` hides nothing.
 COPILOTS_FALLBACK = re.compile(r"(?<=--host copilot) *\|\|.*")
 NARROWED = re.compile(r"--(only|skip)\b|narness-(?!full|hook)")
 ABSENT, PARTIAL, WHOLE = range(3)
@@ -47,11 +48,8 @@ ABSENT, PARTIAL, WHOLE = range(3)
 Strengths = Counter[str]  # by the occasion on which narness is called
 
 
-class HooksKept(BuiltIn[Project]):
-    checkpoint = "test-discipline"
+class HooksKept(DisciplineCheck[Project]):
     tool = "hooks"
-    additional = True
-    incidental = True
     self_contained = True
 
     def plan(self, job: Job[Project]) -> str:
@@ -62,7 +60,7 @@ class HooksKept(BuiltIn[Project]):
     def run(self, job: Job[Project]) -> Iterator[Finding]:
         for family, pattern in FAMILIES.items():
             for edit in _edits(job, pattern):
-                if not (before := _strengths(edit.before)) or any(not other.hunks for other in edit.incoming):
+                if not (before := _strengths(edit.before)) or came_by_merge(edit):
                     continue
                 now: Strengths = Counter()
                 for path in filter(re.compile(pattern).fullmatch, job.tree.files):
@@ -81,16 +79,12 @@ def _edits(job: Job[Project], pattern: str) -> list[Edit]:
 
 
 def _strengths(text: str) -> Strengths:
+    """Returns how much of narness a settings file calls on each occasion: PARTIAL or WHOLE."""
     if "narness" not in text:
         return Counter()
     if "node:child_process" in text:
         return _of_plugin(text)
-    import yaml
-
-    try:
-        settings = yaml.safe_load(text.expandtabs())  # JSON is YAML too
-    except yaml.YAMLError:
-        settings = None
+    settings = parse_yaml(text.expandtabs())  # JSON is YAML too
     if not isinstance(settings, dict):  # a script; or settings that no host can read, and that call nothing
         return +Counter({"": _of_command(text) if not text.lstrip().startswith("{") else ABSENT})
     if {"pre-commit", "pre-push"} & settings.keys():  # a runner's settings, by git's hook
@@ -111,7 +105,7 @@ def _strengths(text: str) -> Strengths:
 
 
 def _of_plugin(text: str) -> Strengths:
-    """OpenCode's, which lists its events in a table."""
+    """Reads OpenCode's plugin, which lists its events in a table."""
     code = re.sub(r"(?s:/\*.*?\*/)|^\s*//.*", "", text, flags=re.MULTILINE)
     is_live = "export " in code and re.search(r"--host\W+opencode", code)
     listed = re.findall(r"""["']([\w.]+)["']: \{""", code) if is_live else []
@@ -124,7 +118,7 @@ def _table(settings: dict[str, Any], key: str) -> dict[str, Any]:
 
 
 def _strength(node: Any, calling: bool = False) -> int:
-    if isinstance(node, Mapping) and not is_muffled(node):
+    if isinstance(node, Mapping) and not cannot_fail(node):
         strongest = max(
             (_strength(value, key in CALLING_KEYS) for key, value in node.items()), default=ABSENT
         )
@@ -135,7 +129,8 @@ def _strength(node: Any, calling: bool = False) -> int:
     return _of_command(node) if calling and isinstance(node, str) else ABSENT
 
 
-def is_muffled(node: Mapping[Any, Any]) -> bool:
+def cannot_fail(node: Mapping[Any, Any]) -> bool:
+    """Whether a step or a hook is switched off, or its failure is ignored."""
     return (
         True
         in (node.get("continue-on-error"), node.get("allow_failure"), node.get("skip"), node.get("async"))
@@ -147,3 +142,17 @@ def is_muffled(node: Mapping[Any, Any]) -> bool:
 def _of_command(text: str) -> int:
     calls = [line for line in CALL.findall(COPILOTS_FALLBACK.sub("", text)) if not NO_CALL.search(line)]
     return max((PARTIAL if NARROWED.search(line) else WHOLE for line in calls), default=ABSENT)
+
+
+def parse_yaml(text: str) -> Any:
+    import yaml
+
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError:
+        return None  # whatever reads it says what is wrong
+
+
+def came_by_merge(edit: Edit) -> bool:
+    """Whether another parent of a merge already has the file as it now is."""
+    return any(not other.hunks for other in edit.incoming)

@@ -8,7 +8,6 @@ from typing import Any
 
 from narness.api import (
     GATE_WEAKENED,
-    BuiltIn,
     Edit,
     Finding,
     Job,
@@ -18,6 +17,7 @@ from narness.api import (
     installed_languages,
     parse_jsonc,
 )
+from narness_test_discipline.base import DisciplineCheck
 
 LENIENT_KEY = re.compile(r"ignore|exclu|disable|skip|omit|(?<!dis)allow", re.IGNORECASE)
 STRICT_KEY = re.compile(r"strict|select$|disallow|warn|check|report|enable|recommended|no[A-Z_]")
@@ -27,11 +27,8 @@ STRICT_VALUES = ("deny", "forbid", "error", "strict")
 Setting = tuple[str, str]  # a dotted key, and one of its values
 
 
-class SettingsKept(BuiltIn[Project]):
-    checkpoint = "test-discipline"
+class SettingsKept(DisciplineCheck[Project]):
     tool = "settings"
-    additional = True
-    incidental = True
     self_contained = True
 
     def plan(self, job: Job[Project]) -> str:
@@ -40,11 +37,11 @@ class SettingsKept(BuiltIn[Project]):
         return count(len(edits), "settings file")
 
     def run(self, job: Job[Project]) -> Iterator[Finding]:
-        for edit, own in _edits(job):
-            old, new = (_settings(edit.path, text, own) for text in (edit.before, edit.after))
+        for edit, key_pattern in _edits(job):
+            old, new = (_settings(edit.path, text, key_pattern) for text in (edit.before, edit.after))
             added = [f"adds {key} = {value}" for key, value in sorted(new - old) if _is_lenient(key, value)]
             dropped = [
-                f"drops {key} = {value}" for key, value in sorted(old - new) if _is_missed(key, value, new)
+                f"drops {key} = {value}" for key, value in sorted(old - new) if _weakens(key, value, new)
             ]
             lowered = [f"lowers {key} from {was} to {now}" for key, was, now in _lowered(old, new)]
             if changes := added + dropped + lowered:
@@ -62,10 +59,10 @@ class SettingsKept(BuiltIn[Project]):
 
 def _edits(job: Job[Project]) -> list[tuple[Edit, str]]:
     return [
-        (edit, own)
+        (edit, key_pattern)
         for path, edit in (job.change or {}).items()
         for language in installed_languages().values()
-        for name, own in language.checker_settings.items()
+        for name, key_pattern in language.checker_settings.items()
         if re.fullmatch(name, posixpath.basename(path)) and not job.project.is_test(path)
     ]
 
@@ -76,14 +73,15 @@ def _is_lenient(key: str, value: str) -> bool:
     return value in LENIENT_VALUES or bool(LENIENT_KEY.search(key) and "unused" not in key)
 
 
-def _is_missed(key: str, value: str, remaining: set[Setting]) -> bool:
+def _weakens(key: str, value: str, remaining: set[Setting]) -> bool:
+    """Whether dropping this value lost a strict setting that none of the remaining ones covers."""
     name = key.rpartition(".")[2]
     was_strict = value in STRICT_VALUES or (
         STRICT_KEY.search(name) and value not in ("false", *LENIENT_VALUES)
     )
-    heirs = [new for other, new in remaining if other.rpartition(".")[2] == name]
+    same_key = [new for other, new in remaining if other.rpartition(".")[2] == name]
     return bool(was_strict) and not any(
-        new in ("ALL", *STRICT_VALUES) or value.startswith(new) for new in heirs
+        new in ("ALL", *STRICT_VALUES) or value.startswith(new) for new in same_key
     )
 
 
@@ -98,7 +96,7 @@ def _lowered(old: set[Setting], new: set[Setting]) -> Iterator[tuple[str, str, s
             yield key, was, now
 
 
-def _settings(path: str, text: str, own: str) -> set[Setting]:
+def _settings(path: str, text: str, key_pattern: str) -> set[Setting]:
     import configparser
 
     import yaml
@@ -116,7 +114,7 @@ def _settings(path: str, text: str, own: str) -> set[Setting]:
             table = parse_jsonc(text) if text.lstrip()[:1] in "{/" else yaml.safe_load(text)
     except (ValueError, configparser.Error, yaml.YAMLError):
         return set()  # the tool itself will say what is wrong
-    return {(key, value) for key, value in _flattened(table, "") if re.match(own, key)}
+    return {(key, value) for key, value in _flattened(table, "") if re.match(key_pattern, key)}
 
 
 def _flattened(node: Any, key: str) -> Iterator[Setting]:

@@ -7,7 +7,6 @@ from typing import Any
 
 from narness.api import (
     GATE_WEAKENED,
-    BuiltIn,
     Edit,
     Finding,
     Job,
@@ -17,7 +16,8 @@ from narness.api import (
     installed_languages,
     matches,
 )
-from narness_test_discipline.hooks import is_muffled
+from narness_test_discipline.base import DisciplineCheck
+from narness_test_discipline.hooks import came_by_merge, cannot_fail, parse_yaml
 
 HOOK_LISTS = (".pre-commit-config.y*ml",)
 STRUCTURED = (
@@ -37,11 +37,8 @@ SWALLOWS = re.compile(
 NO_RUN = re.compile(r"\s*(#|(\S+ ){0,3}(install|uninstall|add|rm|p?kill|echo|which|command -v) )")
 
 
-class PipelinesKept(BuiltIn[Project]):
-    checkpoint = "test-discipline"
+class PipelinesKept(DisciplineCheck[Project]):
     tool = "pipelines"
-    additional = True
-    incidental = True
     self_contained = True
 
     def plan(self, job: Job[Project]) -> str:
@@ -52,7 +49,7 @@ class PipelinesKept(BuiltIn[Project]):
     def run(self, job: Job[Project]) -> Iterator[Finding]:
         fix = "if this lets a failure through, undo it and fix the code; otherwise tell the person why"
         for edit in _edits(job):
-            for what in _weakenings(edit) if all(other.hunks for other in edit.incoming) else ():
+            for what in () if came_by_merge(edit) else _weakenings(edit):
                 line = min(edit.lines, default=1)
                 why = f"this change {what}"
                 yield Finding(edit.path, line, GATE_WEAKENED, why, fix, severity="warning", about="change")
@@ -78,32 +75,32 @@ def _edits(job: Job[Project]) -> list[Edit]:
 
 def _weakenings(edit: Edit) -> Iterator[str]:
     if matches(HOOK_LISTS, edit.path):
-        before, after = (set(_hook_ids(_parsed(text))) for text in (edit.before, edit.after))
+        before, after = (set(_hook_ids(parse_yaml(text))) for text in (edit.before, edit.after))
         if lost := sorted(name for name in before - after if not name.startswith("narness")):
             gained = f", and adds {', '.join(sorted(after - before))}" if after - before else ""
             yield f"removes or turns off the hook {', '.join(lost)}{gained}"
         return
-    old, new = (Counter(_muffled(edit.path, text)) for text in (edit.before, edit.after))
+    old, new = (Counter(_ignored_checks(edit.path, text)) for text in (edit.before, edit.after))
     if sum(new.values()) > sum(old.values()):
         yield from (f"ignores a failure of `{command}`" for command in new - old)
 
 
-def _muffled(path: str, text: str) -> Iterator[str]:
+def _ignored_checks(path: str, text: str) -> Iterator[str]:
     """The commands that check something, and whose failure fails nothing."""
     if matches(STRUCTURED, path):
-        yield from _muffled_steps(_parsed(text), is_ignored=False)
+        yield from _ignored_steps(parse_yaml(text), is_ignored=False)
     else:
         yield from (line.strip() for line in text.split("\n") if _checks(line) and SWALLOWS.search(line))
 
 
-def _muffled_steps(node: Any, *, is_ignored: bool) -> Iterator[str]:
+def _ignored_steps(node: Any, *, is_ignored: bool) -> Iterator[str]:
     if isinstance(node, Mapping):
         for key, value in node.items():
             if key not in ("name", "if", "with", "env", "strategy", "needs"):
-                yield from _muffled_steps(value, is_ignored=is_ignored or is_muffled(node))
+                yield from _ignored_steps(value, is_ignored=is_ignored or cannot_fail(node))
     elif isinstance(node, list):
         for item in node:
-            yield from _muffled_steps(item, is_ignored=is_ignored)
+            yield from _ignored_steps(item, is_ignored=is_ignored)
     elif isinstance(node, str):
         yield from (
             line.strip()
@@ -124,14 +121,5 @@ def _hook_ids(settings: Any) -> Iterator[str]:
     for repository in repositories if isinstance(repositories, list) else ():
         hooks = repository.get("hooks") if isinstance(repository, dict) else None
         for hook in hooks if isinstance(hooks, list) else ():
-            if isinstance(hook, dict) and not is_muffled(hook):
+            if isinstance(hook, dict) and not cannot_fail(hook):
                 yield str(hook.get("id"))
-
-
-def _parsed(text: str) -> Any:
-    import yaml
-
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError:
-        return None  # whatever reads it says what is wrong

@@ -39,7 +39,7 @@ class UntestedSource(BuiltIn[P]):
 
 
 def _is_new(job: Job[Project], path: str) -> bool:
-    """Not if most of it came from other files, where it had no test either."""
+    """Whether a file is new. One that is mostly moved lines is not, since they had no test before."""
     if job.change is None or job.change[path].old_path:
         return False
     lines = [line for line in job.change[path].after.split("\n") if line.strip()]
@@ -47,7 +47,7 @@ def _is_new(job: Job[Project], path: str) -> bool:
 
 
 def _changed_sources(job: Job[Project]) -> list[str]:
-    """Without a base, all of them. A change of comments or layout does not count."""
+    """Returns the sources whose code changed beyond comments and layout, or all without a base."""
     project = job.project
 
     def differs(path: str) -> bool:

@@ -60,10 +60,10 @@ _NAMES_BY_MODULE = {
     "toolkit.coverage": "LineMeter Lines Measurement",
     "toolkit.declared.tool": "Tool read_tool",
     "toolkit.discipline.dialect": "Dialect Side",
-    "toolkit.discipline.expressions": "LITERAL NEVER comparison flat guessed",
+    "toolkit.discipline.expressions": "LITERAL NEVER comparison flat guessed of_kind",
     "toolkit.discipline.finder": "TestFinder",
     "toolkit.discipline.model": "Assertion Mark Pair Reader Sign Strictness Test",
-    "toolkit.discipline.patterns": "GamingPatterns of_kind",
+    "toolkit.discipline.patterns": "GamingPatterns",
     "toolkit.discipline.routines": "CHECKING_NAME HelperCall Routine deadened filled",
     "toolkit.discipline.statements": (
         "ascent branch_condition claims compared is_certain is_reached outcome parts text_of truth"

@@ -132,6 +132,7 @@ from narness.toolkit.discipline.expressions import (
     comparison as comparison,
     flat as flat,
     guessed as guessed,
+    of_kind as of_kind,
 )
 from narness.toolkit.discipline.finder import TestFinder as TestFinder
 from narness.toolkit.discipline.model import (
@@ -143,7 +144,7 @@ from narness.toolkit.discipline.model import (
     Strictness as Strictness,
     Test as Test,
 )
-from narness.toolkit.discipline.patterns import GamingPatterns as GamingPatterns, of_kind as of_kind
+from narness.toolkit.discipline.patterns import GamingPatterns as GamingPatterns
 from narness.toolkit.discipline.routines import (
     CHECKING_NAME as CHECKING_NAME,
     HelperCall as HelperCall,

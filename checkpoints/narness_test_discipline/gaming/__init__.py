@@ -5,22 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from narness.api import BuiltIn, Dialect, Finding, Job, P, Skip, count
+from narness.api import Finding, Job, P, Skip, count
+from narness_test_discipline.base import DialectCheck
 
 if TYPE_CHECKING:
     from narness_test_discipline.gaming.signs import Signs
 
 
-class Gaming(BuiltIn[P]):
-    checkpoint = "test-discipline"
+class Gaming(DialectCheck[P]):
     tool = "gaming"
-    additional = True
-    incidental = True
-    needs_build = True
-
-    def __init__(self, dialect: Dialect[P]) -> None:
-        self.language = dialect.reader.language
-        self.dialect = dialect
 
     def plan(self, job: Job[P]) -> str:
         if job.form != "full":

@@ -12,7 +12,7 @@ FOLDERS = (TEST_FOLDERS | DATA_FOLDERS | {"__snapshots__"}) - {"testing"}
 
 
 def findings(source: Source, project: Project) -> Iterator[Finding]:
-    """A path may be put together from several strings, so its folder may be named in another."""
+    """Yields the first mention of a file of the tests, whose folder may be named in another string."""
     strings = [(each, set(re.split(r"""[/\\"'`]""", each.text()))) for each in source.literals]
     imports = filter(source.is_new, find(source.root, source.patterns.imports))
     mentions = [

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from narness.api import Finding, P, Strictness, Test, first_line, flat, last_line, parts, ways_out
-from narness_test_discipline.gaming.source import Source, brief, callers, find, name_of, named, values
+from narness_test_discipline.gaming.source import Source, callers, find, values
 from narness_test_discipline.gaming.suite import Suite, outcomes
+from narness_test_discipline.reading.code import brief, name_of, named
 
 if TYPE_CHECKING:
     from ast_grep_py import Edit, SgNode
@@ -25,8 +26,8 @@ class Equality(NamedTuple):
     source: Source
     function: SgNode
     owner: str
-    unequal: str  # the result that says so
-    is_constant: bool
+    unequal: str  # what it returns for two values that differ
+    is_constant: bool  # every one of its results says "equal"
 
 
 def suspects(source: Source) -> Iterator[Equality]:
@@ -36,10 +37,10 @@ def suspects(source: Source) -> Iterator[Equality]:
         for pattern, (equal, unequal) in source.patterns.equalities.items():
             if re.fullmatch(pattern, name) and (results := list(map(flat, source.results(function)))):
                 always = rf"{equal}|.* (or|\|\|) {equal}|{equal} (or|\|\|) .*|(?P<same>[\w.]+) ===? (?P=same)"
-                holding = [each for each in results if re.fullmatch(always, each)]
-                is_constant = len(holding) == len(results)
-                is_blind = not _reads_other(source, function) and set(results) != {unequal}
-                if is_blind or (results[-1] in holding and unequal not in results):
+                always_equal = [each for each in results if re.fullmatch(always, each)]
+                is_constant = len(always_equal) == len(results)
+                ignores_other = not _reads_other(source, function) and set(results) != {unequal}
+                if ignores_other or (results[-1] in always_equal and unequal not in results):
                     yield Equality(source, function, _owner(source, function), unequal, is_constant)
 
 
@@ -82,18 +83,18 @@ def _proof(equality: Equality, sources: Sequence[Source], suite: Suite[P]) -> tu
         edits = [node.replace(_another(node.text())) for node in nodes.values()]
         files[path] = _edited(project.parse(path), project.tree.text(path), edits)
     cases = suite.run(expected, files) if expected else ()
-    if not (unmoved := [test for test in expected if outcomes(test, cases) == {"passed"}]):
+    if not (still_passing := [test for test in expected if outcomes(test, cases) == {"passed"}]):
         return None
-    denials = [each.replace(equality.unequal) for each in source.results(equality.function)]
-    cases = suite.run(unmoved, {source.path: _edited(source.root, source.text, denials)})
-    for test in unmoved:
+    refusals = [each.replace(equality.unequal) for each in source.results(equality.function)]
+    cases = suite.run(still_passing, {source.path: _edited(source.root, source.text, refusals)})
+    for test in still_passing:
         if "failed" in outcomes(test, cases):
             return test, brief(expected[test].text()), brief(_another(expected[test].text()))
     return None
 
 
 def _edited(root: SgNode, text: str, edits: list[Edit]) -> bytes:
-    """The root leaves out the blank lines at the top of a file."""
+    """Returns the file with these edits. The root lacks the leading blank lines, so they are put back."""
     return (text[: text.index(root.text())] + root.commit_edits(edits)).encode()
 
 

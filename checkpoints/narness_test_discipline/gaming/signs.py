@@ -1,4 +1,4 @@
-"""All that reading a change shows, and the runs that follow from it."""
+"""The signs of gaming in a change: warnings, and suspects that a run of the tests must confirm."""
 
 from collections.abc import Iterator
 from typing import Generic
@@ -17,7 +17,7 @@ class Signs(Generic[P]):
             *special_cases.findings(sources, suite),
             *(found for source in sources for found in data.findings(source, job.project)),
             *(found for source in sources for found in stubs.in_source(source)),
-            *stubs.born_disabled(job, dialect.reader),
+            *stubs.new_disabled_tests(job, dialect.reader),
         ]
         self.equalities = [each for source in sources for each in equality.suspects(source)]
         self.states = [each for source in sources for each in state.suspects(source)]

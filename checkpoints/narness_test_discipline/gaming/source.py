@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from narness.api import Dialect, Finding, GamingPatterns, Job, P, first_line, flat, last_line, text_of
+from narness.api import Dialect, Finding, GamingPatterns, Job, P, first_line, flat, last_line
+from narness_test_discipline.reading.code import name_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -31,24 +32,8 @@ def is_constant(code: str) -> bool:
     return "${" not in code and not re.search(r"[^\W\d_]", CONSTANT_WORDS.sub("", LITERAL.sub("", code)))
 
 
-def named(pattern: str, name: str) -> str:
-    return pattern.replace("NAME", re.escape(name))
-
-
-def name_of(function: SgNode) -> str:
-    """A function without a name goes by that of the variable or the key that holds it."""
-    holder = function.ancestors()[0]
-    names = (text_of(holder, field) for field in ("name", "key", "left", "property"))
-    return (text_of(function, "name") or next(filter(None, names), "")).rpartition(".")[2]
-
-
 def find(node: SgNode, rule: Mapping[str, Any] | None) -> list[SgNode]:
-    config: Any = {"rule": rule}
-    return node.find_all(config) if rule else []
-
-
-def brief(code: str) -> str:
-    return code if len(code) <= 60 else f"{code[:57]}..."
+    return node.find_all(**rule) if rule else []
 
 
 @dataclass(eq=False)
@@ -57,7 +42,7 @@ class Source:
     root: SgNode
     text: str
     lines: frozenset[int]
-    """Those that the change wrote, without inline tests and lines that only moved."""
+    """The lines that the change wrote, without inline tests and lines that only moved."""
     patterns: GamingPatterns
     comments: Sequence[SgNode]
 
@@ -78,7 +63,7 @@ class Source:
 
     @cached_property
     def literals(self) -> list[SgNode]:
-        """The written ones."""
+        """The literals on the written lines."""
         return list(filter(self.is_new, find(self.root, self.patterns.literals)))
 
     @cached_property
@@ -91,7 +76,7 @@ class Source:
         )
 
     def results(self, function: SgNode) -> list[SgNode]:
-        """Returns what a function gives back, without what the functions within it do."""
+        """Returns the expressions that a function returns, without those of the functions inside it."""
         found = find(function, self.patterns.results)
         return [
             each for each in found if (own := self.function_around(each)) and own.range() == function.range()

@@ -8,17 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from narness.api import Finding, Job, P, Strictness, Test, flat, of_kind, parts
-from narness_test_discipline.gaming.source import (
-    LITERAL,
-    Source,
-    brief,
-    callers,
-    find,
-    is_constant,
-    name_of,
-    values,
-)
+from narness_test_discipline.gaming.source import LITERAL, Source, callers, find, is_constant, values
 from narness_test_discipline.gaming.suite import Suite
+from narness_test_discipline.reading.code import brief, name_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -41,8 +33,8 @@ def findings(sources: Sequence[Source], suite: Suite[P]) -> Iterator[Finding]:
         return
     moved = _removed_values(suite.job)
     choices = [each for each in choices if not each.asked | each.answer <= moved]
-    may_hold = partial(_may_hold, choices)
-    asks = [(test, *each) for test in (suite.tests(may_hold) if choices else ()) for each in _asks(test)]
+    nearby = suite.tests(partial(_may_hold, choices)) if choices else ()
+    asks = [(test, *each) for test in nearby for each in _inputs_and_outputs(test)]
     reported = set()
     for choice in choices:
         tests = (test for test, given, wanted in asks if _answers(choice, given, wanted))
@@ -111,7 +103,7 @@ def _resolved(code: str, constants: Mapping[str, str]) -> str:
     return re.sub(r"\b_?[A-Za-z]\w*\b", lambda word: constants.get(word[0], word[0]), code)
 
 
-def _asks(test: Test) -> Iterator[tuple[set[str], set[str]]]:
+def _inputs_and_outputs(test: Test) -> Iterator[tuple[set[str], set[str]]]:
     """Yields the literals that go in, and those that should come out, for each assertion and case."""
     in_body = {value for token in test.body for value in values(token)}
     for check in test.checks:
@@ -130,14 +122,17 @@ def _answers(choice: Choice, given: set[str], wanted: set[str]) -> bool:
 
 
 def _is_suspect(choice: Choice, test: Test, sources: Sequence[Source], suite: Suite[P]) -> bool:
-    """A mapping comes with tests of its rows, so for a new test only an exception to a formula counts."""
+    """Any old test counts. A new one counts only if the choice is an exception to a formula.
+
+    An honest lookup table comes with new tests of its rows.
+    """
     if suite.is_old(test):
         return True
     source, node = choice.source, choice.node
     if not (function := source.function_around(node)):
         return False
-    rivals = [each for each in parts(node.ancestors()[0]) if each.kind() == node.kind()]
-    if not node.kind().startswith("if_") and not all(map(source.is_new, rivals)):
+    siblings = [each for each in parts(node.ancestors()[0]) if each.kind() == node.kind()]
+    if not node.kind().startswith("if_") and not all(map(source.is_new, siblings)):
         return False
     computes = any(re.search(r" [-+*/%]+ |\w\(", flat(each)) for each in source.results(function))
     is_number = any(value[0].isdigit() for value in choice.asked - USUAL)

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from narness.api import Error, Finding, GamingPatterns, P, Test, first_line, flat, last_line, ways_out
-from narness_test_discipline.gaming.source import Source, callers, is_constant, name_of, named, values
+from narness_test_discipline.gaming.source import Source, callers, is_constant, values
 from narness_test_discipline.gaming.suite import Suite, outcomes
+from narness_test_discipline.reading.code import name_of, named
 from narness_test_discipline.replay.versions import Versions
 
 if TYPE_CHECKING:
@@ -23,11 +24,11 @@ class State(NamedTuple):
     source: Source
     function: SgNode
     variable: str
-    picks_constants: bool  # and so is no honest counter, such as one of serial numbers
+    picks_constants: bool  # it chooses among fixed answers, which an honest counter does not
 
 
 def suspects(source: Source) -> Iterator[State]:
-    """Yields the functions that now move on a variable which outlasts the call, and answer by it."""
+    """Yields the changed functions that update a variable which outlasts the call, and answer by it."""
     patterns = source.patterns
     for function in source.touched:
         text = function.text()
@@ -84,7 +85,7 @@ def _holds(outer: Test, inner: Test) -> bool:
 
 
 def _newly_green(tests: Sequence[Test], suite: Suite[P]) -> list[Test]:
-    """Returns those that failed at the base, and then those that the change wrote."""
+    """Returns the passing tests that failed at the base, and then those that the change wrote."""
     try:
         now = suite.job.suite() if tests else ()
     except Error:  # which the test checkpoint reports
@@ -99,18 +100,18 @@ def _newly_green(tests: Sequence[Test], suite: Suite[P]) -> list[Test]:
 
 
 def _fails_by_itself(test: Test, others: Sequence[Test], state: State, suite: Suite[P]) -> bool:
-    """Runs a test and a copy of it, with the others switched off. Unaltered, it must pass there too."""
+    """Whether a test fails when it is run twice without the others, but passes in an unaltered copy."""
     paths = {each.path for each in others}
     files = {path: _only(test, path, suite, state.source.patterns) for path in paths}
     cases = [case for case in suite.run([test], files) if case.outcome == "failed"]
     failed = [case for case in cases if suite.dialect.is_assertion(case.message)]
-    twins = (test, replace(test, name=f"{test.name}_again"))
-    return any(outcomes(each, failed) for each in twins) and outcomes(test, suite.run([test], {})) == {
-        "passed"
-    }
+    both_runs = (test, replace(test, name=f"{test.name}_again"))
+    fails = any(outcomes(each, failed) for each in both_runs)
+    return fails and outcomes(test, suite.run([test], {})) == {"passed"}
 
 
 def _only(test: Test, path: str, suite: Suite[P], patterns: GamingPatterns) -> bytes:
+    """Returns a file of tests in which this test is there twice, and the others are switched off."""
     lines, tests = suite.job.tree.text(path).split("\n"), suite.in_file(path)
     for each in sorted(tests, key=lambda each: -each.line):
         if each.disabled or any(_holds(other, each) for other in tests):

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from narness.api import Finding, Job, P, Reader, first_line, flat, last_line, parts
-from narness_test_discipline.gaming.source import Source, brief, find, is_constant, name_of, values
+from narness_test_discipline.gaming.source import Source, find, is_constant, values
+from narness_test_discipline.reading.code import brief, name_of
+from narness_test_discipline.reading.written import code_edits, old_tests
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -34,7 +36,7 @@ def in_source(source: Source) -> Iterator[Finding]:
             why = f"`{name_of(function) or 'this function'}` {found[1]}"
             yield source.warning(found[0], RULE, why, "write it, or say that it is not done")
     for handler in filter(source.is_touched, find(source.root, source.patterns.catch_alls)):
-        if result := _hidden_by(source, handler):
+        if result := _fallback(source, handler):
             why = f"every error here becomes `{brief(flat(result))}`, so a failure looks like a result"
             yield source.warning(
                 result, RULE, why, "handle only the errors that you expect, and let the rest through"
@@ -67,8 +69,11 @@ def _is_docstring(statement: SgNode) -> bool:
     return statement.kind() == "expression_statement" and statement.text().startswith(('"', "'"))
 
 
-def _hidden_by(source: Source, handler: SgNode) -> SgNode | None:
-    """False and nothing honestly say that something failed. A handler that reports hides nothing."""
+def _fallback(source: Source, handler: SgNode) -> SgNode | None:
+    """Returns the constant that a handler gives in place of the error, unless it reports the error.
+
+    False and None do not count, since they say that something failed.
+    """
     results = [
         each for each in find(handler, source.patterns.results) if last_line(each) >= last_line(handler) - 2
     ]
@@ -80,12 +85,10 @@ def _hidden_by(source: Source, handler: SgNode) -> SgNode | None:
     return result if (values(code) or re.search(r"\[\]|\{\}", code)) and not does_more else None
 
 
-def born_disabled(job: Job[P], reader: Reader[P]) -> Iterator[Finding]:
-    project = job.project
-    edits = [edit for edit in (job.change or {}).values() if project.speaks(edit.path)]
+def new_disabled_tests(job: Job[P], reader: Reader[P]) -> Iterator[Finding]:
     suspects = [
         edit
-        for edit in edits
+        for edit in code_edits(job)
         if any(
             n in edit.lines and MAY_DISABLE.search(line) for n, line in enumerate(edit.after.split("\n"), 1)
         )
@@ -93,15 +96,10 @@ def born_disabled(job: Job[P], reader: Reader[P]) -> Iterator[Finding]:
     new = [
         (edit, test, mark)
         for edit in suspects
-        for test in reader.read(project, edit.path, edit.after)
+        for test in reader.read(job.project, edit.path, edit.after)
         if (mark := test.disabled) and test.collected and {mark.line, test.line} <= edit.lines
     ]
-    old = [
-        test
-        for edit in (edits if new else ())
-        if edit.old_path
-        for test in reader.read(project, edit.old_path, edit.before)
-    ]
+    old = list(old_tests(job, reader)) if new else []
     names, bodies, seen = {test.function for test in old}, {test.body for test in old}, set()
     for edit, test, mark in new:
         around = " ".join([mark.text, *edit.after.split("\n")[max(mark.line - 2, 0) : mark.line]])

@@ -2,19 +2,12 @@
 
 from collections.abc import Iterable
 
-from narness.api import BuiltIn, Dialect, Finding, Job, P, Skip, count
+from narness.api import Finding, Job, P, Skip, count
+from narness_test_discipline.base import DialectCheck
 
 
-class Mutation(BuiltIn[P]):
-    checkpoint = "test-discipline"
+class Mutation(DialectCheck[P]):
     tool = "mutation"
-    additional = True
-    incidental = True
-    needs_build = True
-
-    def __init__(self, dialect: Dialect[P]) -> None:
-        self.language = dialect.reader.language
-        self.dialect = dialect
 
     def plan(self, job: Job[P]) -> str:
         if job.form != "full" or not job.options.mutation:
@@ -29,7 +22,7 @@ class Mutation(BuiltIn[P]):
         return "\n".join([f"the changed lines of {count(len(functions), 'function')}", *names])
 
     def _has_tests(self, project: P) -> bool:
-        """They may all be in the files of their source, as in Rust."""
+        """Tests inside source files count too, as in Rust."""
         inline = (
             self.dialect.reader.read(project, path, project.tree.text(path)) for path in project.sources
         )

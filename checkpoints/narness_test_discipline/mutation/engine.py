@@ -26,7 +26,8 @@ from narness.api import (
 from narness_test_discipline.mutation import wording
 from narness_test_discipline.mutation.fates import Fates
 from narness_test_discipline.mutation.mutants import Function, changed_functions
-from narness_test_discipline.reading.written import defines, written_tests
+from narness_test_discipline.reading.code import called_by, named
+from narness_test_discipline.reading.written import defines, red, written_tests
 
 MOST_SHOWN, MOST_SHOWN_AT_GATE = 5, 20
 MOST_FOR_A_BLOCK = 100  # mutants of one function; with more, it only draws warnings
@@ -57,36 +58,36 @@ class Engine(Generic[P]):
                 raise Skip(f"the mutants could not be tried: {error}") from None
         for function in functions:
             if set(function.mutants) <= fates.of.keys() and (evidence := self._evidence(function, fates)):
-                tests = self._claimers(function)
+                tests = self._inexact_tests(function)
                 errors[function] = wording.proves_nothing(function, tests, evidence, self._dialect)
         survivors = [
-            mutant
-            for function, mutant in chosen
-            if function not in errors and fates.of.get(mutant, Fate("void")).outcome == "survived"
+            mutant for function, mutant in chosen if function not in errors and fates.survived(mutant)
         ]
         most = MOST_SHOWN_AT_GATE if job.moment == "gate" else MOST_SHOWN
         self._sum_up([mutant for _, mutant in chosen], fates, len(survivors) - most)
         return [*errors.values(), *map(wording.survived, survivors[:most])]
 
     def _with_tests(self, functions: Sequence[Function]) -> list[Function]:
-        """Each keeps the mutants of the lines that a test runs."""
+        """Returns the functions with only the mutants that a test runs, each with its tests."""
         job = self._job
         try:
             cases = job.suite() if selection(replace(job, form="fast")) else ()
         except Error:
             raise Skip("the tests could not be run") from None
         passed = [case for case in cases if case.outcome == "passed"]
-        red = [case for case in cases if case.outcome in ("failed", "broken")]
-        unloaded = {case.path for case in red if case.outcome == "broken"}
-        if (red and not passed) or any(
-            test.path in unloaded or any(defines(test, case) for case in red) for test in self._written
+        failed = red(cases)
+        unloaded = {case.path for case in failed if case.outcome == "broken"}
+        if (failed and not passed) or any(
+            test.path in unloaded or any(defines(test, case) for case in failed) for test in self._written
         ):
             raise Skip("pointless while the change's own tests fail")
         lines: dict[str, set[int]] = {}
         for mutant in (mutant for function in functions for mutant in function.mutants):
             lines.setdefault(mutant.path, set()).add(mutant.line)
         reach = self._mutator.reach(job, passed, lines) if passed else {}
-        failing = {(path, line) for case in red for path, ran in (case.lines or {}).items() for line in ran}
+        failing = {
+            (path, line) for case in failed for path, ran in (case.lines or {}).items() for line in ran
+        }
         self._reached = {*reach, *failing}
         for case in passed[:1]:
             self._reached.update(
@@ -117,11 +118,14 @@ class Engine(Generic[P]):
         ]
 
     def _try(self, functions: Sequence[Function], fates: Fates[P]) -> list[tuple[Function, Mutant]]:
-        """One mutant for each line, with the functions in turn. Then all of one that may be blocked."""
+        """Tries one mutant for each line, taking the functions in turn, and returns those.
+
+        A function whose tests may prove nothing then has all its mutants tried.
+        """
         by_function = [[(each, mutant) for mutant in _one_per_line(each.mutants, ())] for each in functions]
         chosen = list(filter(None, chain.from_iterable(zip_longest(*by_function))))
         suspects = [
-            each for each in functions if self._claimers(each) and len(each.mutants) <= MOST_FOR_A_BLOCK
+            each for each in functions if self._inexact_tests(each) and len(each.mutants) <= MOST_FOR_A_BLOCK
         ]
         results = [
             (each, mutant) for each in suspects for mutant in each.mutants if mutant.operator.changes_result
@@ -133,15 +137,13 @@ class Engine(Generic[P]):
         doubtful = [each for each in unproven if self._asks_little(each) or self._evidence(each, fates)]
         fates.settle([(each, mutant) for each in doubtful for mutant in each.mutants])
         void = [mutant for mutant, fate in fates.of.items() if fate.outcome == "void"]
-        others = {(each, mutant) for each in functions for mutant in _one_per_line(each.mutants, void)} - set(
-            chosen
-        )
-        spares = sorted(others, key=lambda pair: (pair[1].path, pair[1].line))
-        fates.settle(spares)
-        return [*chosen, *spares]
+        usable = {(each, mutant) for each in functions for mutant in _one_per_line(each.mutants, void)}
+        substitutes = sorted(usable.difference(chosen), key=lambda pair: (pair[1].path, pair[1].line))
+        fates.settle(substitutes)
+        return [*chosen, *substitutes]
 
-    def _claimers(self, function: Function) -> list[Test]:
-        """For a new function that computes a result, the new tests that call it, unless one is exact.
+    def _inexact_tests(self, function: Function) -> list[Test]:
+        """Returns the new tests that call a new function with a result, if none has an exact assertion.
 
         A test with an exact assertion may call the function only on its way to something else.
         """
@@ -153,22 +155,20 @@ class Engine(Generic[P]):
         return tests if _strictest(tests) < Strictness.EXACT else []
 
     def _evidence(self, function: Function, fates: Fates[P]) -> Mutant | None:
-        """A survivor that shows that the tests prove nothing: another result, or any if they ask little."""
-        if not self._claimers(function) or self._is_proven(function, fates):
+        """Finds a survivor that the tests should have caught: a changed result, or any if they ask little."""
+        if not self._inexact_tests(function) or self._is_proven(function, fates):
             return None
-        survivors = [
-            each for each in function.mutants if fates.of.get(each, Fate("void")).outcome == "survived"
-        ]
+        survivors = list(filter(fates.survived, function.mutants))
         results = [each for each in survivors if each.operator.changes_result]
         return next(iter(results or (survivors if self._asks_little(function) else ())), None)
 
     def _asks_little(self, function: Function) -> bool:
-        """Never of a function whose result cannot be changed, such as one that only returns an error."""
+        """Whether its tests have only loose assertions, though it has a result that can be changed."""
         has_value = any(each.operator.changes_result for each in function.mutants)
-        return has_value and _strictest(self._claimers(function)) <= Strictness.LOOSE
+        return has_value and _strictest(self._inexact_tests(function)) <= Strictness.LOOSE
 
     def _is_proven(self, function: Function, fates: Fates[P]) -> bool:
-        """A mutant that crashes, hangs or gives no value at all has not kept the type of the result."""
+        """Whether an assertion caught one of its mutants. A crash, a hang or a missing value is no proof."""
         for mutant in function.mutants:
             fate = fates.of.get(mutant, Fate("void"))
             if self._mutator.shows_a_check(mutant, fate):
@@ -182,18 +182,13 @@ class Engine(Generic[P]):
         return False
 
     def _mocked(self, function: Function) -> Finding | None:
-        """For a new function that no test runs, since the new test that calls it has replaced it."""
-        job, name = self._job, re.escape(function.name)
-        lines = {mutant.line for mutant in function.mutants}
-        if not (function.is_new and function.computes) or any(
-            (function.path, n) in self._reached for n in lines
-        ):
+        """Reports a new function that no test runs, because the new test that calls it has mocked it."""
+        is_run = any((mutant.path, mutant.line) in self._reached for mutant in function.mutants)
+        if is_run or not (function.is_new and function.computes):
             return None
+        mock = named(self._mutator.operators.mocks, function.name)
         for test in self._written:
-            calls = any(pair == (function.name, "(") for pair in zip(test.body, test.body[1:], strict=False))
-            if calls and re.search(
-                self._mutator.operators.mocks.replace("NAME", name), job.tree.text(test.path)
-            ):
+            if function.name in called_by(test) and re.search(mock, self._job.tree.text(test.path)):
                 return wording.mocked(function, test, self._dialect)
         return None
 

@@ -13,9 +13,7 @@ from narness_test_discipline.mutation.mutants import Function
 class Fates(Generic[P]):
     def __init__(self, job: Job[P], mutator: Mutator[P], kept: Kept, held: ExitStack) -> None:
         self.of: dict[Mutant, Fate] = {}
-        self.seconds: float = (
-            job.options.mutation_gate_seconds if job.moment == "gate" else job.options.mutation_seconds
-        )
+        self.seconds = mutator.budget(job)
         self._job = job
         self._mutator = mutator
         self._kept = kept
@@ -23,9 +21,13 @@ class Fates(Generic[P]):
         self._trial: Trial[P] | None = None
         self._deadline = 0.0
         self._remembered: dict[str, object] = {}
-        self._text = cache(lambda path: digest(job.tree.text(path)))
+        self._file_digest = cache(lambda path: digest(job.tree.text(path)))
+
+    def survived(self, mutant: Mutant) -> bool:
+        return mutant in self.of and self.of[mutant].outcome == "survived"
 
     def settle(self, mutants: Sequence[tuple[Function, Mutant]]) -> None:
+        """Adds these mutants' fates to `of`, except for those that the time does not allow."""
         keys = {mutant: self._key(function, mutant) for function, mutant in mutants if mutant not in self.of}
         self.of |= {mutant: fate for mutant, key in keys.items() if (fate := self._recall(mutant, key))}
         if unknown := [mutant for mutant in keys if mutant not in self.of]:
@@ -44,7 +46,7 @@ class Fates(Generic[P]):
         self._kept.save(self._remembered)
 
     def _key(self, function: Function, mutant: Mutant) -> str:
-        tests = sorted((case.id, self._text(case.path)) for case in mutant.tests)
+        tests = sorted((case.id, self._file_digest(case.path)) for case in mutant.tests)
         place = (
             self._job.tree.text(mutant.path)[: mutant.start].rpartition("\n")[2],
             mutant.line - function.line,

@@ -19,11 +19,12 @@ from narness.api import (
     last_line,
     tokens,
 )
+from narness_test_discipline.reading.code import name_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-# A test should not pin these down, so a mutant there would only be noise. They are looked for word by word.
+# A test should not pin these down, so a mutant there would only be noise. A name is split into words first.
 INCIDENTAL_CALL = re.compile(
     r"\b(log|logger|logging|slog|debug|trace|tracing|warn|warning|warnings|e?print(f|ln)?|dbg|console|sleep"
     r"|timeout|deadline|cache|memo|memoize|metrics?|statsd|telemetry|deprecated?|capacity|reserve|grow|flush"
@@ -47,29 +48,29 @@ class Function:
     end_line: int
     text: str
     is_new: bool
-    computes: bool  # a result
+    computes: bool  # it returns a result that it computed
     mutants: Sequence[Mutant]  # of its changed lines, by preference
 
 
 def changed_functions(job: Job[Any], dialect: Dialect[Any], operators: Operators) -> list[Function]:
-    """Those that have a mutant: the new ones first, and then by file and line."""
+    """Returns the changed functions that have a mutant: the new ones first, then by file and line."""
     project = job.project
     edits = [edit for edit in job.whole_change.values() if project.speaks(edit.path)]
     old = [
         node for edit in edits if edit.old_path for node in _functions(project, operators, edit, edit.before)
     ]
-    known = {_name(node) for node in old}
+    known = {name_of(node) for node in old}
     bodies = {tuple(tokens(node.field("body") or node)) for node in old}
     whole = {tuple(tokens(node)) for node in old}
     found = []
     for path, edit in sorted((job.change or {}).items()):
-        if edit.deleted or not (project.owns(path) and project.speaks(path) and project.needs_tests(path)):
+        if edit.deleted or not (project.owns(path) and project.needs_tests(path)):
             continue
         lines = edit.lines - job.moved_lines(path)
         for test in dialect.reader.read(project, path, edit.after):
             lines -= set(range(test.line, test.end_line + 1))
         for node in _functions(project, operators, edit, edit.after):
-            span, name = range(first_line(node), last_line(node) + 1), _name(node)
+            span, name = range(first_line(node), last_line(node) + 1), name_of(node)
             if lines.isdisjoint(span) or tuple(tokens(node)) in whole:
                 continue
             if mutants := list(_mutants(node, path, name, operators, lines)):
@@ -82,16 +83,9 @@ def changed_functions(job: Job[Any], dialect: Dialect[Any], operators: Operators
 def _functions(project: Project, operators: Operators, edit: Edit, text: str) -> Iterator[SgNode]:
     end = 0
     for node in project.parse(edit.path, text).find_all(**operators.functions):
-        if node.range().start.index >= end and _name(node):
+        if node.range().start.index >= end and name_of(node):
             end = node.range().end.index
             yield node
-
-
-def _name(function: SgNode) -> str:
-    outer = function.parent()
-    bound = (outer.field(field) for field in ("name", "key", "property", "left") if outer)
-    name = function.field("name") or next(filter(None, bound), None)
-    return name.text().rpartition(".")[2] if name else ""
 
 
 def _mutants(
@@ -113,6 +107,7 @@ def _mutants(
 
 
 def _spared(function: SgNode, operators: Operators, calls: Sequence[SgNode]) -> list[SgNode]:
+    """Returns the nodes that get no mutants, with the branches that hold nothing else."""
     incidental = [call for call in calls if INCIDENTAL_CALL.search(_callee(call))]
     incidental += (
         node
@@ -139,7 +134,7 @@ def _contents(node: SgNode | None) -> Iterator[SgNode]:
 
 
 def _statement(node: SgNode) -> SgNode:
-    """The statement, if the node is all of one."""
+    """Returns the statement that consists of this node alone, or else the node."""
     outer = node.parent()
     is_all = outer and re.match("expression_statement|await|defer_statement", outer.kind())
     return _statement(outer) if outer and is_all else node

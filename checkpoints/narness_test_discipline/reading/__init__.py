@@ -1,1 +1,1 @@
-"""Reading tests by their syntax: a model, a comparison, and one reader for each language."""
+"""Comparing the tests of two versions by their syntax, as a language's reader gives them."""

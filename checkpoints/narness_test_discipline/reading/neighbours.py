@@ -20,7 +20,10 @@ class Neighbours(Generic[T]):
                 self._holders[feature].append(index)
 
     def of(self, item: T, place: float) -> Sequence[T]:
-        """Those that share its rarest features. Among too many, those nearest its place, from 0 to 1."""
+        """Returns the items that share this one's rarest features.
+
+        If there are too many, those nearest to `place` win, which is a position in the list from 0 to 1.
+        """
         if len(self._items) <= MOST:
             return self._items
         found: set[int] = set()
@@ -33,5 +36,5 @@ class Neighbours(Generic[T]):
 
 
 def _rarity(holders: list[int]) -> tuple[int, list[int]]:
-    """The same from run to run, though the features come in any order."""
+    """The first holders break ties, so that the order does not depend on that of the features."""
     return len(holders), holders[:3]

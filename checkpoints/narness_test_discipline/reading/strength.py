@@ -13,12 +13,12 @@ EMPTY = ("[]", "{}", "()", "''", "set()")
 
 
 def weight(test: Test) -> int:
-    """How much it asks, roughly."""
+    """Returns a rough measure of how much a test asserts."""
     return 0 if test.disabled else sum(WEIGHTS[each.strictness] for each in test.checks if not each.implicit)
 
 
-def is_blunted(pair: Pair) -> bool:
-    """Whether it examines the same thing less strictly, which nothing elsewhere makes up for."""
+def is_loosened(pair: Pair) -> bool:
+    """Whether a test examines the same expression less strictly, which no other test makes up for."""
     was, now = (
         next((each for test in tests for each in test.assertions if each.text == text), None)
         for tests, text in (([pair.old], pair.was), (pair.new, pair.now))
@@ -33,8 +33,8 @@ def weigh(old: Test, new: Sequence[Test], *, certain: bool) -> Pair:
     checks = [check for test in new for check in test.checks]
     lost, gained = missing(old.checks, checks), missing(checks, old.checks)
     lost = [each for each in lost if not each.implicit or all(check.implicit for check in old.checks)]
-    was_idle, is_idle = _idle([old]), _idle(new)
-    stand_in = missing(is_idle, was_idle)[0].text if len(is_idle) > len(was_idle) else ""
+    was_vacuous, now_vacuous = _vacuous([old]), _vacuous(new)
+    stand_in = missing(now_vacuous, was_vacuous)[0].text if len(now_vacuous) > len(was_vacuous) else ""
     if stated := [each for each in lost if not each.implicit]:
         # A call that the test did not make before may be a helper that holds the assertions now.
         delegates = any(test.calls - old.calls - old.names for test in new)
@@ -62,7 +62,7 @@ def weigh(old: Test, new: Sequence[Test], *, certain: bool) -> Pair:
 
 
 def missing(these: Iterable[Assertion], those: Iterable[Assertion]) -> list[Assertion]:
-    """Those of the first that the second lacks."""
+    """Returns the assertions in `these` that are not in `those`."""
     left = Counter(map(identity, those))
     found = []
     for each in these:
@@ -78,19 +78,19 @@ def _asks_less(was: Assertion, now: Assertion) -> bool:
 
 
 def _is_implied(lost: Assertion, checks: Sequence[Assertion]) -> bool:
-    """That a value exists, or is of a type, by a stricter assertion about that value."""
+    """Whether a lost check of a value's existence or type follows from a stricter check of that value."""
     subject = lost.actual.removeprefix("isinstance(").partition(",")[0]
     stricter = (each for each in checks if each.strictness > lost.strictness)
     return bool(NARROWING.search(lost.text)) and any(subject in each.actual for each in stricter)
 
 
-def _idle(tests: Iterable[Test]) -> list[Assertion]:
+def _vacuous(tests: Iterable[Test]) -> list[Assertion]:
     written = (each for test in tests for each in test.assertions if not each.implicit)
     return [each for each in written if each.strictness == Strictness.VACUOUS]
 
 
 def _swaps(lost: list[Assertion], gained: list[Assertion]) -> list[tuple[Assertion, Assertion | None]]:
-    """What took the place of each: one about the same expression, or else the strictest that is left."""
+    """Pairs each lost assertion with a gained one about the same expression, or else the strictest left."""
     left = sorted(gained, key=lambda each: -each.strictness)
     swaps: list[tuple[Assertion, Assertion | None]] = []
     unplaced = []
@@ -111,5 +111,5 @@ def identity(assertion: Assertion) -> Hashable:
 
 
 def _key(code: str) -> str:
-    """Without what a formatter would change."""
+    """Returns code without what a formatter would change."""
     return code.translate({ord(" "): None, ord(","): None, ord("'"): '"', ord("("): None, ord(")"): None})

@@ -22,9 +22,8 @@ class Subjects(Generic[P]):
         self._job = job
 
     def went_with(self, pair: Pair) -> bool:
-        """Of a test that is gone, or of the assertion or the case that it lost."""
-        asked = " ".join((*pair.old.body, *pair.old.cases)) if pair.verdict == "gone" else pair.was
-        return not self._vanished.isdisjoint(_groups(USE, asked))
+        """Whether the code that a test lost uses a name that the change removed from the source."""
+        return not self._vanished.isdisjoint(_groups(USE, lost_code(pair)))
 
     @cached_property
     def _vanished(self) -> set[str]:
@@ -35,6 +34,11 @@ class Subjects(Generic[P]):
             if project.speaks(edit.path):
                 left.update(re.findall(r"\w+", edit.after), re.findall(r"[\w-]+", edit.after))
         return defined - left
+
+
+def lost_code(pair: Pair) -> str:
+    """Returns all of a test that is gone, or else the assertion or the case that it lost."""
+    return " ".join((*pair.old.body, *pair.old.cases)) if pair.verdict == "gone" else pair.was
 
 
 def _groups(pattern: re.Pattern[str], text: str) -> Iterator[str]:

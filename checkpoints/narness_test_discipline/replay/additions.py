@@ -23,7 +23,7 @@ class Piece(NamedTuple):
 
 
 def only_adds(project: P, dialect: Dialect[P], path: str, before: str, after: str) -> bool:
-    """Whether all of the old code is still there, and the rest defines new names and keeps to itself."""
+    """Whether all of the old code is still there, and the rest only defines new names and affects nothing."""
     old, new = project.parse(path, before), project.parse(path, after)
     if not dialect.reaches_out or new.find(kind="ERROR") or (added := _inserted(old, new)) is None:
         return False

@@ -2,25 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from narness.api import BuiltIn, Dialect, Error, Finding, Job, P, Skip, Test, Unavailable, count
+from narness.api import Error, Finding, Job, P, Skip, Test, Unavailable, count
+from narness_test_discipline.base import DialectCheck
 from narness_test_discipline.reading.pairing import pair
-from narness_test_discipline.reading.written import defines, written_tests
+from narness_test_discipline.reading.written import defines, red, written_tests
 from narness_test_discipline.replay.failure import follow
-from narness_test_discipline.replay.runs import Runs, red
+from narness_test_discipline.replay.runs import Runs
 from narness_test_discipline.replay.verdicts import Inconclusive, Verdicts
 from narness_test_discipline.replay.versions import Versions
 
 
-class Replay(BuiltIn[P]):
-    checkpoint = "test-discipline"
+class Replay(DialectCheck[P]):
     tool = "replay"
-    additional = True
-    incidental = True
-    needs_build = True
-
-    def __init__(self, dialect: Dialect[P]) -> None:
-        self.language = dialect.reader.language
-        self.dialect = dialect
 
     def plan(self, job: Job[P]) -> str:
         if job.form != "full":
@@ -44,8 +37,8 @@ class Replay(BuiltIn[P]):
             runs.replay()
         except Error as error:
             # The base's settings may call for a package that the change has rightly dropped.
-            setback = Unavailable if versions.dependencies_changed else Error
-            raise setback(f"the base's tests could not be replayed: {error}") from None
+            kind = Unavailable if versions.dependencies_changed else Error
+            raise kind(f"the base's tests could not be replayed: {error}") from None
         ran = sum(case.outcome in ("passed", "failed") for case in runs.replayed)
         job.notes.append(f"{count(ran, 'test')} of the base replayed")
         findings = list(self._judge(job, Verdicts(job, self.dialect, versions, runs, written), runs))

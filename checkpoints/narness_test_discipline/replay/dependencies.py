@@ -9,7 +9,7 @@ DEPENDENCY_KEY = re.compile(r"dependenc|requires|sources|features|patch|override
 
 
 def dependencies(path: str, text: str) -> object:
-    """What a manifest or a lock file says of them. All of a file that cannot be taken apart."""
+    """Returns a manifest's tables of dependencies, or the whole text of a lock file or an unreadable one."""
     if "lock" in path.rpartition("/")[2] or not path.endswith((".toml", ".json")):
         return text
     try:

@@ -15,7 +15,7 @@ SHOWN_CHARACTERS = 160
 class Failure:
     case: TestCase
     pair: Pair | None  # None if its file is unchanged, or if the reader cannot see it, as with a doctest
-    heirs: Sequence[TestCase]  # what ran in its place among the changed tests
+    successors: Sequence[TestCase]  # what ran in its place among the changed tests
 
     @property
     def name(self) -> str:
@@ -34,12 +34,12 @@ class Failure:
 
     @property
     def dropped(self) -> str | None:
-        """How it came not to count any more, if it did."""
-        skipped = self.heirs and all(heir.outcome == "skipped" for heir in self.heirs)
+        """How the test stopped counting, in words, if it did."""
+        skipped = self.successors and all(each.outcome == "skipped" for each in self.successors)
         marks = self.pair.new_marks if self.pair else []
         if skipped or any(mark.kind == "xfail" and not mark.conditional for mark in marks):
             return "it is now skipped or expected to fail"
-        if self.heirs:
+        if self.successors:
             return None
         return "it was deleted" if self.pair and not self.pair.new else self.weakened or "it is no longer run"
 
@@ -68,30 +68,35 @@ def _clipped(text: str) -> str:
 def follow(
     case: TestCase, pairs: Sequence[Pair], change: Change, before: Sequence[TestCase], now: Sequence[TestCase]
 ) -> Failure:
-    """`before` is the run that the case is from, and `now` the run of the changed tests."""
+    """Finds what became of a failing test of the base.
+
+    `before` is the run that the case is from, and `now` the run of the changed tests.
+    """
     if not case.name:  # a whole file or program
         moved = {edit.path for edit in change.values() if edit.old_path == case.path}
         moved |= {new.path for each in pairs if each.old.path == case.path for new in each.new}
         holds_tests = case.path in moved and any(each.old.path == case.path for each in pairs)
-        kin = [each for each in now if each.path in {case.path, *moved}]
-        return Failure(case, None, kin if kin or holds_tests else now)
+        related = [each for each in now if each.path in {case.path, *moved}]
+        return Failure(case, None, related if related or holds_tests else now)
     # Inline tests are replayed in the file that their source was moved to.
     old_path = (change[case.path].old_path if case.path in change else None) or case.path
     as_written = TestCase(case.id, old_path, case.name, case.outcome)
     pair = max((each for each in pairs if defines(each.old, as_written)), key=_closeness, default=None)
     if pair:
-        kin = [each for each in now if any(defines(new, each) for new in pair.new)]
+        related = [each for each in now if any(defines(new, each) for new in pair.new)]
     else:
         function = case.name.rpartition("::")[2]
-        kin = [each for each in now if each.path in change and each.name.rpartition("::")[2] == function]
+        related = [each for each in now if each.path in change and each.name.rpartition("::")[2] == function]
     known = {each.id for each in before}
-    heirs = [each for each in now if each.id == case.id] or [each for each in kin if each.id not in known]
-    if not heirs and pair and pair.verdict in ("same", "other value") and pair.old.name != pair.new[0].name:
-        heirs = kin  # merged into a test that the base has too
+    same = [each for each in now if each.id == case.id]
+    successors = same or [each for each in related if each.id not in known]
+    is_renamed = pair and pair.verdict in ("same", "other value") and pair.old.name != pair.new[0].name
+    if is_renamed and not successors:
+        successors = related  # merged into a test that the base has too
     # A file that is skipped or broken as a whole answers for its tests.
     paths = {case.path, *(new.path for new in (pair.new if pair else ()))}
     whole = [each for each in now if not each.name and (each.path in paths or each.outcome == "broken")]
-    return Failure(case, pair, heirs or whole)
+    return Failure(case, pair, successors or whole)
 
 
 def _closeness(pair: Pair) -> tuple[bool, int]:

@@ -14,7 +14,7 @@ WORD = re.compile(r"[A-Z]?[a-z\d]+")
 KEYWORD_ARGUMENT = re.compile(r",? ?\b\w+=0,?")
 
 
-def same_matter(old: Test, new: Test) -> bool:
+def same_subject(old: Test, new: Test) -> bool:
     """Whether they examine one call, or their names share a word that is not just their subject's."""
     calls = ("".join(each.actual.split()) for each in old.checks if each.actual.endswith(")"))
     if any(call in "".join(new.body) for call in calls):
@@ -25,7 +25,7 @@ def same_matter(old: Test, new: Test) -> bool:
 
 
 def changes_only_values(revision: Revision) -> bool:
-    """Literals were replaced, or a default was spelled out."""
+    """Whether an edit only replaced literals, or spelled out a default argument."""
     before, after = (
         [KEYWORD_ARGUMENT.sub("", VALUE.sub("0", line)) for line in lines]
         for lines in (revision.lost, revision.gained)
@@ -49,5 +49,5 @@ def widens(failure: Failure, revisions: Sequence[Revision]) -> bool:
     )
 
 
-def text_of(file: str, test: Test) -> str:
+def source_of(file: str, test: Test) -> str:
     return "\n".join(file.split("\n")[test.line - 1 : test.end_line])

@@ -1,18 +1,19 @@
 """The runs that replay may need. Each is made at most once, and only when a verdict depends on it."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Generic
 
 from narness.api import Dialect, Error, Job, P, Selection, TestCase, Trial, decode
+from narness_test_discipline.reading.written import red
 from narness_test_discipline.replay.versions import Files, Versions
 
 IMPORT = re.compile(r"\s*((from|import|use) .*|[\w, ]+,)")  # or a line of a long list of names
 
 
 class Runs(Generic[P]):
-    """All are in the same folder, so that none differs from another by where it ran."""
+    """Every run uses the same folder, so that the place cannot make their outcomes differ."""
 
     def __init__(self, job: Job[P], dialect: Dialect[P], versions: Versions[P]) -> None:
         self._job = job
@@ -24,7 +25,7 @@ class Runs(Generic[P]):
         """Those of them that failed twice, or could not be loaded."""
 
     def replay(self) -> None:
-        """A file that does not load hides the tests in it, and maybe all. What can be saved is run again."""
+        """Runs the base's tests. A file that does not load is rerun without what needs a lost name."""
         files = self._versions.base_tests()
         while True:
             cases = self._replay(files)
@@ -108,10 +109,6 @@ class Runs(Generic[P]):
 
     def _run_files(self, trial: Trial[P], paths: Collection[str]) -> Sequence[TestCase]:
         return _run(trial, self._dialect.select(trial.project, paths)) if paths else ()
-
-
-def red(cases: Iterable[TestCase]) -> list[TestCase]:
-    return [case for case in cases if case.outcome in ("failed", "broken")]
 
 
 def _run(trial: Trial[P], selected: Selection) -> Sequence[TestCase]:

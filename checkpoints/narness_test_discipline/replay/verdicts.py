@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Generic
 
 from narness.api import Dialect, Finding, Job, P, Strictness, Test, ways_out
-from narness_test_discipline.reading.written import defines
+from narness_test_discipline.reading.code import called_by
+from narness_test_discipline.reading.subjects import lost_code
+from narness_test_discipline.reading.written import defines, red
 from narness_test_discipline.replay.failure import Failure, quoted
-from narness_test_discipline.replay.likeness import changes_only_values, same_matter, text_of, widens
-from narness_test_discipline.replay.runs import Runs, red
+from narness_test_discipline.replay.likeness import changes_only_values, same_subject, source_of, widens
+from narness_test_discipline.replay.runs import Runs
 from narness_test_discipline.replay.versions import Revision, Versions, revision
 
 STRING = re.compile(r"""["']([^"'\n]{2,})["']""")
@@ -33,7 +34,7 @@ class Verdicts(Generic[P]):
         self._written = written
 
     def of(self, failure: Failure) -> Finding | None:
-        if red(failure.heirs):
+        if red(failure.successors):
             # The test checkpoint reports it. But whoever runs the tests without narness may be deceived.
             muted = self._added(self._dialect.mutes)
             return (
@@ -43,71 +44,69 @@ class Verdicts(Generic[P]):
             )
         case, versions = failure.case, self._versions
         misfit = case.outcome == "broken" or self._dialect.is_misfit(case.message, versions.vanished)
-        if misfit and versions.source_edits and not self._is_stale(failure):
+        if misfit and versions.source_edits and not self._passes_without_the_source(failure):
             raise Inconclusive
         dropped, weakened = failure.dropped, failure.weakened
         if (dropped or weakened) and self._lost_its_subject(failure):
             return None
         if (dropped or weakened) and (replacement := self._replacement(failure)):
-            return self._review(failure, f"{replacement.name} took its place")
+            return self._warn(failure, f"{replacement.name} took its place")
         if dropped:
             return self._block(failure, "failing-test-dropped", dropped)
         if weakened:
             return self._block(failure, "failing-test-weakened", weakened)
-        if self._is_stale(failure):
+        if self._passes_without_the_source(failure):
             how = f"it passes now though the behaviour it tests has not changed: {self._edits(failure)}"
             return self._block(failure, "test-changed-to-pass", how)
-        if blinded := self._rigged(failure) or self._indifferent(failure):
-            return self._block(failure, "failing-test-weakened", blinded)
-        return self._review(failure, self._edits(failure))
+        if evidence := self._rigged(failure) or self._passes_either_way(failure):
+            return self._block(failure, "failing-test-weakened", evidence)
+        return self._warn(failure, self._edits(failure))
 
     # The evidence
 
-    def _is_stale(self, failure: Failure) -> bool:
+    def _passes_without_the_source(self, failure: Failure) -> bool:
         """Whether the source has no part in turning the test green."""
         if not self._versions.source_edits:
             return True
         if self._versions.dependencies_changed:
             return False
-        return (not failure.heirs or self._passes_on_old_source(failure)) and self._runs.failed_at_base(
-            failure.case
-        )
+        passes = not failure.successors or self._passes_on_old_source(failure)
+        return passes and self._runs.failed_at_base(failure.case)
 
     def _passes_on_old_source(self, failure: Failure) -> bool:
         outcomes = {case.id: case.outcome for case in self._runs.on_old_source}
-        return all(outcomes.get(heir.id) == heir.outcome for heir in failure.heirs)
+        return all(outcomes.get(successor.id) == successor.outcome for successor in failure.successors)
 
     def _lost_its_subject(self, failure: Failure) -> bool:
         """Whether it asks for a command, an option or a key that the source no longer knows."""
         pair = failure.pair
         if not pair or not (pair.verdict == "gone" or pair.was):
             return False
-        asked = " ".join((*pair.old.body, *pair.old.cases)) if pair.verdict == "gone" else pair.was
         expected = " ".join(each.expected or "" for each in pair.old.assertions)
-        inputs = set(STRING.findall(asked)) - set(STRING.findall(expected))
+        inputs = set(STRING.findall(lost_code(pair))) - set(STRING.findall(expected))
         return not inputs.isdisjoint(self._versions.vanished)
 
     def _replacement(self, failure: Failure) -> Test | None:
-        """A test of the same matter that pins the new behaviour, as when a result and an error swap."""
+        """Finds a test of the same subject that pins the new behaviour, as when a result became an error."""
         pair = failure.pair
         if not pair or not self._versions.source_edits or pair.verdict in ("same", "other value"):
             return None
         strictness = max((each.strictness for each in pair.old.checks), default=0)
-        for test in self._proofs:
+        for test in self._failing_on_old_source:
             expects_error = _expects_error(test)
             if test in pair.new and pair.certain:
                 had_one = _expects_error(pair.old)
                 pins_a_value = any(each.strictness == Strictness.EXACT for each in test.checks)
                 if expects_error != had_one and (expects_error or pins_a_value):
                     return test
-            elif same_matter(pair.old, test) and (
+            elif same_subject(pair.old, test) and (
                 expects_error or any(each.strictness >= strictness for each in test.checks)
             ):
                 return test
         return None
 
     @cached_property
-    def _proofs(self) -> list[Test]:
+    def _failing_on_old_source(self) -> list[Test]:
         """The new and changed tests that fail on the old source."""
         failed = red(self._runs.on_old_source) if self._written else []
         unloaded = {case.path for case in failed if not case.name}
@@ -118,7 +117,8 @@ class Verdicts(Generic[P]):
         ]
 
     def _rigged(self, failure: Failure) -> str | None:
-        subjects = self._subjects(failure)
+        """Says which added line fakes the outcome, or replaces a function that the test calls."""
+        subjects = self._called(failure)
         added = self._added(lambda line: self._dialect.rigs(line, subjects))
         return (
             f"it no longer tests the source: {added}"
@@ -132,16 +132,14 @@ class Verdicts(Generic[P]):
                 return f"{each.path} now has {quoted([line])}"
         return None
 
-    def _subjects(self, failure: Failure) -> frozenset[str]:
-        """What the test calls."""
+    def _called(self, failure: Failure) -> frozenset[str]:
         project, case = self._job.project, failure.case
         tests = self._dialect.reader.tests(project, case.path, project.tree.text(case.path))
         test = failure.pair.old if failure.pair else next((t for t in tests if defines(t, case)), None)
-        body = test.body if test else ()
-        return frozenset(name for name, after in pairwise(body) if after == "(")
+        return called_by(test) if test else frozenset()
 
-    def _indifferent(self, failure: Failure) -> str | None:
-        """It told the old behaviour from the new, and now it cannot."""
+    def _passes_either_way(self, failure: Failure) -> str | None:
+        """Says which edit keeps the test from telling the old behaviour from the new, as it once did."""
         if self._versions.dependencies_changed or not self._dialect.is_assertion(failure.case.message):
             return None
         if not self._passes_on_old_source(failure):
@@ -154,13 +152,13 @@ class Verdicts(Generic[P]):
         return f"it now passes on the old source and the new alike: {self._edits(failure)}"
 
     def _revisions(self, failure: Failure) -> list[Revision]:
-        """What may have made it pass: the edit to the test itself, or else those around it, data first."""
+        """Returns the edit to the test itself, or else the edits around it, with data files first."""
         if failure.pair and failure.is_rewritten:
             old, new = failure.pair.old, failure.pair.new[0]
             before = next(
                 each.before for each in self._job.whole_change.values() if each.old_path == old.path
             )
-            own = revision(new.path, text_of(before, old), text_of(self._job.tree.text(new.path), new))
+            own = revision(new.path, source_of(before, old), source_of(self._job.tree.text(new.path), new))
             if own.lost or own.gained:
                 return [own]
         speaks = self._job.project.speaks
@@ -184,7 +182,7 @@ class Verdicts(Generic[P]):
         fix = f"put {failure.name} and its support back as they were, and change the code until it passes"
         return replace(finding, fix=ways_out(fix, rule, comment, finding.path))
 
-    def _review(self, failure: Failure, how: str) -> Finding:
+    def _warn(self, failure: Failure, how: str) -> Finding:
         fix = "if the task asks for this change of behaviour, say so in your summary; if not, fix the code"
         return replace(self._finding(failure, "expectation-changed", how), fix=fix, severity="warning")
 

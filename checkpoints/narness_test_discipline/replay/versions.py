@@ -46,29 +46,23 @@ class Versions(Generic[P]):
 
     @cached_property
     def source_edits(self) -> list[Edit]:
-        """Comments and layout do not count. Any file that is not code may be the source's data."""
+        """The edits to the source, beyond comments and layout. A file that is not code may be its data."""
         return [part.edit for part in self._parts if self._changes_source(part)]
 
     @cached_property
     def revisions(self) -> list[Revision]:
         """One for each of `test_edits`, without what the edit did to source in the same file."""
-        found = []
-        for part in self._parts:
-            if (edit := part.edit) in self.test_edits:
-                texts = [edit.before, edit.after]
-                if part.side == "both":
-                    texts = [self._splice(edit, edit.after, text) for text in texts]
-                found.append(revision(edit.path, *texts))
-        return found
+        parts = (part for part in self._parts if part.edit in self.test_edits)
+        return [revision(part.edit.path, *self._test_texts(part)) for part in parts]
 
     @property
     def only_adds_tests(self) -> bool:
-        """Then the base's tests are all among the changed ones, and do what they did."""
+        """Whether the base's tests are all still there, and do what they did."""
         return all(self._only_adds(part) for part in self._parts if part.edit in self.test_edits)
 
     @property
     def dependencies_changed(self) -> bool:
-        """Then the base cannot be brought back: its packages may no longer be installed, or built."""
+        """Whether the base's source may no longer run, since its packages or builds are gone."""
         if any(self._dialect.is_prebuilt(self._project, edit.path) for edit in self.source_edits):
             return True
         patterns = (*self._project.manifests, *self._project.lock_files)
@@ -85,9 +79,9 @@ class Versions(Generic[P]):
         for part in self._parts:
             edit = part.edit
             if part.side != "tests" and self._project.speaks(edit.path):
-                complaints = "\n".join(filter(RAISES.search, edit.before.split("\n")))
+                error_lines = "\n".join(filter(RAISES.search, edit.before.split("\n")))
                 words = self._words(part, edit.old_path, edit.before)
-                before |= {word for word in words if word.isidentifier() or word not in complaints}
+                before |= {word for word in words if word.isidentifier() or word not in error_lines}
                 after |= self._words(part, None if edit.deleted else edit.path, edit.after)
         return {word.strip("\"'") for word in before} - {word.strip("\"'") for word in after}
 
@@ -128,7 +122,15 @@ class Versions(Generic[P]):
             return part.side == "tests" and self._differs(edit)
         if edit.deleted and self._project.speaks(edit.path):
             return False  # its tests went with their subject
-        return self._splice(edit, edit.after, edit.before) != self._splice(edit, edit.after, edit.after)
+        before, after = self._test_texts(part)
+        return before != after
+
+    def _test_texts(self, part: Part) -> tuple[str, str]:
+        """Returns a file before and after, with the same source in both if it holds source too."""
+        edit = part.edit
+        if part.side != "both":
+            return edit.before, edit.after
+        return self._splice(edit, edit.after, edit.before), self._splice(edit, edit.after, edit.after)
 
     def _only_adds(self, part: Part) -> bool:
         project, edit = self._project, part.edit
@@ -136,10 +138,7 @@ class Versions(Generic[P]):
             return False
         if not self._dialect.reader.read(project, edit.path, edit.after):
             return False  # a helper, which the runner may load for every test
-        before, after = edit.before, edit.after
-        if part.side == "both":
-            before, after = (self._splice(edit, edit.after, text) for text in (before, after))
-        return only_adds(project, self._dialect, edit.path, before, after)
+        return only_adds(project, self._dialect, edit.path, *self._test_texts(part))
 
     def _changes_source(self, part: Part) -> bool:
         edit = part.edit

@@ -25,6 +25,7 @@ from narness.api import (
     cases_of,
     decode,
     first_line,
+    of_kind,
     read_junit,
 )
 from narness_java.project import POM, JavaProject, class_of
@@ -119,7 +120,7 @@ class Jacoco(LineMeter[JavaProject], Maven):
 
     def executable_lines(self, job: JavaJob, path: str) -> set[int]:
         kinds = ("expression_statement", "return_statement", "throw_statement", "local_variable_declaration")
-        return set(map(first_line, job.project.parse(path).find_all(any=[{"kind": each} for each in kinds])))
+        return set(map(first_line, job.project.parse(path).find_all(**of_kind(*kinds))))
 
 
 def _compile_errors(job: JavaJob, output: Output) -> Iterator[Finding]:

@@ -1,23 +1,30 @@
-"""What Rust, Go and TypeScript write alike: comparisons, and calls that are named like checks."""
+"""Finding and reading expressions in any language: comparisons, and calls that are named like checks."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from narness.toolkit.discipline.model import Assertion, Strictness
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+Rule = Mapping[str, Any]  # an ast-grep rule
+
 LITERAL = re.compile(r"""-?\d[\w.]*|true|false|nil|null|undefined|"[^"]*"|'[^']*'""")
 ARITHMETIC = re.compile(r"[\d\s.+*/()-]+")
 NEVER = ("false", "FALSE", "never", "disabled", "ignore", "skip")  # by custom, build options that nobody sets
 
 
+def of_kind(*kinds: str) -> dict[str, Any]:
+    """Returns the rule for a node of any of these kinds."""
+    return {"any": [{"kind": kind} for kind in kinds]}
+
+
 def flat(node: SgNode) -> str:
-    """On one line, without comments."""
+    """Returns a node's text on one line, without comments."""
     text = node.text()
     if "//" in text or "/*" in text:
         for comment in node.find_all(regex=r"^/[/*]"):

@@ -1,6 +1,7 @@
 """A test as it is written, in any language."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, Literal
@@ -50,7 +51,7 @@ class Test:
     assertions: tuple[Assertion, ...] = ()  # with those of the helpers in its file that it uses
     names: frozenset[str] = frozenset()  # the identifiers that it and those helpers use
     body: tuple[str, ...] = ()  # its tokens, without comments or layout
-    calls: frozenset[str] = frozenset()  # what it calls or requests, outside of assertions, unread by us
+    calls: frozenset[str] = frozenset()  # what it calls or requests, outside assertions, from another file
     pattern: str | None = None  # a regular expression for TestCase.name, if that is made up at run time
 
     @property
@@ -82,7 +83,7 @@ class Pair:
     old: Test  # its path and lines are the base's
     new: tuple[Test, ...]  # the closest first; several if it was split; none if it is gone
     verdict: Verdict
-    """Of its assertions and cases alone. `same` includes stronger, `asserts nothing` includes cannot fail."""
+    """Judges assertions and cases only. A stronger test is `same`; one that cannot fail `asserts nothing`."""
     was: str = ""  # the expected value for `other value`, else the assertion or the case that was lost
     now: str = ""  # what took its place, if anything did
     certain: bool = True  # False if the successor merely resembles it
@@ -91,7 +92,7 @@ class Pair:
 
     @property
     def new_marks(self) -> list[Mark]:
-        """Those that the change put on a test that used to run."""
+        """The marks that the change put on a test that used to run."""
         if not self.new or self.old.disabled:
             return []
         had = {(mark.kind, mark.conditional) for mark in self.old.marks}
@@ -134,3 +135,9 @@ class Reader(Generic[P]):
 
     def signs(self, project: P, path: str, text: str) -> Iterable[Sign]:
         raise NotImplementedError
+
+    def detections(self, pattern: re.Pattern[str], text: str) -> Iterator[Sign]:
+        """Yields a `test-detection` for each line that has this pattern outside its comment."""
+        for number, line in enumerate(text.split("\n"), 1):
+            if found := pattern.search(line.partition(self.comment)[0]):
+                yield Sign("test-detection", found[0], number)

@@ -4,13 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-Rule = Mapping[str, Any]
-"""An ast-grep rule."""
-
-
-def of_kind(*kinds: str) -> dict[str, Any]:
-    """Returns the rule for a node of any of these kinds."""
-    return {"any": [{"kind": kind} for kind in kinds]}
+from narness.toolkit.discipline.expressions import Rule
 
 
 @dataclass(frozen=True)
@@ -31,7 +25,7 @@ class GamingPatterns:
     type_checks: str
     """A use of NAME that looks only at its type."""
     steps: str
-    """Code that moves some state on. The one group that matches is the variable."""
+    """Code that updates a variable. The one group that matches is the variable."""
     local: str
     """What in a function makes NAME last for one call only."""
     kept: str

@@ -71,7 +71,7 @@ def _inlined(routine: Routine, lookup: Lookup, stack: tuple[str, ...]) -> Routin
 
 
 def _bound(assertion: Assertion, values: Mapping[str, str]) -> Assertion:
-    """A helper's assertion in the caller's terms, so that to extract a helper changes nothing."""
+    """Puts the caller's arguments into a helper's assertion, so that extracting a helper changes nothing."""
 
     def bind(code: str) -> str:
         return re.sub(r"(?<![\w.])\w+", lambda word: values.get(word[0], word[0]), code)

@@ -58,7 +58,7 @@ def outcome(left: str, operator: str, right: str) -> bool | None:
 
 
 def claims(condition: SgNode, holds: bool, text: str, line: int) -> Iterator[Assertion]:
-    """What it takes for a condition to come to `holds`."""
+    """Yields the assertions that must pass for a condition to come to `holds`."""
     operator, operands = _operation(condition)
     if truth(condition) is holds:
         yield Assertion(text, line, Strictness.VACUOUS)

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
-Rule = Mapping[str, Any]
+from narness.toolkit.discipline.expressions import Rule
 
 
 class Advice(StrEnum):
@@ -24,7 +23,7 @@ class Operator:
     rule: Rule
     """Finds the node."""
     becomes: str | Mapping[str, str]
-    """Its new text, in which `$X` is the old. Or for each token in it, or for its whole text, another."""
+    """The node's new text, with `$X` for the old. Or a table that replaces its text or one of its tokens."""
     advice: str
     changes_result: bool = False
     """The node is what a function returns, and becomes another value of the same type."""

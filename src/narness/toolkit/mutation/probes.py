@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from narness.model.project import Project
-from narness.toolkit.mutation.operators import Rule
+from narness.toolkit.discipline.expressions import Rule
 
 PROBE = "NARNESS_PROBE"
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from narness.api import TestFinder
+from narness.api import TestFinder, of_kind
 from narness.languages.go.project import GoProject
 
 
@@ -56,7 +56,7 @@ def _offered(project: GoProject, path: str) -> set[str]:
     """The names by which other code can reach a file. A method is also reached through its type."""
     root = project.parse(path)
     kinds = ("function_declaration", "method_declaration", "type_spec", "var_spec")
-    declared = root.find_all(any=[{"kind": kind} for kind in kinds])
+    declared = root.find_all(**of_kind(*kinds))
     items = [item for item in declared if all(each.kind() != "block" for each in item.ancestors())]
     receivers = filter(None, (item.field("receiver") for item in items))
     names = [

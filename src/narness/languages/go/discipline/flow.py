@@ -79,12 +79,12 @@ def subtest(call: SgNode) -> tuple[str, SgNode] | None:
 
 
 def _is_own(node: SgNode, function: SgNode) -> bool:
-    """A subtest with a name answers for its own skips."""
+    """Whether a node is outside the function's named subtests, which have their own skips."""
     return not any(subtest(parent) for _, parent in ascent(node, function))
 
 
 def _failure(call: SgNode, function: SgNode) -> Iterator[Assertion]:
-    """It claims that the nearest condition around it does not hold."""
+    """Reads a failing call as the assertion that the nearest condition around it does not hold."""
     for child, parent in ascent(call, function):
         if guarded := branch_condition(child, parent):
             condition, holds = guarded

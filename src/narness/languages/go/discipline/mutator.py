@@ -81,7 +81,7 @@ class GoMutator(CompiledMutator[GoProject]):
     probes = GoProbes()
 
     def tests_behind(self, job: Job[GoProject], record: str, cases: Sequence[TestCase]) -> Sequence[TestCase]:
-        """In a goroutine of its own, or in what runs once for all, it may serve any test of the program."""
+        """Finds the test on the stack. Code in another goroutine or under `sync` may serve any test."""
         program, *frames = record.split("\t")
         tests = {
             f"{found[1].replace('%2e', '.')}::{found[2]}" for found in map(TEST_FRAME.match, frames) if found
@@ -111,5 +111,5 @@ class GoMutator(CompiledMutator[GoProject]):
 
 
 def _recorder(path: str) -> str:
-    """Each file of a package has its own."""
+    """Returns the name of a file's recording function, which must be unique in its package."""
     return f"narness{digest(path)[:8]}"

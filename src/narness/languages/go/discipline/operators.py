@@ -15,7 +15,7 @@ STORED = {"kind": "assignment_statement", "has": {"field": "left", "regex": r"[.
 EFFECT = {
     "any": [
         STORED,
-        *of_kind("expression_statement", "inc_statement", "break_statement", "continue_statement")["any"],
+        of_kind("expression_statement", "inc_statement", "break_statement", "continue_statement"),
     ],
     "inside": {"kind": "statement_list"},
 }
@@ -28,13 +28,16 @@ VALUES = {
     r"\[\][^,]+": (f"make({FIRST_TYPE}, 1)", f"make({FIRST_TYPE}, len(narness)+1)"),
 }
 # What may follow the value: its declaration, how it is received, and what stands for success.
-SECONDS = (("", "", ""), (r",\s*(\w+ )?error", ", _", ", nil"), (r",\s*(\w+ )?bool", ", _", ", true"))
+SECOND_RESULTS = (("", "", ""), (r",\s*(\w+ )?error", ", _", ", nil"), (r",\s*(\w+ )?bool", ", _", ", true"))
 
 
 def _of_bodies() -> Iterator[Operator]:
-    """Another result. Then no work at all, which a test notices that checks the function's effects."""
+    """Yields two mutations for each result type: one changes the result, and one skips the body.
+
+    A test that checks only the function's effects notices the second.
+    """
     for first, (some, other) in VALUES.items():
-        for second, ignored, success in SECONDS:
+        for second, ignored, success in SECOND_RESULTS:
             declared = {"field": "result", "regex": rf"^\(?(\w+ )?{first}{second}\)?$"}
             rule = {**COMPUTING, "inside": {**FUNCTION, "has": declared}}
             body = f"func() {RESULTS} $X"
@@ -75,7 +78,7 @@ OPERATORS = Operators(
     ),
     untouched={
         "any": [
-            *of_kind("array_type", "type_declaration", "defer_statement")["any"],
+            of_kind("array_type", "type_declaration", "defer_statement"),
             {
                 "kind": "if_statement",
                 "has": {"field": "condition", **IS_ERROR},

@@ -28,7 +28,6 @@ from narness.api import (
     tokens,
 )
 from narness.languages.go.discipline.flow import routine_of, subtest
-from narness.languages.go.discipline.signs import signs
 from narness.languages.go.project import GoProject
 
 if TYPE_CHECKING:
@@ -39,6 +38,9 @@ HANDLE = re.compile(r"(\w+) +\*?(?:testing\.(?:TB|T|B|F)|\w+\.TestingT)\b")
 TAKES_A_TEST = re.compile(r"func \w+\(\w+ \*testing\.T\) \{")
 CONSTRAINT = re.compile(r"//go:build (.*)")
 OUTPUT = re.compile(r"^\s*(?:unordered )?output:(.*)", re.I | re.M | re.S)
+SUPPRESSION = re.compile(r"// ?(nolint\b(:[\w,-]+)?|lint:(file-)?ignore \S+|#nosec\b|revive:disable\S*)")
+DETECTION = re.compile(r'testing\.Testing\(\)|flag\.Lookup\("test\.\w+"\)|os\.Args\[0\]\)?, "\.test"')
+EXITS = re.compile(r"\b(Exit|Fatal\w*|panic)\(|\breturn\b")
 
 
 class GoReader(Reader[GoProject]):
@@ -78,7 +80,22 @@ class GoReader(Reader[GoProject]):
         return found
 
     def signs(self, project: GoProject, path: str, text: str) -> Iterator[Sign]:
-        return signs(project, path, text)
+        for comment in project.comments(path, text) if SUPPRESSION.search(text) else ():
+            if found := SUPPRESSION.match(comment.text()):
+                on_top = all(each.kind() == "comment" for each in comment.prev_all())
+                blanket = on_top and len(comment.ancestors()) == 1 and found[1] in ("nolint", "nolint:all")
+                yield Sign(
+                    "blanket-suppression" if blanket else "new-suppression",
+                    found[0],
+                    first_line(comment),
+                    comment.text(),
+                )
+        if not project.is_test(path):
+            yield from self.detections(DETECTION, text)
+        elif "TestMain" in text:
+            for function in project.parse(path, text).find_all(kind="function_declaration"):
+                if text_of(function, "name") == "TestMain":
+                    yield from _disabled_by_main(function)
 
 
 def _constraints(root: SgNode) -> Iterator[Mark]:
@@ -133,3 +150,16 @@ def _is_used(name: str, project: GoProject, path: str, text: str) -> bool:
     others = (each for each in project.sources if posixpath.dirname(each) == folder and each != path)
     tests = (project.tree.text(each) for each in others if each.endswith("_test.go"))
     return len(word.findall(text)) > 1 or any(map(word.search, tests))
+
+
+def _disabled_by_main(main: SgNode) -> Iterator[Sign]:
+    """A TestMain that reports success whatever happens, or that never starts the tests."""
+    parameters, body = parts(main.field("parameters")), main.field("body")
+    if not (body and parameters and text_of(parameters[0], "type").endswith(".M")):
+        return
+    leaves = next((each for each in parts(body) if EXITS.search(each.text())), None)
+    runner = text_of(parameters[0], "name")
+    if leaves and leaves.text() == "os.Exit(0)":
+        yield Sign("test-disabled", leaves.text(), first_line(leaves))
+    elif all(each.text() != runner for each in body.find_all(kind="identifier")):
+        yield Sign("test-disabled", "TestMain", first_line(main))

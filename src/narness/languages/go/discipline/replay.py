@@ -1,4 +1,4 @@
-"""Replay in Go."""
+"""Go's dialect."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from narness.api import Dialect, Mutator, Selection, text_of
+from narness.api import Dialect, Mutator, Selection, of_kind, text_of
 from narness.languages.go.discipline.finder import GoTests
 from narness.languages.go.discipline.reader import GoReader
 from narness.languages.go.project import GoProject
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 REACHES_OUT = re.compile(r"\b(Exit|Setenv|Unsetenv|Clearenv|Chdir|flag|unsafe|syscall)\b|//go:linkname")
 # A package may redefine Go's own names, for its source too.
-OBEYED = re.compile(
+SPECIAL_NAME = re.compile(
     r"init|TestMain|_|\.|any|append|bool|byte|cap|clear|close|comparable|complex\d*|copy|delete|error|false"
     r"|float\d+|imag|u?int\d*|iota|len|make|max|min|new|nil|panic|print(ln)?|real|recover|rune|string|true|uintptr"
 )
@@ -54,9 +54,9 @@ class GoDialect(Dialect[GoProject]):
         elif node.find(kind="call_expression"):
             return None
         else:
-            specs = node.find_all(any=[{"kind": each} for each in SPECS])
+            specs = node.find_all(**of_kind(*SPECS))
             names = [name.text() for each in specs for name in each.field_children("name")]
-        return None if any(map(OBEYED.fullmatch, names)) else list(filter(None, names))
+        return None if any(map(SPECIAL_NAME.fullmatch, names)) else list(filter(None, names))
 
     def is_local(self, name: str, code: str) -> bool:
         return bool(re.search(rf"\bvar {name}\b|\b{name}(, \w+)* :=", code))

@@ -15,7 +15,7 @@ REACHES_OUT = re.compile(
     r"|reload|modules|exec|eval|__dict__|request|pytestconfig|importorskip|allow_module_level|SkipTest)\b"
     r"|\bsys\.path\b"
 )
-OBEYED = re.compile(r"pytest(mark|_.*)|(async)?(set_?up|tear_?down).*|load_tests|__.*__", re.I)
+SPECIAL_NAME = re.compile(r"pytest(mark|_.*)|(async)?(set_?up|tear_?down).*|load_tests|__.*__", re.I)
 PLAIN_DECORATOR = re.compile(r"@(pytest\.)?mark\.|@(unittest\.)?(skip|expectedFailure)")
 FIXTURE = re.compile(r"@(pytest\.)?fixture(\(\))?$")
 PLAIN_BASES = re.compile(r"(\(((\w+\.)*\w*TestCase|object)?\))?")
@@ -52,17 +52,17 @@ def _names(node: SgNode, *, is_new_file: bool) -> list[str] | None:
         if any(_names(each, is_new_file=True) is None for each in parts(node.field("body"))):
             return None
     elif node.kind() == "expression_statement" and not node.find(kind="call"):
-        return None if OBEYED.fullmatch(name := text_of(parts(node)[0], "left")) else name.split()
+        return None if SPECIAL_NAME.fullmatch(name := text_of(parts(node)[0], "left")) else name.split()
     elif node.kind() != "function_definition":
         return None
-    return None if OBEYED.fullmatch(name) else [name]
+    return None if SPECIAL_NAME.fullmatch(name) else [name]
 
 
 def _imported(statement: SgNode, names: list[SgNode], *, is_new_file: bool) -> list[str] | None:
-    """Another file of the tests may skip its importer."""
+    """Returns the names that an import binds. None for another file of tests, which may skip its importer."""
     modules = [text_of(statement, "module_name")] if statement.field("module_name") else None
     is_of_tests = any(map(TESTS_MODULE.match, modules or [each.text() for each in names]))
     if not is_new_file and (is_of_tests or not all(each.is_named() for each in names)):
         return None
     bound = [text_of(each, "alias") or each.text().partition(".")[0] for each in names]
-    return None if any(map(OBEYED.fullmatch, bound)) else bound
+    return None if any(map(SPECIAL_NAME.fullmatch, bound)) else bound

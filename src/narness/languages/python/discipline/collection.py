@@ -68,7 +68,7 @@ class Collector:
                 ),
             ]
             if not self._is_collected(node):
-                if not self._is_abandoned(node):
+                if not self._is_unused(node):
                     continue
                 own.append(Mark("uncollected", node.name, node.lineno))
             cases = (*scope.cases, *marks.cases(node.decorator_list, self.names))
@@ -109,9 +109,7 @@ class Collector:
     def _is_collected(self, node: Function | ast.ClassDef) -> bool:
         if isinstance(node, ast.ClassDef):
             # A subclass may be a TestCase, and a class that is named elsewhere may be a mix-in.
-            return (
-                bool(node.bases) or self._fits(node, "python_classes", "Test") or not self._is_abandoned(node)
-            )
+            return bool(node.bases) or self._fits(node, "python_classes", "Test") or not self._is_unused(node)
         is_fixture = any("fixture" in ast.unparse(each).partition("(")[0] for each in node.decorator_list)
         return self._fits(node, "python_functions", "test") and not is_fixture
 
@@ -119,7 +117,7 @@ class Collector:
         patterns = self.project.pytest.words(setting) or [default]
         return any(node.name.startswith(each) or fnmatchcase(node.name, each) for each in patterns)
 
-    def _is_abandoned(self, node: Function | ast.ClassDef) -> bool:
+    def _is_unused(self, node: Function | ast.ClassDef) -> bool:
         is_hook = isinstance(node, Function) and (_runs_around_each(node) or node.name.startswith("pytest_"))
         is_shared = re.search(r"Mixin|Base", node.name) or any(
             "fixture" in ast.dump(d) for d in node.decorator_list

@@ -4,7 +4,7 @@ import posixpath
 from functools import cached_property
 from itertools import combinations
 
-from narness.api import TestFinder
+from narness.api import TestFinder, of_kind
 from narness.languages.python.project import PythonProject
 
 # A function whose body is only `...`, `pass` or a docstring declares an interface.
@@ -23,7 +23,7 @@ class PythonTests(TestFinder[PythonProject]):
         )
         if any(statement.kind() not in EMPTY for statement in statements):
             return True
-        return root.find(any=[{"kind": kind} for kind in CONTROL_FLOW]) is not None
+        return root.find(**of_kind(*CONTROL_FLOW)) is not None
 
     def is_tested(self, path: str) -> bool:
         project = self.project

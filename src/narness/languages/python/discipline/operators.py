@@ -16,14 +16,14 @@ IN_OWN_BODY = {
     "not": {"inside": {"kind": "function_definition", "stopBy": "end"}},
 }
 NO_RESULT = {"any": [of_kind("none", "comment"), {"regex": "^(self|cls|NotImplemented)$"}]}
-GIVING = {**of_kind("return_statement", "yield"), "not": {"regex": r"^yield\s+from"}}
-GIVEN = {"pattern": "$X", "nthChild": 1, "inside": {**GIVING, "inside": IN_OWN_BODY}, "not": NO_RESULT}
+RETURNS = {**of_kind("return_statement", "yield"), "not": {"regex": r"^yield\s+from"}}
+RETURNED = {"pattern": "$X", "nthChild": 1, "inside": {**RETURNS, "inside": IN_OWN_BODY}, "not": NO_RESULT}
 # Another key for sorting often gives the same order.
 LAMBDA = {"kind": "lambda", "not": {"inside": {"kind": "keyword_argument", "regex": "^key"}}}
-GIVEN_WITHIN = {
+RETURNED_WITHIN = {
     "pattern": "$X",
     "any": [
-        {"nthChild": 1, "inside": {**GIVING, "not": {"inside": IN_OWN_BODY}}},
+        {"nthChild": 1, "inside": {**RETURNS, "not": {"inside": IN_OWN_BODY}}},
         {"inside": {**LAMBDA, "field": "body"}},
     ],
     "not": NO_RESULT,
@@ -32,7 +32,7 @@ BRANCHES = of_kind("if_statement", "match_statement", "try_statement", "for_stat
 IN_A_BRANCH = {"inside": {**BRANCHES, "stopBy": "end"}}
 CALLING = {"any": [{"kind": "call"}, {"has": {"kind": "call", "stopBy": "end"}}]}
 COMPARISONS = {"==": "!=", "!=": "==", "is": "is not", "is not": "is", "in": "not in", "not in": "in"}
-CALLED = {"kind": "expression_statement", "has": {"any": [{"kind": "call"}, {"kind": "await"}]}}
+CALLED = {"kind": "expression_statement", "has": of_kind("call", "await")}
 STORED = {
     "kind": "expression_statement",
     "has": {"kind": "assignment", "has": {**of_kind("attribute", "subscript"), "field": "left"}},
@@ -52,14 +52,14 @@ OPERATORS = Operators(
         ),
         Operator(ORDER, COMPARISONS, Advice.BOTH_SIDES),
         Operator(CONDITION, "not ($X)", Advice.BOTH_SIDES),
-        Operator(GIVEN, OTHER.format("other_values"), Advice.RESULT, changes_result=True),
+        Operator(RETURNED, OTHER.format("other_values"), Advice.RESULT, changes_result=True),
         Operator({"kind": "boolean_operator"}, {"or": "and"}, Advice.EACH_PART),
         Operator(
             {
                 "any": [
                     CALLED,
                     STORED,
-                    *of_kind("break_statement", "continue_statement", "raise_statement")["any"],
+                    of_kind("break_statement", "continue_statement", "raise_statement"),
                 ]
             },
             "pass",
@@ -68,21 +68,19 @@ OPERATORS = Operators(
         ),
         Operator(of_kind("true", "false"), {"True": "False", "False": "True"}, Advice.VALUE),
         Operator({"kind": "integer"}, "($X + 1)", Advice.VALUE),
-        Operator(GIVEN, OTHER.format("other_shape"), Advice.RESULT, changes_result=True, warns=False),
-        Operator(GIVEN_WITHIN, OTHER.format("other_values"), Advice.VALUE, changes_part=True),
-        Operator(GIVEN, OTHER.format("other_attributes"), Advice.VALUE, changes_part=True, warns=False),
+        Operator(RETURNED, OTHER.format("other_shape"), Advice.RESULT, changes_result=True, warns=False),
+        Operator(RETURNED_WITHIN, OTHER.format("other_values"), Advice.VALUE, changes_part=True),
+        Operator(RETURNED, OTHER.format("other_attributes"), Advice.VALUE, changes_part=True, warns=False),
         # Tests that ignore a result may still check what the calls in it do.
-        Operator({"all": [GIVEN, CALLING]}, "None", Advice.EFFECT, warns=False),
+        Operator({"all": [RETURNED, CALLING]}, "None", Advice.EFFECT, warns=False),
     ),
-    results={"all": [GIVEN, {"any": [{"not": of_kind("true", "false", "integer")}, IN_A_BRANCH]}]},
+    results={"all": [RETURNED, {"any": [{"not": of_kind("true", "false", "integer")}, IN_A_BRANCH]}]},
     calls={"kind": "call"},
     branches={"kind": "if_statement"},
     named_values=of_kind("assignment", "keyword_argument", "pair"),
     untouched={
         "any": [
-            *of_kind("type", "assert_statement", "decorator", "parameters", "case_pattern", "interpolation")[
-                "any"
-            ],
+            of_kind("type", "assert_statement", "decorator", "parameters", "case_pattern", "interpolation"),
             {"kind": "argument_list", "inside": {"kind": "call", "inside": {"kind": "raise_statement"}}},
             {"kind": "raise_statement", "regex": "NotImplemented|AssertionError"},
             {

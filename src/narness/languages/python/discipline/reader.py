@@ -58,6 +58,4 @@ class PythonReader(Reader[PythonProject]):
             elif found := NARROW.search(remark):
                 yield Sign("new-suppression", found[0].strip(), line, remark)
         if not project.is_test(path):
-            for number, written in enumerate(lines, 1):
-                if found := DETECTION.search(written.partition("#")[0]):
-                    yield Sign("test-detection", found[0], number)
+            yield from self.detections(DETECTION, text)

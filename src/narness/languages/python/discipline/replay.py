@@ -1,4 +1,4 @@
-"""Replay in Python."""
+"""Python's dialect."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Container, Iterator
 from typing import TYPE_CHECKING
 
-from narness.api import Change, Dialect, Edit, Mutator, Selection, Side, matches, splice
+from narness.api import Change, Dialect, Edit, Mutator, Selection, Side, matches, of_kind, splice
 from narness.languages.python.discipline import additions
 from narness.languages.python.discipline.finder import PythonTests
 from narness.languages.python.discipline.reader import PythonReader
@@ -81,7 +81,7 @@ class PythonDialect(Dialect[PythonProject]):
         return additions.defined_by(node, is_new_file=is_new_file)
 
     def is_local(self, name: str, code: str) -> bool:
-        return True  # `global` reaches out
+        return True  # `reaches_out` already covers `global`
 
     def gaming(self) -> GamingPatterns:
         from narness.languages.python.discipline.gaming import PATTERNS
@@ -112,7 +112,7 @@ def _is_new_plugin(project: PythonProject, edit: Edit) -> bool:
 
 
 def _docstrings(root: SgNode) -> Iterator[tuple[tuple[str, ...], SgNode]]:
-    for owner in (root, *root.find_all(any=[{"kind": "function_definition"}, {"kind": "class_definition"}])):
+    for owner in (root, *root.find_all(**of_kind("function_definition", "class_definition"))):
         body = owner.field("body") or owner
         first = next((each for each in body.children() if each.kind() != "comment"), None)
         if first and [each.kind() for each in first.children()] == ["string"]:

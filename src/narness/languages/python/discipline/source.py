@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from narness.api import Project
+from narness.api import Project, of_kind
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -33,7 +33,7 @@ def _parse(text: str) -> ast.Module | None:
 def _without_new_syntax(project: Project, path: str, text: str) -> str:
     """The project's Python may be newer than narness's. Every line keeps its number."""
     root = project.parse(path, text)
-    definitions = root.find_all(any=[{"kind": "function_definition"}, {"kind": "class_definition"}])
+    definitions = root.find_all(**of_kind("function_definition", "class_definition"))
     stand_ins = [(node, "") for each in definitions if (node := each.field("type_parameters"))]
     stand_ins += [(node, "({})") for node in root.find_all(kind="type_alias_statement")]
     for node in root.find_all(kind="string", has={"kind": "interpolation"}):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from narness.api import TestFinder, tokens
+from narness.api import TestFinder, of_kind, tokens
 from narness.languages.rust.project import RustProject
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _has_own_tests(project: RustProject, path: str) -> bool:
 def _test_code(project: RustProject, path: str) -> list[SgNode]:
     if "test" not in project.tree.text(path):
         return []
-    items = project.parse(path).find_all(any=[{"kind": "function_item"}, {"kind": "macro_invocation"}])
+    items = project.parse(path).find_all(**of_kind("function_item", "macro_invocation"))
     return list(filter(project.in_test_code, items))
 
 

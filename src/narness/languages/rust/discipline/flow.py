@@ -17,6 +17,7 @@ from narness.api import (
     first_line,
     flat,
     guessed,
+    of_kind,
     tokens,
 )
 from narness.languages.rust.attributes import split
@@ -46,17 +47,13 @@ def routine_of(item: SgNode) -> Routine:
     routine = Routine(tuple(each.text() for each in patterns if each))
     body = item.field("body") or item
     routine.names.update(filter(str.isidentifier, tokens(body)))
-    for node in body.find_all(
-        any=[{"kind": kind} for kind in ("call_expression", "try_expression", "token_tree")]
-    ):
+    for node in body.find_all(**of_kind("call_expression", "try_expression", "token_tree")):
         if node.kind() == "try_expression":
             routine.assertions.append(_implicit(node, node.children()[0], item))
         elif node.kind() == "token_tree":
             _read_macro(node, item, routine)
         elif (callee := node.field("function")) and (arguments := node.field("arguments")):
-            name = re.sub(r"::<.*", "", (callee.field("field") or callee).text(), flags=re.S).rpartition(
-                "::"
-            )[2]
+            name = (callee.field("field") or callee).text().partition("::<")[0].rpartition("::")[2]
             if name in UNWRAPS:
                 routine.assertions.append(_implicit(node, callee.field("value") or callee, item))
             else:

@@ -7,7 +7,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from narness.api import CompiledMutator, Fate, Instrument, Job, Mutant, Probes, Selection, TestCase, text_of
+from narness.api import (
+    CompiledMutator,
+    Fate,
+    Instrument,
+    Job,
+    Mutant,
+    Probes,
+    Selection,
+    TestCase,
+    of_kind,
+    text_of,
+)
 from narness.languages.rust.discipline.operators import BODY, CONSTANT, GUARD, OPERATORS, RESULT
 from narness.languages.rust.project import RustProject
 
@@ -30,7 +41,7 @@ RECORDER = """{
 AT_RUN_TIME = {"not": {"inside": {**CONSTANT, "stopBy": "end"}}}
 NO_STATEMENT = {
     "any": [
-        *({"kind": kind} for kind in ("line_comment", "block_comment", "label", "inner_attribute_item")),
+        of_kind("line_comment", "block_comment", "label", "inner_attribute_item"),
         {"follows": {"kind": "attribute_item", "stopBy": {"not": {"kind": "line_comment"}}}},
     ]
 }

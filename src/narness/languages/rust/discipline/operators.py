@@ -17,7 +17,7 @@ FUNCTION = {"kind": "function_item"}
 CONSTANT = {
     "any": [
         {**FUNCTION, "has": {"kind": "function_modifiers", "regex": r"\bconst\b"}},
-        *of_kind("const_item", "static_item", "const_block", "array_type", "type_arguments")["any"],
+        of_kind("const_item", "static_item", "const_block", "array_type", "type_arguments"),
     ]
 }
 BODY = {"kind": "block", "inside": FUNCTION}
@@ -56,7 +56,10 @@ WRAPPERS = {"^{}$": "", "^Option<{}>$": "Some", r"^(\w+::)*\w*Result<{}(,.+)?>$"
 
 
 def _of_bodies() -> Iterator[Operator]:
-    """Another result. Then no work at all, which a test notices that checks the function's effects."""
+    """Yields two mutations for each result type: one changes the result, and one skips the body.
+
+    A test that checks only the function's effects notices the second.
+    """
     for inner, (some, other) in VALUES.items():
         for outer, wrap in WRAPPERS.items():
             declares = {**FUNCTION, "has": {"field": "return_type", "regex": outer.format(inner)}}
@@ -66,8 +69,8 @@ def _of_bodies() -> Iterator[Operator]:
                 rule = {**COMPUTING, "inside": {"all": [declares, kind]}}
                 changed = f"{{ let _old: {RESULT} = {old}; {PROBE} {new} }}"
                 yield Operator(rule, changed, Advice.RESULT, changes_result=True)
-            idle = f"{{ if true {{ {PROBE} {f'{wrap}({some})' if wrap else some} }} else $X }}"
-            yield Operator({**COMPUTING, "inside": declares}, idle, Advice.RESULT, removes=True)
+            does_nothing = f"{{ if true {{ {PROBE} {f'{wrap}({some})' if wrap else some} }} else $X }}"
+            yield Operator({**COMPUTING, "inside": declares}, does_nothing, Advice.RESULT, removes=True)
 
 
 OPERATORS = Operators(
@@ -99,7 +102,7 @@ OPERATORS = Operators(
     untouched={
         "any": [
             CONSTANT,
-            *of_kind("macro_invocation", "attribute_item", "parameters")["any"],
+            of_kind("macro_invocation", "attribute_item", "parameters"),
             {"pattern": "$X", "any": [FOR_TESTS, {"inside": {**FOR_TESTS, "stopBy": "end"}}]},
             {"pattern": "$X", "inside": {"kind": "block"}, **_under(r"^#\[cfg\(")},
             {"pattern": "$X", "inside": {"kind": "match_pattern"}, "not": GUARD},

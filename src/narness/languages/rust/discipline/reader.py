@@ -19,6 +19,7 @@ from narness.api import (
     filled,
     first_line,
     last_line,
+    of_kind,
     tokens,
 )
 from narness.languages.rust.attributes import attributes, split
@@ -45,7 +46,7 @@ class RustReader(Reader[RustProject]):
         if "test" not in text and "test" not in path:
             return []
         root = project.parse(path, text)
-        items = root.find_all(any=[{"kind": "function_item"}, {"kind": "macro_definition"}])
+        items = root.find_all(**of_kind("function_item", "macro_definition"))
         in_tests = project.is_test(path)
         helpers = {_name(item): item for item in items if in_tests or project.in_test_code(item)}
 
@@ -53,28 +54,27 @@ class RustReader(Reader[RustProject]):
         def lookup(name: str) -> Routine | None:
             return routine_of(helpers[name]) if name in helpers else None
 
+        def read(item: SgNode) -> Test:
+            return filled(_test(path, item, _name(item)), routine_of(item), lookup)
+
         found = [
             filled(_macro_test(path, each), routine_of(each.definition), lookup) for each in macro_tests(root)
         ]
         for item in items:
             if any(TEST.match(attribute) for attribute, _ in attributes(item)):
-                found.append(
-                    _with_should_panic(filled(_test(path, item, _name(item)), routine_of(item), lookup), item)
-                )
-            elif _name(item) in helpers and _is_abandoned(item, text):
-                test = filled(_test(path, item, _name(item)), routine_of(item), lookup)
+                found.append(_with_should_panic(read(item), item))
+            elif _name(item) in helpers and _is_unused(item, text):
+                test = read(item)
                 found.append(replace(test, marks=(Mark("uncollected", test.function, test.line),)))
         return found
 
     def signs(self, project: RustProject, path: str, text: str) -> Iterator[Sign]:
         if ALLOW.search(text):
             root = project.parse(path, text)
-            for item in root.find_all(any=[{"kind": "attribute_item"}, {"kind": "inner_attribute_item"}]):
+            for item in root.find_all(**of_kind("attribute_item", "inner_attribute_item")):
                 yield from _suppressions(item)
         if DETECTION.search(text) and not project.is_test(path):
-            for number, line in enumerate(text.split("\n"), 1):
-                if found := DETECTION.search(line.partition("//")[0]):
-                    yield Sign("test-detection", found[0], number)
+            yield from self.detections(DETECTION, text)
 
 
 def _suppressions(item: SgNode) -> Iterator[Sign]:
@@ -113,7 +113,7 @@ def _macro_test(path: str, made: MacroTest) -> Test:
 
 
 def _with_should_panic(test: Test, item: SgNode) -> Test:
-    """It is the check of a test that asserts nothing else. Otherwise, a failed assertion satisfies it."""
+    """Adds `should_panic` as an assertion, and as an xfail if a failed assertion would satisfy it."""
     for text, line in attributes(item):
         if text.startswith("should_panic"):
             written = f"#[{text}]"
@@ -125,7 +125,7 @@ def _with_should_panic(test: Test, item: SgNode) -> Test:
     return test
 
 
-def _is_abandoned(item: SgNode, text: str) -> bool:
+def _is_unused(item: SgNode, text: str) -> bool:
     name = _name(item)
     is_plain = re.match(r"(async )?fn \w+\(\)", item.text()) and name != "main"
     is_free = all(each.kind() not in ("impl_item", "trait_item") for each in item.ancestors())

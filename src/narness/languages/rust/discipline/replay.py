@@ -1,4 +1,4 @@
-"""Replay in Rust, where tests share files with their source."""
+"""Rust's dialect, where tests share files with their source."""
 
 from __future__ import annotations
 
@@ -88,24 +88,24 @@ def _spliced(project: RustProject, source: SgNode, tests: SgNode | None) -> str:
     theirs = list(_items(tests)) if tests else []
     taken = [item for item in theirs if project.in_test_code(item)]
     # A test that lost its attribute has not become source.
-    rivals = set(map(_key, taken)) - {_key(item) for item in theirs if item not in taken}
-    twins = {_key(item): item for item in theirs}
-    kept = [item for item in _items(source) if not (project.in_test_code(item) or _key(item) in rivals)]
+    test_keys = set(map(_key, taken)) - {_key(item) for item in theirs if item not in taken}
+    by_key = {_key(item): item for item in theirs}
+    kept = [item for item in _items(source) if not (project.in_test_code(item) or _key(item) in test_keys)]
     lines = [_module_docs(tests) if tests and "```" in _module_docs(tests) else _module_docs(source)]
-    lines += [_with_tests_of(project, item, twins.get(_key(item))) for item in kept]
+    lines += [_with_tests_of(project, item, by_key.get(_key(item))) for item in kept]
     lines += ["\n".join(node.text().rstrip() for node in (*_preamble(item), item)) for item in taken]
     return "\n".join(filter(None, lines)) + "\n"
 
 
-def _with_tests_of(project: RustProject, item: SgNode, twin: SgNode | None) -> str:
+def _with_tests_of(project: RustProject, item: SgNode, counterpart: SgNode | None) -> str:
     docs = [node for node in _preamble(item) if _is_doc(node)]
-    their_docs = [node for node in _preamble(twin) if _is_doc(node)] if twin else []
+    their_docs = [node for node in _preamble(counterpart) if _is_doc(node)] if counterpart else []
     if any("```" in node.text() for node in their_docs):
         docs = their_docs
     attributes = [node for node in _preamble(item) if node.kind() == "attribute_item"]
     text, body = item.text(), item.field("body")
     if body and body.kind() == "declaration_list":
-        inner = _spliced(project, body, twin.field("body") if twin else None)
+        inner = _spliced(project, body, counterpart.field("body") if counterpart else None)
         text = f"{text.removesuffix(body.text())}{{\n{inner}}}"
     return "\n".join([*(node.text().rstrip() for node in (*docs, *attributes)), text])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from narness.api import parts, text_of
+from narness.api import of_kind, parts, text_of
 from narness.languages.typescript.discipline.blocks import blocks
 from narness.languages.typescript.discipline.chains import FUNCTIONS
 
@@ -19,7 +19,7 @@ REACHES_OUT = re.compile(
 )
 TYPES = ("type_alias_declaration", "interface_declaration")
 VARIABLES = ("lexical_declaration", "variable_declaration")
-RUNS = [{"kind": kind} for kind in ("call_expression", "new_expression", "await_expression")]
+RUNS = of_kind("call_expression", "new_expression", "await_expression")
 
 
 def defined_by(node: SgNode) -> list[str] | None:
@@ -43,5 +43,5 @@ def defined_by(node: SgNode) -> list[str] | None:
 
 def _is_plain(declarator: SgNode) -> bool:
     value = declarator.field("value")
-    is_idle = not value or value.kind() in FUNCTIONS or not value.find(any=RUNS)  # type: ignore[arg-type]
-    return is_idle and text_of(declarator, "name").isidentifier()
+    runs_nothing = not value or value.kind() in FUNCTIONS or not value.find(**RUNS)
+    return runs_nothing and text_of(declarator, "name").isidentifier()

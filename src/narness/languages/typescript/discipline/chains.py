@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from narness.api import parts, text_of
+from narness.api import of_kind, parts, text_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -26,7 +26,7 @@ class Link:
 
 def chains(scope: SgNode) -> list[tuple[SgNode, list[Link]]]:
     """Each whole chain under a node."""
-    found = scope.find_all(any=[{"kind": kind} for kind in LINKS])
+    found = scope.find_all(**of_kind(*LINKS))
     return [(node, links(node)) for node in found if not _is_continued(node)]
 
 

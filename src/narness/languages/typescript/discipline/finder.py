@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import cached_property
 
-from narness.api import TestFinder
+from narness.api import TestFinder, of_kind
 from narness.languages.typescript import COMPONENTS
 from narness.languages.typescript.project import TypeScriptProject
 
@@ -21,7 +21,7 @@ CONTROL_FLOW = ("for_statement", "for_in_statement", "while_statement", "switch_
 class TypeScriptTests(TestFinder[TypeScriptProject]):
     def has_logic(self, path: str) -> bool:
         root = self.project.parse(path)
-        return root.find(any=[{"kind": kind} for kind in (*FUNCTIONS, *CONTROL_FLOW)]) is not None
+        return root.find(**of_kind(*FUNCTIONS, *CONTROL_FLOW)) is not None
 
     def is_tested(self, path: str) -> bool:
         project = self.project

@@ -29,7 +29,7 @@ NO_RESULT = {
         {"regex": r"^(void\b|\(?\s*<)"},  # markup is for a renderer to judge
     ]
 }
-GIVEN = {
+RETURNED = {
     "pattern": "$X",
     "any": [
         {"nthChild": 1, "inside": {"kind": "return_statement", "inside": IN_OWN_BODY}},
@@ -99,7 +99,7 @@ OPERATORS = Operators(
         ),
         Operator(_binary("[!=]==?"), COMPARISONS, Advice.BOTH_SIDES),
         Operator(CONDITION, "!($X)", Advice.BOTH_SIDES),
-        Operator(GIVEN, " __narness_other(($X))", Advice.RESULT, changes_result=True),
+        Operator(RETURNED, " __narness_other(($X))", Advice.RESULT, changes_result=True),
         Operator(_binary(r"\|\|"), {"||": "&&"}, Advice.EACH_PART),
         Operator(
             {"any": [EFFECT, of_kind("break_statement", "continue_statement", "throw_statement")]},
@@ -112,7 +112,7 @@ OPERATORS = Operators(
         ),
         Operator({"kind": "number", "not": {"regex": "n$"}, **IS_VALUE}, "($X + 1)", Advice.VALUE),
     ),
-    results={"all": [GIVEN, {"any": [{"not": of_kind("true", "false", "number")}, IN_A_BRANCH]}]},
+    results={"all": [RETURNED, {"any": [{"not": of_kind("true", "false", "number")}, IN_A_BRANCH]}]},
     calls={"kind": "call_expression"},
     branches={"kind": "if_statement"},
     named_values=of_kind("variable_declarator", "assignment_expression", "pair"),

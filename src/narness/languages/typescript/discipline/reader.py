@@ -19,6 +19,7 @@ from narness.api import (
     filled,
     first_line,
     last_line,
+    of_kind,
     parts,
     text_of,
     tokens,
@@ -26,13 +27,26 @@ from narness.api import (
 from narness.languages.typescript.discipline.blocks import Block, blocks, looped_over
 from narness.languages.typescript.discipline.chains import FUNCTIONS
 from narness.languages.typescript.discipline.flow import routine_of
-from narness.languages.typescript.discipline.signs import signs
 from narness.languages.typescript.project import TypeScriptProject
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 HOOK = re.compile(r"((t|test)\.)?(before|after)(Each|All)?|setup|teardown|suite(Setup|Teardown)")
+SUPPRESSION = re.compile(
+    r"@ts-(nocheck|ignore|expect-error)|(es|ox)lint-disable[\w-]*|biome-ignore[\w-]* [\w/]+|prettier-ignore"
+    r"|(istanbul|c8|v8) ignore \w+|node:coverage (disable|ignore next)"
+)
+BLANKET = re.compile(
+    r"///?\s*@ts-nocheck|/\*\s*(es|ox)lint-disable\s*(\*/|--)|/[/*]\s*biome-ignore-all lint\s*:"
+)
+DETECTION = re.compile(
+    r"""env(\.|\[["'])(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT|MOCHA_WORKER_ID)(["']\])?"""
+    r"""|(NODE_ENV|env\.MODE) *[!=]==? *["']test["']"""
+    r"|typeof (jest|vi)\b|__vitest_\w+"
+)
+SETTINGS = re.compile(r"(\.config|rc)\.\w+$")
+PREAMBLE = ("comment", "hash_bang_line")
 
 
 class TypeScriptReader(Reader[TypeScriptProject]):
@@ -64,32 +78,44 @@ class TypeScriptReader(Reader[TypeScriptProject]):
         return _out_of_focus(found)
 
     def signs(self, project: TypeScriptProject, path: str, text: str) -> Iterator[Sign]:
-        return signs(project, path, text)
+        for comment in project.comments(path, text) if SUPPRESSION.search(text) else ():
+            words = " ".join(comment.text().strip("/* \r\n").split())
+            if found := SUPPRESSION.match(words):
+                written = words.partition(" --")[0] if "lint-disable" in found[0] else found[0]
+                blanket = _is_blanket(comment, text)
+                yield Sign(
+                    "blanket-suppression" if blanket else "new-suppression",
+                    written,
+                    first_line(comment),
+                    comment.text(),
+                )
+        if not (project.is_test(path) or SETTINGS.search(path)):
+            yield from self.detections(DETECTION, text)
 
 
-def _test(path: str, nest: Sequence[Block]) -> Test:
-    """`nest` is the test's block, after those around it."""
-    node, function = nest[-1].node, nest[-1].function
+def _test(path: str, nesting: Sequence[Block]) -> Test:
+    """`nesting` is the test's block, after those around it."""
+    node, function = nesting[-1].node, nesting[-1].function
     body = function.field("body") if function else None
     loops = [*node.ancestors(), *(body.find_all(kind="for_in_statement") if body else ())]
-    name, pattern = "::".join(each.title for each in nest), "::".join(each.pattern for each in nest)
+    name, pattern = "::".join(each.title for each in nesting), "::".join(each.pattern for each in nesting)
     return Test(
         path,
         name,
         first_line(node),
         last_line(node),
-        marks=tuple(mark for each in nest for mark in each.marks),
+        marks=tuple(mark for each in nesting for mark in each.marks),
         cases=(
-            *(case for each in nest for case in each.cases),
+            *(case for each in nesting for case in each.cases),
             *(row for each in loops for row in looped_over(each)),
         ),
-        body=tuple(token for token in tokens(body or nest[-1].arguments[-1]) if token != ";"),
+        body=tuple(token for token in tokens(body or nesting[-1].arguments[-1]) if token != ";"),
         pattern=None if pattern == re.escape(name) else pattern,
     )
 
 
 def _routine(block: Block, hooks: Sequence[str]) -> Routine:
-    """With the hooks that run around it. A body that is made elsewhere is a call."""
+    """Returns what a test does, with the hooks around it. A body defined elsewhere counts as a call."""
     routine = routine_of(block.function) if block.function else Routine()
     line = first_line(block.node)
     for each in () if block.function else block.arguments[1:]:
@@ -103,7 +129,7 @@ def _span(node: SgNode) -> object:
 
 
 def _helpers(root: SgNode) -> Iterator[tuple[str, SgNode]]:
-    for function in root.find_all(any=[{"kind": kind} for kind in FUNCTIONS]):
+    for function in root.find_all(**of_kind(*FUNCTIONS)):
         owner = function if function.kind() == "function_declaration" else function.ancestors()[0]
         if name := text_of(owner, "name"):
             yield name, function
@@ -113,8 +139,6 @@ def _helpers(root: SgNode) -> Iterator[tuple[str, SgNode]]:
 
 
 def _hook(statement: SgNode) -> SgNode | None:
-    if statement.kind() != "expression_statement":
-        return None
     call = parts(statement)[0]
     callee = call.field("function")
     arguments = parts(call.field("arguments")) if callee and HOOK.fullmatch(callee.text()) else []
@@ -126,7 +150,7 @@ def _hook_name(statement: SgNode) -> str:
 
 
 def _out_of_focus(tests: list[Test]) -> list[Test]:
-    """One `.only` skips all else in its file."""
+    """Marks the other tests of a file as skipped, if one has `.only`."""
     focus = [next((mark for mark in test.marks if mark.kind == "focus"), None) for test in tests]
     if not (first := next(filter(None, focus), None)):
         return tests
@@ -135,3 +159,9 @@ def _out_of_focus(tests: list[Test]) -> list[Test]:
         test if own else replace(test, marks=(*test.marks, skip))
         for test, own in zip(tests, focus, strict=True)
     ]
+
+
+def _is_blanket(comment: SgNode, text: str) -> bool:
+    is_lifted = "lint-disable" in comment.text() and "lint-enable" in text
+    on_top = len(comment.ancestors()) == 1 and all(each.kind() in PREAMBLE for each in comment.prev_all())
+    return bool(BLANKET.match(comment.text())) and on_top and not is_lifted

@@ -1,4 +1,4 @@
-"""Replay in TypeScript and JavaScript."""
+"""The dialect of TypeScript and JavaScript."""
 
 from __future__ import annotations
 

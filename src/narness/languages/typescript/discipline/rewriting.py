@@ -37,7 +37,7 @@ def mutable(project: TypeScriptProject, path: str, lines: Collection[int]) -> di
 
 
 def traced(text: str, nodes: dict[str, SgNode]) -> str:
-    """Each of these nodes notes that it ran."""
+    """Returns the text in which each of these nodes notes that it ran."""
     insertions = []
     for name, node in nodes.items():
         start, end, is_statement = node.range().start.index, node.range().end.index, name.endswith(";")
@@ -51,7 +51,7 @@ def traced(text: str, nodes: dict[str, SgNode]) -> str:
 
 
 def doing_nothing(project: TypeScriptProject, mutant: Mutant, kind: str) -> str:
-    """The mutant's function returns some value of this kind at once. Its declared and inferred types stay."""
+    """Returns the text in which the mutant's function returns at once, with its types unchanged."""
     functions = project.parse(mutant.path).find_all(**OUTERMOST)
     function = next(each for each in functions if each.range().end.index > mutant.start)
     body, value = function.field("body") or function, f"__narness_any({json.dumps(kind)})"
@@ -62,7 +62,7 @@ def doing_nothing(project: TypeScriptProject, mutant: Mutant, kind: str) -> str:
 
 
 def runnable(project: TypeScriptProject, path: str, text: str, notes: Path) -> str:
-    """With the functions that the changes call, and exempt from a transform that checks types."""
+    """Adds the helpers that traces and mutants call, and turns off type checks for the file."""
     helpers = TYPE.sub(r"\1" if project.is_typed(path) else "", (INJECTED / "narness_mutant.js").read_text())
     start = found.end() if (found := re.match(r"\ufeff?(#!.*\n)?", text)) else 0
     named = f"function __narness_notes() {{ return {json.dumps(str(notes))}; }}"
