@@ -52,7 +52,7 @@ class Relocation:
         finders: list[Any] = sys.meta_path
         for finder in finders:
             if hasattr(finder, "find_spec") and hasattr(finder, "__dict__"):
-                finder.find_spec = Detour(finder.find_spec, self)
+                finder.find_spec = RelocatedFindSpec(finder.find_spec, self)
         if self.main:
             finders.append(BuiltModules(self.root, self.main))
 
@@ -64,7 +64,7 @@ class Relocation:
             paths[:] = map(self.moved, paths)
 
 
-class Detour:
+class RelocatedFindSpec:
     """A finder's `find_spec`, relocated. An object, not a function, which pytest would bind as its method."""
 
     def __init__(self, find: Callable[..., ModuleSpec | None], relocation: Relocation) -> None:

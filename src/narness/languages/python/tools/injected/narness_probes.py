@@ -20,11 +20,10 @@ USES, SCOPE = "__narness__", "__narness_scope__"  # a builtin, and a local varia
 
 
 def probed(source: bytes, file: str, path: str, changed: Collection[int] | None) -> CodeType:
-    """Functions that hold a `changed` line tell of each statement, as the rest of their module then does."""
+    """In a changed module, the top level and the functions with a `changed` line probe each statement."""
     module: Any = compile(source, file, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
-    probes: list[
-        tuple[list[ast.stmt], ast.stmt | None, ast.stmt]
-    ] = []  # each goes before a statement, or last
+    # Each has its block, the statement that it goes before (None for the end), and the probe itself.
+    probes: list[tuple[list[ast.stmt], ast.stmt | None, ast.stmt]] = []
     if changed is not None:
         probes += for_statements(f"{path}::", [module])
     for name, definitions in functions(module).items():

@@ -24,7 +24,7 @@ def pytest_make_collect_report(collector: Any) -> Generator[None, Any, None]:
     if scope and path:
         scope.end()
         # Another test file that it imported will not be run again when its own turn comes.
-        for each in {path, *(use for use in used if use.endswith(".py"))} - uses.followed | {path}:
+        for each in ({use for use in used if use.endswith(".py")} - uses.followed) | {path}:
             uses.imports[each] |= used
 
 

@@ -37,12 +37,10 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
     nodes = [node for each in by_statement for node in each]
     if any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes):
         return None  # as a context manager does, it sets things for a while
-    local, parameters = (
-        variables(function),
-        [each.arg for each in (*function.args.posonlyargs, *function.args.args)],
-    )
+    local = variables(function)
+    parameters = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
     # What it looks at to decide whether the value is there already.
-    asked = {word for node in nodes for part in questions(node) for word in words(part)}
+    asked = {word for node in nodes for part in tested_parts(node) for word in words(part)}
     end, names, attributes, roots, is_shared = 0, set(), set(), set(), False
     for number, each in enumerate(by_statement, 1):
         for target in filter(None, map(written, each)):
@@ -69,7 +67,8 @@ def store_in(function: Definition, enclosing: set[str]) -> Store | None:
     return Store(end, sorted(names - {""}), owner, sorted(attributes), only_roots) if end else None
 
 
-def questions(node: ast.AST) -> list[ast.AST]:
+def tested_parts(node: ast.AST) -> list[ast.AST]:
+    """The parts of a node that may test whether a value is stored already."""
     if isinstance(node, (ast.If, ast.IfExp)):
         return [node.test]
     if isinstance(node, ast.Try) and node.handlers:
