@@ -75,6 +75,15 @@ def test_uninstalling_removes_the_first_releases_hooks(repo):
     assert [file for file in SETTINGS.values() if (repo.root / file).exists()] == []
 
 
+def test_uninstalling_after_a_refresh_restores_the_persons_file(repo):
+    own = '{"hooks": {}}'
+    init(repo.write({SETTINGS["claude"]: own}), "--agent", "claude")
+    init(repo.write(TRIMMING), "--agent", "claude")
+    assert "WebFetch" in repo.read(SETTINGS["claude"])
+    init(repo, "--uninstall")
+    assert repo.read(SETTINGS["claude"]) == own
+
+
 def test_a_plugin_may_use_the_first_releases_names(repo, tmp_path):
     site = tmp_path / "site"
     repo.write({"a.py": "", "narness.toml": "[checkpoints.lint]\ntimeout = 77\n"}).write(

@@ -40,9 +40,13 @@ class Receipt:
 def record(root: Path, change: Change) -> None:
     receipt = Receipt.load(root)
     if isinstance(change, Write) and change.before is not None and change.after:
-        if "narness" in change.before:  # a refresh, whose `before` is nothing to go back to
+        texts = receipt.merged.get(str(change.file))
+        if "narness" not in change.before:
+            receipt.merged[str(change.file)] = [change.before, change.after]
+        elif texts and texts[1] == change.before:  # a refresh, whose `before` is nothing to go back to
+            texts[1] = change.after
+        else:
             return
-        receipt.merged[str(change.file)] = [change.before, change.after]
     elif isinstance(change, Write):
         receipt.merged.pop(str(change.file), None)
     elif isinstance(change, Run):
