@@ -223,3 +223,19 @@ def test_a_package_without_a_script_is_tested_from_its_workspace(repo):
     assert checked.located == [("packages/a/test/price.test.ts", 6, "test-failed")]
     assert "with: node_modules/.bin/vitest run packages/a/test/price.test.ts" in checked.findings[0]["fix"]
     assert checked.result("coverage")["status"] == "passed"
+
+
+@pytest.mark.slow
+def test_a_difference_keeps_the_few_equal_lines_that_show_a_move(repo):
+    test = 'import { expect, it } from "vitest";\nit("a", () => expect([3, 4, 1]).toEqual([1, 3, 4]));\n'
+    project(repo, {}, "vitest", scripts={"test": "vitest"})
+    (failure,) = repo.write({"test/order.test.ts": test}).check("--only", "test").findings
+    assert "- Expected\n+ Received\n-   1,\n    3,\n    4,\n+   1," in failure["why"]
+
+
+@pytest.mark.slow
+def test_a_scripts_formatter_and_compiler_are_left_to_their_own_checkpoints(repo):
+    test = 'import { expect, it } from "vitest";\nit("a", () => expect(1 + 1).toBe(2));\n'
+    project(repo, {}, "vitest", scripts={"test": "oxfmt --check . && tsgo --noEmit && vitest run"})
+    checked = repo.write({"test/sum.test.ts": test}).check("--only", "test")
+    assert (checked.result("test")["status"], checked.report["unchecked"]) == ("passed", [])

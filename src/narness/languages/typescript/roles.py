@@ -10,7 +10,9 @@ Role = Literal["idle", "checked", "checker", "runner", "unfit", "build"]
 # It only prints, or hands over to packages that are projects of their own.
 IDLE = re.compile(r"(echo|true|exit|turbo|nx|lerna|(c8|nyc) (report|check-coverage))( .*)?")
 # Another checkpoint runs it.
-CHECKED = re.compile(r"(eslint|oxlint|xo|standard|prettier|biome|svelte-check)( .*)?|(vue-)?tsc .*--noEmit.*")
+CHECKED = re.compile(
+    r"(eslint|oxlint|xo|standard|prettier|oxfmt|biome|svelte-check)( .*)?|(tsc|tsgo|vue-tsc) .*--noEmit.*"
+)
 CHECKER = re.compile(
     r"((semi|ts-)standard|[\w-]*lint(-cli2?)?|jshint|tsd|tstyche|attw|knip|cspell|flow check)( .*)?"
 )

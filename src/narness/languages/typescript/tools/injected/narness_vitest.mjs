@@ -90,9 +90,21 @@ function describe(error) {
 function comparison({ expected, actual, diff }) {
   if (expected === actual) return [];
   const isLong = diff && `${expected}${actual}`.includes("\n");
-  return isLong
-    ? diff.split("\n").map(unpainted).filter((line) => /^[-+]/.test(line))
-    : [`expected: ${expected}`, `actual: ${actual}`];
+  return isLong ? differences(diff) : [`expected: ${expected}`, `actual: ${actual}`];
+}
+
+// The lines that differ. Up to two equal lines between them stay, since they show that something moved.
+function differences(diff) {
+  const kept = [];
+  let equal = [];
+  for (const line of diff.split("\n").map(unpainted)) {
+    if (/^[-+]/.test(line)) {
+      const isInside = kept.length && kept.at(-1) !== "+ Received";
+      kept.push(...(!isInside ? [] : equal.length > 2 ? ["  ..."] : equal), line);
+      equal = [];
+    } else equal.push(line.replace(/^\x1b\[2m(.*)\x1b\[22m$/, "$1"));
+  }
+  return kept;
 }
 
 // Without vitest's colour for the line and its highlights. Colours within the compared values stay.

@@ -27,7 +27,7 @@ def refusal(job: Job[TypeScriptProject]) -> str | None:
     if tool == "prettier":
         return None if project.version_of(tool)[:1] == (3,) else "it takes prettier 3 in node_modules"
     is_kept = tool == "tsc" and project.version_of("typescript")[:1] in ((5,), (6,))
-    return None if is_kept else "it takes the tsc of TypeScript 5 or 6 in node_modules"
+    return None if is_kept else "only the tsc of TypeScript 5 or 6 can be kept running"
 
 
 def ask(job: Job[TypeScriptProject], **question: object) -> Any:
