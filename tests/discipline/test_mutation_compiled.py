@@ -114,6 +114,30 @@ def test_go_blocks_a_hollow_test_but_not_one_that_checks_an_effect(repo):
     )
 
 
+@pytest.mark.needs("go")
+def test_a_line_that_a_failing_test_runs_gets_no_mutant(repo):
+    source = "package shop\n\nfunc add(all *[]int) {\n\t*all = append(*all, 1)\n}\n"
+    tests = """
+        package shop
+
+        import "testing"
+
+        func TestRuns(t *testing.T) { add(&[]int{}) }
+
+        func TestAdds(t *testing.T) {
+            var all []int
+            if add(&all); all[0] != 1 {
+                t.Fatal(all)
+            }
+        }
+    """
+    repo.commit(
+        {**PATIENT, "go.mod": "module example.com/shop\n\ngo 1.16\n", "add.go": source, "add_test.go": tests}
+    )
+    checked, reason = mutated(repo, {"add.go": source.replace("1", "2")})
+    assert (checked.located, "run by a failing test" in reason) == ([], True)
+
+
 @pytest.mark.needs("cargo")
 def test_rust_blocks_a_hollow_test_but_not_one_that_expects_a_panic(repo):
     manifest = '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'

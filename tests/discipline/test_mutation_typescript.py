@@ -81,3 +81,17 @@ def test_jest_catches_an_endless_loop_and_blocks_a_hollow_test(repo):
     assert checked.located == [("queue.test.js", 4, "test-proves-nothing")]
     (result,) = (each for each in checked.results("test-discipline") if each["tool"] == "mutation")
     assert result["reason"] == "the tests caught 2 of 3 mutants"
+
+
+def test_a_line_that_a_failing_test_runs_gets_no_mutant(repo):
+    source = "export function add(all: number[]) {\n  all.push(1);\n}\n"
+    tests = """\
+        import { expect, it } from "vitest";
+        import { add } from "./add";
+        it("runs", () => { add([]) });
+        it("adds", () => { const all = []; add(all); expect(all).toEqual([1]) });
+    """
+    repo.commit({"src/add.ts": source, "src/add.test.ts": tests})
+    checked = checked_with(repo, "vitest", {"src/add.ts": source.replace("1", "2")})
+    (result,) = (each for each in checked.results("test-discipline") if each["tool"] == "mutation")
+    assert (checked.located, "run by a failing test" in result["reason"]) == ([], True)

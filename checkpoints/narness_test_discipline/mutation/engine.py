@@ -94,7 +94,11 @@ class Engine(Generic[P]):
                 (path, line) for path, ran in (case.early_lines or {}).items() for line in ran
             )
         if not (reach or any(map(self._mocked, functions))):
-            raise Skip("no test runs a changed line, other than by importing it")
+            raise Skip(
+                "each changed line is run by a failing test, or by none"
+                if failed
+                else "no test was seen to run a changed line, other than by importing it"
+            )
         edited = {test.path for test in self._written}
 
         def tests(mutant: Mutant) -> list[TestCase]:

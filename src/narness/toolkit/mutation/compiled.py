@@ -66,7 +66,8 @@ class CompiledMutator(Mutator[P]):
             raise Skip(f"a copy with probes in the changed lines does not build: {broken.message}")
         self._passing = {case.id: case for case in probed if case.outcome == "passed"}
         ran = {case.id for case in probed}
-        candidates = [case for case in cases if case.id in ran]
+        failed = [case for case in probed if case.outcome == "failed"]
+        candidates = [*(case for case in cases if case.id in ran), *failed]
         found: defaultdict[int, dict[str, TestCase]] = defaultdict(dict)
         for entry in sorted(set(log.read_text(errors="replace").splitlines())):
             number, _, record = entry.partition("\t")

@@ -72,19 +72,25 @@ class TypeScriptMutator(Mutator[TypeScriptProject]):
         if not (cases := [case for case in cases if case.lines is None]):  # the record has cleared the rest
             return {}
         texts = {path: rewriting.traced(job.tree.text(path), nodes[path]) for path in nodes}
-        tests = self._trace(job, cases, texts)
+        tests = self._trace(job, cases, [case for case in job.suite() if case.outcome == "failed"], texts)
         found: dict[tuple[str, int], dict[str, TestCase]] = defaultdict(dict)
         for path in nodes:
             for name in sorted(tests.keys() & nodes[path].keys()):
                 node = nodes[path][name]
                 for line in set(range(first_line(node), last_line(node) + 1)).intersection(lines[path]):
                     found[path, line] |= tests[name]
-        return {place: list(each.values()) for place, each in found.items()}
+        # A test that fails cannot answer for a line, and may be the one that checks it.
+        return {place: list(each.values()) for place, each in found.items() if each.keys() <= self._passing}
 
     def _trace(
-        self, job: Job[TypeScriptProject], cases: Sequence[TestCase], texts: Mapping[str, str]
+        self,
+        job: Job[TypeScriptProject],
+        passed: Sequence[TestCase],
+        failed: Sequence[TestCase],
+        texts: Mapping[str, str],
     ) -> dict[str, dict[str, TestCase]]:
         """Runs the traced copy, and returns for each place the tests that run it."""
+        cases = [*passed, *failed]
         with job.trial({}) as trial:
             started = time.monotonic()
             try:
@@ -104,7 +110,7 @@ class TypeScriptMutator(Mutator[TypeScriptProject]):
             tests[place] |= {case.id: case for case in running}
         self._ran = set(tests)
         needed = {case.path for each in tests.values() for case in each.values()}.union(job.change or ())
-        for case in cases:
+        for case in passed:
             if case.id not in self._passing and (case.path in needed or not tests):
                 raise Skip(f"{case.id} does not pass in a traced copy, which needs Node 20.16 or later")
         return tests
