@@ -135,6 +135,8 @@ def _judge_changed(
                 end_line=last,
                 severity="error" if failing else "warning",
                 about="change",
+                identity="\n".join(job.tree.text(path).split("\n")[first - 1 : last]),
+                advisory=not failing,
             )
 
 

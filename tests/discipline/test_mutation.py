@@ -117,6 +117,18 @@ def test_an_agent_hears_of_five_survivors_once_and_fates_are_remembered(repo, tm
     assert log.read_text() == runs
 
 
+def test_an_agent_hears_once_of_new_lines_that_no_test_runs(repo):
+    repo.commit(SHOP)
+    agent = Agent(repo)
+    agent.start()
+    repo.write({SOURCE: HOLLOW[SOURCE]})
+    heard = agent.send("Stop", stop_hook_active=False)
+    assert (heard.code, heard.agent.count("uncovered-lines"), heard.person) == (0, 1, "")
+    repo.write({SOURCE: "    # Prices in cents.\n" + HOLLOW[SOURCE].lstrip("\n")})
+    again = agent.send("Stop", stop_hook_active=False)
+    assert (again.code, again.agent) == (0, "")
+
+
 def test_the_budget_the_switch_and_shards(repo, tmp_path):
     repo.commit(SHOP)
     repo.write(HOLLOW)

@@ -1,4 +1,4 @@
-"""Warnings that an agent hears once as it stops, such as a mutant that its tests missed."""
+"""Warnings that an agent hears once as it stops, such as lines or a mutant that its tests missed."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from narness.system.display import printable
 
 MOST_IN_A_TURN = 5
 LEAD = (
-    "narness: the gate passed. The tests would not notice these mistakes, though. Add the assertions "
+    "narness: the gate passed, but the tests would not notice a mistake in these places. Add the tests "
     "that are worth it, or stop again: you will not hear of these twice.\n"
 )
 
