@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from narness.gate.plan import Step
 from narness.gate.planned import PlannedRun
 from narness.gate.report import Result
+from narness.model.check import BuiltIn
 from narness.reports import wording
 from narness.reports.json import VERSION
 from narness.system.display import printable
@@ -30,7 +31,8 @@ def _lines(entry: Step | Result) -> Iterator[str]:
         yield f"{wording.label(entry)}: {entry.status}: {wording.reason(entry)}"
     else:
         yield f"{wording.label(entry.result('passed'))}: {entry.job.form} form"
-        yield f"  tool: {entry.choice.program}, {entry.choice.why}"
+        program = "built in" if isinstance(entry.check, BuiltIn) else entry.choice.program
+        yield f"  tool: {program}, {entry.choice.why}"
         yield "  on: " + _detail(entry).replace("\n", "\n    ")
 
 

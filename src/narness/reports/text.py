@@ -113,7 +113,9 @@ def verdict_line(report: Report, *, skips: bool = True) -> str:
         failed and f"failed: {count(severities.count('error'), noun)} ({named(failed)})",
         errors and f"could not check: {named(errors)}",
         report.strict and report.unchecked and not (failed or errors) and "could not check everything",
-        not _checked_anything(report) and report.verdict == "pass" and "nothing was checked",
+        not _checked_anything(report)
+        and report.verdict == "pass"
+        and ("nothing is left to check" if report.fixed else "nothing was checked"),
         report.verdict == "pass" and having("passed") and f"passed: {count(len(having('passed')), 'check')}",
         "warning" in severities and count(severities.count("warning"), "warning"),
         report.unchecked and f"{len({each.path for each in report.unchecked}):,} unchecked",
