@@ -1,3 +1,3 @@
 """The gate for code that AI agents write."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
