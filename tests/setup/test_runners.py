@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
@@ -240,3 +241,45 @@ def test_taking_narness_out_of_lefthooks_commit_hook_weakens_the_gate(repo):
     )
     repo.write({".config/lefthook.yml": push})
     assert [rule for _, _, rule in repo.check("--only", "test-discipline").located] == ["gate-weakened"]
+
+
+OWN_HOOK = "repos:\n- repo: local\n  hooks:\n  - {id: a, name: a, entry: 'true', language: system}\n"
+CONFIGURATIONS = {
+    "pre-commit": {".pre-commit-config.yaml": OWN_HOOK},
+    "prek": {".pre-commit-config.yaml": OWN_HOOK},
+    "lefthook": {"lefthook.yml": "pre-commit:\n  commands:\n    a: {run: 'true'}\n"},
+    "simple-git-hooks": {"package.json": '{"simple-git-hooks": {"pre-commit": "true"}}'},
+}
+
+
+@pytest.mark.needs("pre-commit", "prek")
+@pytest.mark.parametrize("runner", CONFIGURATIONS)
+def test_init_in_a_linked_work_tree_leaves_the_main_checkout_working(project, tmp_path, runner):
+    project.git("worktree", "add", linked := tmp_path / "linked")
+    main, project.root = project.root, linked
+    project.write(CONFIGURATIONS[runner])
+    if runner != "simple-git-hooks":  # which writes no path of its own into the hooks
+        script(project, f".venv/bin/{runner}", "exit 1")
+    if runner == "prek":  # it is preferred to pre-commit once a hook names it
+        run(project, "prek", "install", "--allow-missing-config", "--scope", "repo")
+    done = project.narness(
+        "init", "--yes", "--agent", "claude", env={"PATH": f"{linked}/.venv/bin:{os.environ['PATH']}"}
+    )
+    assert done.returncode == 0, done.stderr
+    project.root = main
+    project.git("worktree", "remove", "--force", linked)
+    assert runner.replace("-", "_").upper() in project.read(".git/hooks/pre-push").upper()
+    run(project, "git", "commit", "--allow-empty", "-m", "on a branch without the runner's configuration")
+    run(project, "git", "push")
+
+
+@pytest.mark.parametrize("runner", ["pre-commit", "lefthook", "simple-git-hooks"])
+def test_plain_hooks_stay_while_the_runner_is_missing(repo, tmp_path, monkeypatch, runner):
+    (folder := tmp_path / "bin").mkdir()
+    for name in ("narness", "git"):
+        (folder / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.defpath}")
+    init(repo.write({"narness.toml": RULE}))
+    assert f"{runner} was not found" in init(repo.write(CONFIGURATIONS[runner]))
+    repo.write({"new.txt": "OOPS\n"}).git("add", "new.txt", "narness.toml")
+    assert refused(repo, "commit", "-m", "slip")

@@ -145,7 +145,8 @@ class Hook:
         name, root = self.file.name, self.repository.root
         if self.ids:
             why = f"it has a hook of narness for {name}, but pre-commit is not installed for that stage"
-            return self._problem(root / pre_commit.FILE, why, f"run `pre-commit install --hook-type {name}`")
+            fix = f"run `pre-commit install --hook-type {name} --allow-missing-config`"
+            return self._problem(root / pre_commit.FILE, why, fix)
         if self.jobs and (file := lefthook_config.find(root)):
             why = f"it runs narness at {name}, but lefthook is not installed for that hook"
             return self._problem(file, why, "run `lefthook install`")

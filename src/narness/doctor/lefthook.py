@@ -6,26 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from narness.setup import git_hooks, launcher, lefthook_config
+from narness.setup import launcher
 from narness.setup.document import Table
-from narness.setup.lefthook_config import Job, listed
+from narness.setup.lefthook import can_start
+from narness.setup.lefthook_config import Job
 
 Obstacle = tuple[Literal["warning", "problem"], str, str]  # with why, and the fix
-# Through these, lefthook's hook can start a lefthook that is neither on PATH nor in node_modules.
-MANIFESTS = (
-    "go.mod",
-    "Gemfile.lock",
-    "Package.swift",
-    "Mintfile",
-    "uv.lock",
-    "mise.toml",
-    ".mise.toml",
-    "devbox.json",
-)
 
 
 def obstacles(root: Path, hook: Path, settings: Table, job: Job) -> Iterator[Obstacle]:
-    if not _can_start(root, hook, settings):
+    if not can_start(root, hook, settings):
         why = "lefthook is not installed, and without it its hook lets everything pass"
         yield "problem", why, "install the project's lefthook"
     if os.environ.get("LEFTHOOK") in ("0", "false"):
@@ -55,22 +45,3 @@ def obstacles(root: Path, hook: Path, settings: Table, job: Job) -> Iterator[Obs
     skips = [each for each in job.gathered("skip") if each not in ("merge", "merge-commit", "rebase")]
     if skips or any(each is not True for each in job.gathered("only")):
         yield "warning", f"`skip` or `only` makes lefthook leave out `{job.name}` at times", fix
-
-
-def _can_start(root: Path, hook: Path, settings: Table) -> bool:
-    text = git_hooks.content(hook)
-    named = [Path(each) for each in re.findall(r"^ *elif (/.*) -h >", text, re.MULTILINE)]
-    roots = {
-        str(each)
-        for name in settings
-        for job in lefthook_config.jobs(settings, name)
-        for each in listed(job.own.get("root"))
-    }
-    return bool(
-        "call_lefthook" not in text  # the person's own call, which fails aloud
-        or os.environ.get("LEFTHOOK_BIN")
-        or settings.keys() & {"lefthook", "rc"}
-        or any(git_hooks.program(root / folder, "lefthook") for folder in ("", *roots))
-        or any(map(Path.is_file, named))
-        or any("lefthook" in git_hooks.content(root / name) for name in (*MANIFESTS, ".pnp.cjs"))
-    )

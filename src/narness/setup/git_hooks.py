@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,21 +41,13 @@ def hooks_folder(repository: Repository) -> Path:
 
 def without_narness(hook: Path) -> Path | None:
     """Returns the file that is the hook once narness's own is taken out, if there is one."""
-    is_ours = stamp.MARK in content(hook) or not os.path.lexists(hook)
-    file = hook.with_name(hook.name + KEPT) if is_ours else hook
+    file = hook.with_name(hook.name + KEPT) if is_ours(hook) or not os.path.lexists(hook) else hook
     return file if os.path.lexists(file) else None
 
 
 def is_runnable(hook: Path) -> bool:
     """husky gives its hooks to `sh`, so they need not be executable."""
     return os.access(hook, os.X_OK) or is_huskys(hook.parent / "_")
-
-
-def program(root: Path, *names: str) -> Path | None:
-    """Finds a hook runner in the project's environments, or else on PATH."""
-    own = [str(root / folder) for folder in (".venv/bin", "venv/bin", "node_modules/.bin")]
-    path = os.pathsep.join([*own, *os.get_exec_path()])
-    return next((Path(found) for name in names if (found := shutil.which(name, path=path))), None)
 
 
 def path_setting(repository: Repository) -> str:
@@ -80,7 +71,7 @@ def install(repository: Repository, name: str) -> Iterator[Step]:
     kept = file.with_name(name + KEPT)
     # A hook in git's own folder is never committed, so its owner has had narness, and still needs it.
     is_personal = file.is_relative_to(repository.common_dir)
-    if not os.path.lexists(file) or stamp.MARK in content(file):
+    if not os.path.lexists(file) or is_ours(file):
         yield from stamp.keep(file, _script(name, kept, is_personal), repository.root)
     elif CALLS_NARNESS.search(content(file)):
         yield f"Your {name} hook calls narness already, so it stays as it is."
@@ -93,11 +84,21 @@ def install(repository: Repository, name: str) -> Iterator[Step]:
         yield Write(file, None, stamp.stamped(_script(name, file, is_personal)), executable=True)
 
 
+def is_ours(hook: Path) -> bool:
+    return stamp.MARK in content(hook)
+
+
+def stand_in(repository: Repository, name: str, runner: str) -> Iterator[Step]:
+    """Keeps a hook that narness wrote, for as long as the runner cannot take its place."""
+    yield from install(repository, name)
+    yield f"narness's own {name} hook stays until {runner} is installed."
+
+
 def uninstall(repository: Repository, name: str) -> Iterator[Step]:
     # pre-commit keeps a hook that it finds in its place, and goes on running it.
     hook = in_effect(repository)[name]
     places, kept = (hook, hook.with_suffix(".legacy")), hook.with_name(name + KEPT)
-    ours = [file for file in places if stamp.MARK in content(file)]
+    ours = list(filter(is_ours, places))
     for file in ours:
         if file is ours[0] and stamp.is_untouched(content(file)) and os.path.lexists(kept):
             yield Move(kept, file)  # over narness's, so that there is never no hook
@@ -109,6 +110,11 @@ def uninstall(repository: Repository, name: str) -> Iterator[Step]:
             yield f"{kept} is your earlier hook, and nothing runs it: merge it into {place}"
         else:
             yield Move(kept, place)
+
+
+def lacks_husky(repository: Repository) -> Iterator[Step]:
+    if is_huskys(folder := hooks_folder(repository)) and not folder.exists():
+        yield "husky is not installed in this work tree, so git runs no hook here. Run `npx husky`."
 
 
 def _own_file(repository: Repository, name: str) -> Path:

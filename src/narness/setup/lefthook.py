@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from narness.setup import git_hooks, launcher, lefthook_config, stamp
+from narness.setup import git_hooks, launcher, lefthook_config, runners, stamp
 from narness.setup.changes import Run, Step, Write, read
 from narness.setup.document import Document, Table
 from narness.setup.git_hooks import content
@@ -16,10 +16,53 @@ MOVED = ".old"  # the suffix that lefthook gives to a hook that it finds in its 
 # lefthook runs `commands` after `jobs`, in the order of their names.
 NAMES = {"pre-commit": "zz-narness", "pre-push": "narness", "commit-msg": "narness"}
 CALLS = {"pre-commit": "lefthook", "pre-push": 'pre-push "{1}"', "commit-msg": 'commit-msg "{1}"'}
+# Through these, lefthook's hook can start a lefthook that is neither on PATH nor in node_modules.
+MANIFESTS = (
+    "go.mod",
+    "Gemfile.lock",
+    "Package.swift",
+    "Mintfile",
+    "uv.lock",
+    "mise.toml",
+    ".mise.toml",
+    "devbox.json",
+)
 
 
 def is_lefthooks(hook: Path) -> bool:
     return bool(re.search(r"^[^#\n]*lefthook\S* +run\b", content(hook), re.MULTILINE))
+
+
+def can_start(root: Path, hook: Path, settings: Table) -> bool:
+    """Whether this hook of lefthook's finds lefthook. If not, it lets everything pass."""
+    roots = {
+        str(each)
+        for name in settings
+        for job in lefthook_config.jobs(settings, name)
+        for each in lefthook_config.listed(job.own.get("root"))
+    }
+    return bool(
+        "call_lefthook" not in content(hook)  # the person's own call, which fails aloud
+        or os.environ.get("LEFTHOOK_BIN")
+        or settings.keys() & {"lefthook", "rc"}
+        or any(runners.find(root / folder, "lefthook") for folder in ("", *roots))
+        or any(map(Path.is_file, _named_by(hook)))
+        or any("lefthook" in content(root / name) for name in (*MANIFESTS, ".pnp.cjs"))
+    )
+
+
+def _named_by(hook: Path) -> list[Path]:
+    return [Path(each) for each in re.findall(r"^ *elif (/.*) -h >", content(hook), re.MULTILINE)]
+
+
+def _program(repository: Repository) -> Path | None:
+    """lefthook's hooks look in each checkout's node_modules, so a linked work tree's copy there will do."""
+    hooks = filter(None, map(git_hooks.without_narness, git_hooks.in_effect(repository).values()))
+    named = (each for hook in hooks for each in _named_by(hook))
+    if found := runners.lasting(repository, ["lefthook"], named):
+        return found
+    own = runners.find(repository.root, "lefthook")
+    return own if own and own.parent.parent.name == "node_modules" else None
 
 
 def is_used(repository: Repository) -> bool:
@@ -39,7 +82,7 @@ def is_used(repository: Repository) -> bool:
 def install(repository: Repository, wanted: Sequence[str]) -> Iterator[Step]:
     root, settings = repository.root, lefthook_config.load(repository)
     before = edited = Document.load(lefthook_config.find(root) or root / "lefthook.yml")
-    missing = []
+    program, missing = _program(repository), []
     for name, hook in git_hooks.in_effect(repository).items():
         theirs = git_hooks.without_narness(hook)
         is_installed = bool(theirs and is_lefthooks(theirs))
@@ -50,13 +93,18 @@ def install(repository: Repository, wanted: Sequence[str]) -> Iterator[Step]:
         if name in wanted and is_blocked:
             yield from git_hooks.install(repository, name)
             continue
-        yield from _without_earlier_hook(repository, name, hook)
+        is_runnable = bool(theirs and is_installed and git_hooks.is_runnable(theirs))
+        takes_over = program or (theirs and is_runnable and can_start(root, theirs, settings))
+        if name in wanted and git_hooks.is_ours(hook) and not takes_over:
+            yield from git_hooks.stand_in(repository, name, "lefthook")
+        else:
+            yield from _without_earlier_hook(repository, name, hook)
         if name not in wanted:
             edited = _without_entry(edited, name)
             continue
         if not any(job.calls_narness for job in lefthook_config.jobs(settings, name)):
             edited = edited.adding((name, "commands", NAMES[name]), _entry(name))
-        if not (theirs and is_installed and git_hooks.is_runnable(theirs)):
+        if not (is_runnable and takes_over):
             missing.append(name)
     if edited != before:
         yield Write(before.file, before.text, edited.text)
@@ -68,10 +116,10 @@ def install(repository: Repository, wanted: Sequence[str]) -> Iterator[Step]:
             "lefthook's `output` hides what a passing command prints, so a teammate without narness is not "
             "told that nothing was checked. Add `execution_out` to it, or `required = true` under [install]."
         )
-    if missing and (program := git_hooks.program(root, "lefthook")):
+    if missing and program:
         yield Run(program, ("install",))
     elif missing:
-        yield f"lefthook was not found, so it has no {missing[0]} hook yet. Run `lefthook install`."
+        yield runners.why_none(root, "lefthook")
 
 
 def uninstall(repository: Repository) -> Iterator[Step]:
@@ -128,7 +176,7 @@ def is_spare_copy(hook: Path) -> bool:
 
 
 def _without_moved_hook(repository: Repository, hook: Path) -> Iterator[Step]:
-    if stamp.MARK in content(moved := hook.with_name(hook.name + MOVED)):
+    if git_hooks.is_ours(moved := hook.with_name(hook.name + MOVED)):
         yield from stamp.keep(moved, None, repository.root)
     if is_spare_copy(hook) and os.path.lexists(kept := hook.with_name(hook.name + git_hooks.KEPT)):
         yield Write(kept, read(kept), None)

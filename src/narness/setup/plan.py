@@ -120,6 +120,7 @@ def _install_git_hooks(
                 if name in wanted
                 else git_hooks.uninstall(repository, name)
             )
+        plan.take(git_hooks.lacks_husky(repository))
 
 
 def uninstall(root: Path, repository: Repository | None, agents: Sequence[str] | None) -> Plan:

@@ -1,22 +1,27 @@
 """The same hooks, for a project whose hooks pre-commit or prek runs."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
 import yaml
 
-from narness.setup import git_hooks, launcher, yaml_text
+from narness.setup import git_hooks, launcher, runners, yaml_text
 from narness.setup.changes import Run, Step, Write, line_end, read
 from narness.setup.git_hooks import is_pre_commits
 from narness.setup.receipt import Receipt
 from narness.setup.source import Source
+from narness.system import process
 from narness.system.errors import Error
 from narness.system.git import Repository
 
 FILE = ".pre-commit-config.yaml"
+RUNNERS = ("pre-commit", "prek")
+NAMED_PROGRAM = re.compile(r"^(INSTALL_PYTHON|PREK)=(.+)", re.MULTILINE)
 BEGIN, END = "# From here to the closing comment, `narness init` writes.", "# The end of what it writes."
 BLOCK = re.compile(rf"\r?\n *{re.escape(BEGIN)}.*?{re.escape(END)}", re.DOTALL)
 REMOTE = """\
@@ -63,19 +68,52 @@ def install(repository: Repository, source: Source, wanted: Sequence[str]) -> It
         return
     if (after := _with_block(before, _block(source, "commit-msg" in wanted))) != before:
         yield Write(file, before, after)
-    for name in git_hooks.CALLS:  # from before the project used pre-commit
-        yield from git_hooks.uninstall(repository, name)
-    hooks = git_hooks.in_effect(repository)
-    if missing := [
+    yield from _install_runner(repository, wanted, names_stages="default_stages" in _parsed(before))
+
+
+def _install_runner(repository: Repository, wanted: Sequence[str], *, names_stages: bool) -> Iterator[Step]:
+    hooks, program = git_hooks.in_effect(repository), _lasting_program(repository)
+    missing = [
         name for name in wanted if not (is_pre_commits(hooks[name]) and git_hooks.is_runnable(hooks[name]))
-    ]:
-        if program := git_hooks.program(repository.root, "pre-commit", "prek"):
-            yield from (Run(program, ("install", "--hook-type", name)) for name in missing)
-            if "pre-push" in missing and "default_stages" not in _parsed(before):
-                yield "Hooks that name no `stages` will also run at push, unless you set `default_stages`."
+    ]
+    if missing and not program:
+        yield runners.why_none(repository.root, *RUNNERS)
+    for name, hook in hooks.items():  # narness's own, from before the project used pre-commit
+        if name in missing and not program and git_hooks.is_ours(hook):
+            yield from git_hooks.stand_in(repository, name, "pre-commit")
         else:
-            flags = " ".join(f"--hook-type {name}" for name in missing)
-            yield f"pre-commit is not installed. Install it, then run `pre-commit install {flags}`."
+            yield from git_hooks.uninstall(repository, name)
+    if not program:
+        return
+    ran = Receipt.load(repository.root).ran
+    for name in wanted:
+        command = ["install", "--hook-type", name]
+        # Without the flag, which an earlier narness left out, a branch that lacks the file is blocked.
+        is_strict = command in ran and "--skip-on-missing-config" not in git_hooks.content(hooks[name])
+        if name in missing or is_strict:
+            yield Run(program, (*command, "--allow-missing-config", *_scope(repository, program)))
+    if "pre-push" in missing and not names_stages:
+        yield "Hooks that name no `stages` will also run at push, unless you set `default_stages`."
+
+
+def _scope(repository: Repository, program: Path) -> tuple[str, ...]:
+    """In a linked work tree, a prek that has this flag leaves the shared hooks alone without it."""
+    if program.name != "prek" or repository.git_dir == repository.common_dir:
+        return ()
+    usage = process.run([program, "install", "--help"], repository.root).stdout
+    return ("--scope", "repo") if "--scope" in usage else ()
+
+
+def _lasting_program(repository: Repository) -> Path | None:
+    """The runner that wrote the existing hooks comes first."""
+    hooks = filter(None, map(git_hooks.without_narness, git_hooks.in_effect(repository).values()))
+    named = []
+    for hook in filter(is_pre_commits, hooks):
+        with suppress(ValueError):  # somebody has edited it
+            for key, value in NAMED_PROGRAM.findall(git_hooks.content(hook)):
+                path = Path(*shlex.split(value)[:1])
+                named.append(path if key == "PREK" else path.with_name("pre-commit"))
+    return runners.lasting(repository, RUNNERS, named)
 
 
 def uninstall(root: Path) -> Iterator[Step]:
@@ -88,10 +126,11 @@ def uninstall(root: Path) -> Iterator[Step]:
 
 def uninstall_runner(repository: Repository, receipt: Receipt) -> Iterator[Step]:
     """Only from the git hooks in which `narness init` installed it."""
-    if program := git_hooks.program(repository.root, "pre-commit", "prek"):
+    ran = [command[:3] for command in receipt.ran]
+    if program := _lasting_program(repository) or runners.find(repository.root, *RUNNERS):
         for name, hook in git_hooks.in_effect(repository).items():
-            if ["install", "--hook-type", name] in receipt.ran and is_pre_commits(hook):
-                yield Run(program, ("uninstall", "--hook-type", name))
+            if ["install", "--hook-type", name] in ran and is_pre_commits(hook):
+                yield Run(program, ("uninstall", "--hook-type", name, *_scope(repository, program)))
 
 
 def _block(source: Source, checks_messages: bool) -> str:

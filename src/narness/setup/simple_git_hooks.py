@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from narness.setup import git_hooks, json_text, launcher
+from narness.setup import git_hooks, json_text, launcher, runners
 from narness.setup.changes import Run, Step, Write, read
 from narness.setup.document import Document
 from narness.setup.git_hooks import CALLS_NARNESS, content
@@ -58,14 +58,16 @@ def install(repository: Repository, wanted: Sequence[str]) -> Iterator[Step]:
         )
     hooks = git_hooks.in_effect(repository)
     for name in hooks:
-        if not is_its(hooks[name]):
+        if name in wanted and git_hooks.is_ours(hooks[name]) and not runners.find(repository.root, NAME):
+            yield from git_hooks.stand_in(repository, name, NAME)
+        elif not is_its(hooks[name]):
             yield from git_hooks.uninstall(repository, name)
         elif is_its(kept := hooks[name].with_name(name + git_hooks.KEPT)):  # which narness once set aside
             yield Write(kept, read(kept), None)
     is_current = all(
         is_its(hook) and bool(CALLS_NARNESS.search(content(hook))) and git_hooks.is_runnable(hook)
         if name in wanted
-        else _call(name) not in content(hook)
+        else _bare_call(name) not in content(hook)
         for name, hook in hooks.items()
     )
     if not is_current or (file.suffix == ".json" and any(_rewrite(file, wanted))):
@@ -82,7 +84,7 @@ def uninstall(root: Path) -> Iterator[Step]:
 
 
 def _reinstall(root: Path) -> Step:
-    program = git_hooks.program(root, NAME)
+    program = runners.find(root, NAME)
     return Run(program, ()) if program else f"{NAME} was not found. Install it, then run `npx {NAME}`."
 
 
@@ -109,25 +111,32 @@ def _rewrite(file: Path, wanted: Sequence[str]) -> Iterator[Write]:
         yield Write(file, before.text, edited.text)
 
 
-def _call(hook: str) -> str:
+def _bare_call(hook: str) -> str:
     return f"{launcher.PATH} {git_hooks.CALLS[hook]}"
 
 
-def _wrappers(hook: str) -> dict[str, str]:
+def _call(hook: str) -> str:
+    """It is copied into git's hook, which also runs in branches and work trees that have no launcher."""
+    lack = f"echo No {launcher.PATH}, so nothing was checked."
+    return f"if [ -f {launcher.PATH} ]; then {_bare_call(hook)}; else {lack}; fi"
+
+
+def _wrappers(hook: str, call: str) -> dict[str, str]:
     """The ways to add narness to the project's command, each as the text before it and the text after."""
     if hook == "pre-push":  # both need what git writes on stdin
-        return {'refs=$(cat); echo "$refs" | (': f'\n) && echo "$refs" | {_call(hook)}'}
-    return {"(": f"\n) && {_call(hook)}", "": f" && {_call(hook)}"}
+        return {'refs=$(cat); echo "$refs" | (': f'\n) && echo "$refs" | {call}'}
+    return {"(": f"\n) && {call}", "": f" && {call}"}
 
 
 def _with_call(command: str, hook: str) -> str:
-    forms = list(_wrappers(hook).items())
+    forms = list(_wrappers(hook, _call(hook)).items())
     start, end = forms[-1] if PLAIN.fullmatch(command) else forms[0]
     return f"{start}{command}{end}" if command else _call(hook)
 
 
 def _without_call(command: str, hook: str) -> str:
-    for start, end in _wrappers(hook).items():
+    calls = (_call(hook), _bare_call(hook))  # an earlier narness wrote the second
+    for start, end in (form for call in calls for form in _wrappers(hook, call).items()):
         if command.startswith(start) and command.endswith(end):
             return command.removeprefix(start).removesuffix(end)
-    return "" if command == _call(hook) else command
+    return "" if command in calls else command
