@@ -15,17 +15,20 @@ jobs:
     timeout-minutes: 30
     strategy:
       matrix:
-        tests: [not longest, longest]
+        part: [main, longest]
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the gate compares with BASE
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      # The agents' clients run in a network namespace of their own, and Codex's sandbox needs one too.
+      # The agents' clients run in a network namespace of their own, and so do Codex's sandbox and the gate.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run "$TESTS"
+      - run: .ci/run "$PART"
         env:
-          TESTS: ${{ matrix.tests }}
+          PART: ${{ matrix.part }}
+          BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
 
   # The action, on this repository's own change.
   action:
