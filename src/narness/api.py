@@ -89,7 +89,7 @@ _NAMES_BY_MODULE = {
     "toolkit.scan": "Scan",
     "toolkit.trails": "Trail choose walk",
     "toolkit.undeclared": "UndeclaredImports",
-    "toolkit.usage": "Calling Usage calls_in",
+    "toolkit.usage": "Call Calling Usage calls_in",
 }
 _MODULES = {name: f"narness.{module}" for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

@@ -204,4 +204,4 @@ from narness.toolkit.reported import cases_of as cases_of, measurement_of as mea
 from narness.toolkit.scan import Scan as Scan
 from narness.toolkit.trails import Trail as Trail, choose as choose, walk as walk
 from narness.toolkit.undeclared import UndeclaredImports as UndeclaredImports
-from narness.toolkit.usage import Calling as Calling, Usage as Usage, calls_in as calls_in
+from narness.toolkit.usage import Call as Call, Calling as Calling, Usage as Usage, calls_in as calls_in

@@ -73,6 +73,11 @@ class Usage:
         """The one whose options count."""
         return self._calls[0] if self._calls else None
 
+    @property
+    def commands(self) -> list[Call]:
+        """The calls that are no hooks."""
+        return [each for each in self._calls if not each.hook]
+
     @cached_property
     def options(self) -> tuple[str, ...]:
         """Those of CI's call, or else of the hook or a task. A plain call in that file outweighs others."""

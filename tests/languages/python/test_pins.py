@@ -117,3 +117,35 @@ def test_mypy_runs_as_its_hook_does_and_ty_stands_in_until_then(repo):
         json.dumps({"repo": {"url": url, "rev": "v0.1"}, "dependencies": []})
     )
     assert repo.check("--only", "compile", env=bare).located == [("a.py", 3, "assignment")]
+
+    # What the hook leaves out and another command checks is judged by that command's options.
+    tox = "[testenv:types]\ncommands = mypy --warn-unused-ignores cases/\n"
+    repo.commit({**hook(url, "v0.1", "mypy, exclude: ^(docs|cases)/, args: [--strict]"), "tox.ini": tox})
+    cases = f"{wrong}y = 1  # type: ignore\ndef untyped(a): ...\n"
+    repo.write({"cases/b.py": cases, "docs/more.py": wrong})
+    for form in ("--fast", "--moment=commit"):
+        checked = repo.check("--only", "compile", form, env=bare)
+        assert checked.located == [("cases/b.py", 1, "assignment"), ("cases/b.py", 2, "unused-ignore")]
+
+
+@pytest.mark.parametrize(
+    ("tool", "settings", "option"),
+    [
+        pytest.param(
+            "mypy", {"mypy.ini": "[mypy]\nfiles = a.py\n"}, "--config-file", marks=pytest.mark.needs("mypy")
+        ),
+        pytest.param(
+            "pyright",
+            {"pyrightconfig.json": '{"include": ["a.py"]}'},
+            "-p",
+            marks=pytest.mark.needs("pyright"),
+        ),
+    ],
+)
+def test_a_file_that_only_a_command_names_is_checked_or_named(repo, tool, settings, option):
+    tox = f"[testenv]\ncommands =\n  {tool}\n  {tool} cases\n  {tool} {option} other.cfg other\n"
+    repo.commit({**settings, "tox.ini": tox, "a.py": ""})
+    repo.write(dict.fromkeys(("cases/b.py", "docs/conf.py", "other/c.py"), 'x: int = ""\n'))
+    checked = repo.check("--only", "compile")
+    assert [place[:2] for place in checked.located] == [("cases/b.py", 1)]
+    assert [each["path"] for each in checked.report["unchecked"]] == ["other/c.py"]

@@ -12,13 +12,14 @@ from functools import cached_property
 from itertools import chain
 from types import MappingProxyType
 
-from narness.api import PRE_COMMIT_CONFIG, SYNTAX, Finding, Output
+from narness.api import PRE_COMMIT_CONFIG, SYNTAX, Call, Finding, Output, digest
 from narness.languages.python.project import PythonJob, PythonProject
 from narness.languages.python.tools.compile import mypy_cache, mypy_daemon, mypy_hook, mypy_output
 from narness.languages.python.tools.compile.checker import Targets, TypeChecker
 from narness.languages.python.tools.compile.mypy_daemon import Daemon, Question
 from narness.languages.python.tools.compile.mypy_output import BLOCKED, FoundTwice
 from narness.languages.python.tools.compile.mypy_sources import SETTINGS, Sources
+from narness.languages.python.tools.compile.rules import UNRESOLVED_IMPORT
 
 ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 DEMAND_ANNOTATIONS = frozenset({"no-untyped-def", "no-untyped-call", "untyped-decorator"})
@@ -35,6 +36,23 @@ class Mypy(TypeChecker):
     def covered(self, job: PythonJob, paths: Sequence[str]) -> Sequence[str]:
         hook = mypy_hook.of(job.project)
         return [path for path in filter(Sources(job.project).covers, paths) if not hook or hook.takes(path)]
+
+    def named_by(self, job: PythonJob, call: Call, paths: Sequence[str]) -> Sequence[str]:
+        sources = Sources(job.project, call)
+        return list(filter(sources.is_named if call.targets else sources.covers, paths))
+
+    def can_follow(self, job: PythonJob, call: Call) -> bool:
+        """If neither it nor the settings name files, it takes them from a variable or the like."""
+        return bool(call.targets or Sources(job.project).listed) and super().can_follow(job, call)
+
+    def diagnose_as(self, job: PythonJob, call: Call, paths: Sequence[str]) -> Iterator[Finding]:
+        sources = Sources(job.project, call)
+        # It gets a cache of its own, since mypy starts afresh when its options change.
+        session = _Session(replace(job, name=f"{job.name}-{digest(call.options)}"), sources, paths)
+        for finding in (each for files in sources.runs(paths) for each in session.check(files)):
+            # If only a hook installs mypy here, the command has an environment that may hold more.
+            is_doubtful = finding.rule in UNRESOLVED_IMPORT and mypy_hook.of(job.project)
+            yield replace(finding, severity="warning") if is_doubtful else finding
 
     def hinted(self, project: PythonProject) -> str | None:
         return super().hinted(project) or (PRE_COMMIT_CONFIG if mypy_hook.of(project) else None)
@@ -59,9 +77,11 @@ class Mypy(TypeChecker):
 
 
 def _options(job: PythonJob, sources: Sources) -> list[str]:
-    python = mypy_hook.interpreter(job)
+    call = sources.call
+    # A command sees the project's packages, which a hook's environment lacks.
+    python = (job.project.interpreter if call else None) or mypy_hook.interpreter(job)
     return [
-        *mypy_hook.options(job.project),
+        *(call.options if call else mypy_hook.options(job.project)),
         *mypy_output.OPTIONS,
         "--no-install-types",
         f"--config-file={job.tree.root / sources.config if sources.config else ''}",
@@ -77,7 +97,7 @@ class _Session:
         self.sources = sources
         self.wanted = None if targets is None else [str(job.tree.root / path) for path in targets]
         self.namesakes = set(chain.from_iterable(sources.namesakes))
-        self.daemon = Daemon.of(job, sources)
+        self.daemon = None if sources.call else Daemon.of(job, sources)
         self.unparsable: set[str] = set()
         self.namespaces: set[str] = set()  # the folders of namespace packages, which mypy cannot tell itself
 

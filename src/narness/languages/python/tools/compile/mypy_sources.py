@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from narness.api import Error, matches
+from narness.api import Call, Error, matches
 from narness.languages.python.project import PythonProject
 
 SETTINGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
@@ -14,21 +14,36 @@ NEVER_SEARCHED = re.compile(r"(^|/)(\.[^/]+|site-packages|node_modules|__pycache
 
 
 class Sources:
-    def __init__(self, project: PythonProject) -> None:
+    def __init__(self, project: PythonProject, call: Call | None = None) -> None:
+        """With a call, also the files that it names."""
         self.project = project
+        self.call = call
         found = project.find_settings("mypy", SETTINGS)
         self.config = found.path if found else None
         self.table = found.table if found else {}
         # mypy reads the paths in its settings from the folder that it runs in.
         self.root = (posixpath.dirname(self.config) or ".") if self.config else project.root
         self.folder = project.tree.root / self.root
-        self.listed = self._listed_globs()
+        self._globs = self._listed_globs()
+        self.listed = bool(self._globs) and not (call and call.targets)  # whether the settings name the files
 
     def covers(self, path: str) -> bool:
-        relative = posixpath.relpath(f"/{path}", f"/{self.root}")
-        if relative in self._words("files"):
+        relative = self._relative(path)
+        if relative in self._words("files") or self.is_named(path):
             return True
-        if NEVER_SEARCHED.search(relative) or (self.listed and not matches(self.listed, relative)):
+        return (not self._globs or matches(self._globs, relative)) and self._is_found(relative)
+
+    def is_named(self, path: str) -> bool:
+        """Whether the call names the file, or a folder in which mypy finds it."""
+        if not (self.call and self.call.targets and self.call.reaches(path)):
+            return False
+        return path in self.call.targets or self._is_found(self._relative(path))
+
+    def _relative(self, path: str) -> str:
+        return posixpath.relpath(f"/{path}", f"/{self.root}")
+
+    def _is_found(self, relative: str) -> bool:
+        if NEVER_SEARCHED.search(relative):
             return False
         candidates = [relative, *(relative[: slash.end()] for slash in re.finditer("/", relative))]
         return not any(pattern.search(each) for pattern in self._excluded for each in candidates)

@@ -22,6 +22,7 @@ class Pyright(TypeChecker):
     tool = "pyright"
     hooks = ("pyright",)
     calling = Calling(tool, (tool,))
+    unfollowed = "-p|--(project|verifytypes)"
     settings = ("pyrightconfig.json", "pyproject.toml")
     shared_settings = MappingProxyType({"pyproject.toml": ("tool.pyright", "tool.basedpyright")})
 
