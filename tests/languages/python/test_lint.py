@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -83,6 +84,15 @@ def test_settings_that_the_tool_rejects_are_an_error(repo, settings, cause):
     result = repo.write({**settings, "a.py": "x = 1\n"}).check("--only", "lint").result("lint")
     assert result["status"] == "error"
     assert cause in result["reason"]
+
+
+@pytest.mark.slow
+def test_the_command_that_sorts_imports_rewrites_only_that_file(repo):
+    unsorted = "import sys\nimport os\n"
+    repo.commit({"ruff.toml": "[lint]\nselect = ['I']\n", "old.py": unsorted})
+    (finding,) = repo.write({"my code/new.py": unsorted}).check("--only", "lint").findings
+    repo.run(*shlex.split(finding["fix"].split("`")[1]))
+    assert repo.check("--only", "lint", "--all").located == [("old.py", 1, "I001")]
 
 
 @pytest.mark.slow

@@ -121,7 +121,8 @@ class Ruff(PythonLinter):
     def _fix(self, job: PythonJob, rule: str, reported: dict[str, Any]) -> str:
         if rule == "I001":  # the right order is more than a reader can guess
             program = "ruff" if shutil.which("ruff") == str(job.tool) else shlex.quote(str(job.tool))
-            return f"sort the imports: run `{program} check --select I001 --fix` on the file"
+            file = shlex.quote(f"./{job.path(reported['filename'])}")
+            return f"sort the imports: run `{program} check --select I001 --fix {file}`"
         if suggestion := (reported.get("fix") or {}).get("message"):
             return f"{suggestion[0].lower()}{suggestion[1:]}"
         return (

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -166,15 +167,15 @@ def _unpruned(job: TypeScriptJob, path: str, file: dict[str, Any]) -> Iterator[F
 
 
 def _finding(path: str, message: dict[str, Any], rules: dict[str, Any], *, strict: bool) -> Finding:
-    rule, fix = _rule_and_fix(message, rules)
+    rule, fix = _rule_and_fix(path, message, rules)
     line, column = message.get("line") or 1, message.get("column") or 1
     finding = Finding(path, line, rule, message["message"], fix, column, message.get("endLine"))
     return finding if strict or message["severity"] > 1 else replace(finding, severity="warning")
 
 
-def _rule_and_fix(message: dict[str, Any], rules: dict[str, Any]) -> tuple[str, str]:
+def _rule_and_fix(path: str, message: dict[str, Any], rules: dict[str, Any]) -> tuple[str, str]:
     if rule := message.get("ruleId"):
-        return rule, _advice(rule, message, rules.get(rule) or {})
+        return rule, _advice(path, rule, message, rules.get(rule) or {})
     if not message.get("fatal"):
         return "unused-directive", "remove the eslint comment"
     if message.get("line"):
@@ -185,13 +186,13 @@ def _rule_and_fix(message: dict[str, Any], rules: dict[str, Any]) -> tuple[str, 
     )
 
 
-def _advice(rule: str, message: dict[str, Any], about: dict[str, Any]) -> str:
+def _advice(path: str, rule: str, message: dict[str, Any], about: dict[str, Any]) -> str:
     if rule.endswith("no-unused-vars"):
         return "use the name, or remove it"
     if suggestions := message.get("suggestions"):
         return str(suggestions[0]["desc"][:1].lower() + suggestions[0]["desc"][1:])
     if "fix" in message:
-        return "run `eslint --fix` on the file"
+        return f"run `eslint --fix {shlex.quote(f'./{path}')}`"
     url = about.get("docs", {}).get("url")
     return f"rewrite it as in the examples at {url}" if url else f"rewrite the line so that `{rule}` holds"
 
