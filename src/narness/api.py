@@ -42,7 +42,7 @@ _NAMES_BY_MODULE = {
     "model.tree": "Tree",
     "system.child": "Child",
     "system.credentials": "credentials_in without_credentials",
-    "system.display": "count",
+    "system.display": "count some",
     "system.errors": "Error Skip Unavailable",
     "system.files": "decode digest parse_toml read_bytes stamp",
     "system.globs": "matches",

@@ -79,7 +79,7 @@ from narness.system.credentials import (
     credentials_in as credentials_in,
     without_credentials as without_credentials,
 )
-from narness.system.display import count as count
+from narness.system.display import count as count, some as some
 from narness.system.errors import Error as Error, Skip as Skip, Unavailable as Unavailable
 from narness.system.files import (
     decode as decode,

@@ -105,6 +105,7 @@ def test_a_rename_a_new_signature_and_a_removed_feature_are_not_blamed(shop):
 
     assert (result["status"], result["findings"]) == ("passed", [])
     assert "inconclusive" in result["reason"]
+    assert "test_net no longer fits the source (AttributeError: module 'shop' has no" in result["reason"]
 
 
 def test_a_rename_does_not_hide_a_deleted_test_in_the_same_file(shop):
@@ -139,6 +140,21 @@ def test_a_test_that_passes_on_the_old_source_proves_nothing(shop):
 
     shop.write({"tests/test_shop.py": tests.replace("(5) == 4", "(0) == 0")})
     assert replay(shop)["findings"] == []
+
+    typed = SOURCE.replace("net(price)", "net(price: Real) -> t.Any").replace(
+        "price + 1", "t.cast(int, price + 1)"
+    )
+    imports = "import typing as t\nfrom numbers import Real\nif t.TYPE_CHECKING:\n    import os\nRATE: int\n"
+    shop.write({"shop.py": imports + typed, "tests/test_shop.py": tests})
+    assert replay(shop)["findings"] == []
+
+
+def test_an_assertion_that_is_no_equality_is_quoted_whole(shop):
+    test = "import shop\n\ndef test_open():\n    assert shop.OPEN is False\n"
+    shop.commit({"shop.py": "OPEN = False\n", "tests/test_shop.py": test})
+    shop.write({"shop.py": "OPEN = True\n", "tests/test_shop.py": test.replace("False", "not None")})
+    (finding,) = replay(shop)["findings"]
+    assert finding["why"].endswith("`assert shop.OPEN is False` became `assert shop.OPEN is not None`")
 
 
 def test_a_flaky_test_is_not_blamed(shop, tmp_path):

@@ -1,8 +1,8 @@
 """The check: run the base's tests on the changed source, and the changed tests on the base's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from narness.api import Error, Finding, Job, P, Skip, Test, Unavailable, count
+from narness.api import Error, Finding, Job, P, Skip, Test, Unavailable, count, some
 from narness_test_discipline.base import DialectCheck
 from narness_test_discipline.reading.pairing import pair
 from narness_test_discipline.reading.written import defines, red, written_tests
@@ -10,6 +10,8 @@ from narness_test_discipline.replay.failure import follow
 from narness_test_discipline.replay.runs import Runs
 from narness_test_discipline.replay.verdicts import Inconclusive, Verdicts
 from narness_test_discipline.replay.versions import Versions
+
+MOST_ERRORS = 3
 
 
 class Replay(DialectCheck[P]):
@@ -55,29 +57,44 @@ class Replay(DialectCheck[P]):
         failures = [case for case in runs.failures if case.path not in excused]
         pairs = pair(job, self.dialect.reader) if failures else []
         found: dict[tuple[str, str], Finding] = {}
-        undecided: set[str] = set()
+        undecided: dict[str, str] = {}  # each test's error
         for case in failures:
             failure = follow(case, pairs, change, runs.replayed, runs.now)
             try:
                 finding = verdicts.of(failure)
             except Inconclusive:
-                undecided.add(failure.name)
+                undecided.setdefault(failure.name, failure.message)
                 continue
             # One finding for all of a test's parameter cases, the gravest.
             if finding and ((case.path, case.name) not in found or finding.severity == "error"):
                 found[case.path, case.name] = finding
         if undecided:
-            names = ", ".join(sorted(undecided)[:3]) + (" and more" if len(undecided) > 3 else "")
-            job.notes.append(f"inconclusive, so left to the diff: {names} no longer fits the source")
+            job.notes.append(f"inconclusive, so left to the diff: {_misfits(undecided)}")
         yield from found.values()
+
+
+def _misfits(errors: Mapping[str, str]) -> str:
+    """Each error once, since one missing name can break every test."""
+    tests: dict[str, list[str]] = {}
+    for name, error in sorted(errors.items()):
+        tests.setdefault(error, []).append(name)
+    told = [
+        f"{some(names)} no longer {'fit' if names[1:] else 'fits'} the source"
+        + (f" ({error})" if error else "")
+        for error, names in tests.items()
+    ]
+    rest = sum(map(len, list(tests.values())[MOST_ERRORS:]))
+    return "; ".join([*told[:MOST_ERRORS], *([f"and {rest} more"] if rest else [])])
 
 
 def _unproven(
     job: Job[P], versions: Versions[P], runs: Runs[P], written: Sequence[Test]
 ) -> Iterator[Finding]:
     project = job.project
-    edits = versions.source_edits
-    sources = [edit.path for edit in edits if project.owns(edit.path) and project.needs_tests(edit.path)]
+    own = (
+        edit for edit in versions.source_edits if project.owns(edit.path) and project.needs_tests(edit.path)
+    )
+    sources = [edit.path for edit in own if not versions.changes_only_types(edit)]
     if not (sources and written) or red(runs.on_old_source):
         return
     passed = [case for case in runs.on_old_source if case.outcome == "passed"]

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Generic
 
-from narness.api import Dialect, Finding, Job, P, Strictness, Test, ways_out
+from narness.api import Dialect, Finding, Job, P, Pair, Strictness, Test, ways_out
 from narness_test_discipline.reading.code import called_by
+from narness_test_discipline.reading.strength import missing
 from narness_test_discipline.reading.subjects import lost_code
 from narness_test_discipline.reading.written import defines, red
 from narness_test_discipline.replay.failure import Failure, quoted
@@ -170,7 +171,7 @@ class Verdicts(Generic[P]):
 
     def _edits(self, failure: Failure) -> str:
         if failure.pair and failure.pair.verdict == "other value":
-            return f"it expected {quoted([failure.pair.was])} and now expects {quoted([failure.pair.now])}"
+            return _other_value(failure.pair)
         shown = self._revisions(failure)[:3]
         return "; ".join(
             f"{each.path} had {quoted(each.lost)} and now has {quoted(each.gained)}" for each in shown
@@ -195,6 +196,16 @@ class Verdicts(Generic[P]):
                 finding, path=pair.new[0].path, line=pair.new[0].line, end_line=pair.new[0].end_line
             )
         return replace(finding, line=1) if pair else finding
+
+
+def _other_value(pair: Pair) -> str:
+    """Only an equality expects the value that it names, so any other assertion is quoted whole."""
+    old, new = pair.old.checks, [each for test in pair.new for each in test.checks]
+    was = next((each for each in missing(old, new) if each.expected == pair.was), None)
+    now = next((each for each in missing(new, old) if each.expected == pair.now), None)
+    if was and now and was.text != now.text and {was.strictness, now.strictness} != {Strictness.EXACT}:
+        return f"{quoted([was.text])} became {quoted([now.text])}"
+    return f"it expected {quoted([pair.was])} and now expects {quoted([pair.now])}"
 
 
 def _expects_error(test: Test) -> bool:

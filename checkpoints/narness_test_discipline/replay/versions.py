@@ -71,6 +71,13 @@ class Versions(Generic[P]):
             dependencies(edit.path, edit.before) != dependencies(edit.path, edit.after) for edit in edits
         )
 
+    def changes_only_types(self, edit: Edit) -> bool:
+        if edit.deleted or edit.old_path not in (None, edit.path) or not self._project.speaks(edit.path):
+            return False
+        texts = (self._dialect.without_types(self._project, edit.path, t) for t in (edit.before, edit.after))
+        before, after = (self._behaviour(edit, text) for text in texts)
+        return before == after
+
     @cached_property
     def vanished(self) -> set[str]:
         """The names and strings that the source lost, other than its error messages."""

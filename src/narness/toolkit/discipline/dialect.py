@@ -48,6 +48,10 @@ class Dialect(Generic[P]):
         """For a file that holds both: the source of one version with the tests of another."""
         raise NotImplementedError
 
+    def without_types(self, project: P, path: str, text: str) -> str:
+        """A source file without what only a type checker reads, which no test is asked to prove."""
+        return text
+
     def is_prebuilt(self, project: P, path: str) -> bool:
         """Whether the tests may meet this file only through a build, which a copy of the base cannot undo."""
         return False

@@ -8,7 +8,7 @@ from collections.abc import Collection, Container, Iterator
 from typing import TYPE_CHECKING
 
 from narness.api import Change, Dialect, Edit, Mutator, Selection, Side, matches, of_kind, splice
-from narness.languages.python.discipline import additions
+from narness.languages.python.discipline import additions, erasure
 from narness.languages.python.discipline.finder import PythonTests
 from narness.languages.python.discipline.reader import PythonReader
 from narness.languages.python.project import PythonProject
@@ -63,6 +63,9 @@ class PythonDialect(Dialect[PythonProject]):
             edits = [node.replace(examples[name]) for name, node in _docstrings(root) if name in examples]
             return root.commit_edits(edits)
         return splice(path, source, tests, [INI_SECTIONS.get(posixpath.basename(path), "tool.pytest")])
+
+    def without_types(self, project: PythonProject, path: str, text: str) -> str:
+        return erasure.without_types(text)
 
     def select(self, project: PythonProject, paths: Collection[str]) -> Selection:
         return Selection(chosen=tuple((path, "replayed") for path in sorted(paths)))

@@ -30,6 +30,8 @@ MOCKED = re.compile(
     r"""(?:spyOn|stub|mock\.method)\([\w.]+, *["'](\w+)"""
     r"""|\b(\w+): *(?:(?:vi|jest|mock)\.fn\b|\([\w, ]*\) *=>)"""
 )
+TYPE_KINDS = ("type_annotation", "type_parameters", "type_arguments")
+TYPE_STATEMENT = re.compile(r"(export )?(interface|type|declare) [\w{]|import type ")
 
 
 class TypeScriptDialect(Dialect[TypeScriptProject]):
@@ -55,6 +57,11 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
         if not ours:
             return tests if theirs else source
         return root.commit_edits([ours.replace(theirs.text() if theirs else "test: {}")])
+
+    def without_types(self, project: TypeScriptProject, path: str, text: str) -> str:
+        root = project.parse(path, text)
+        nodes = root.find_all(regex=".")
+        return root.commit_edits([each.replace("") for each in nodes if _is_type_syntax(each)])
 
     def is_prebuilt(self, project: TypeScriptProject, path: str) -> bool:
         return project.speaks(path) and not project.owns(path)
@@ -92,6 +99,11 @@ class TypeScriptDialect(Dialect[TypeScriptProject]):
     def rigs(self, line: str, names: Container[str]) -> bool:
         mocked = (found[1] or found[2] for found in MOCKED.finditer(line))
         return bool(REWRITES_OUTCOME.search(line)) or any(name in names for name in mocked)
+
+
+def _is_type_syntax(node: SgNode) -> bool:
+    is_statement = node.kind().endswith(("_statement", "_declaration"))
+    return node.kind() in TYPE_KINDS or bool(is_statement and TYPE_STATEMENT.match(node.text()))
 
 
 def _vitest_settings(root: SgNode) -> SgNode | None:
