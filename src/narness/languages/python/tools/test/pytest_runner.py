@@ -24,7 +24,8 @@ class Pytest(PythonRunner):
     )
     modules = ("narness_report", "narness_pytest_uses")
     how_to_collect = (
-        "name it in pytest's `python_files` or `testpaths`, or add a `[[commands]]` entry that runs it"
+        "name it in pytest's `python_files` or `testpaths`, see that no `-m` or `-k` deselects them, "
+        "or add a `[[commands]]` entry that runs it"
     )
 
     def keeps_settings_in(self, path: str) -> bool:
