@@ -260,3 +260,13 @@ def test_an_install_hint_names_the_projects_package_manager(repo, files, command
     repo.write({"package.json": manifest(), ".oxlintrc.json": "{}", "a.js": "", **files})
 
     assert command in repo.check("--only", "lint").result("lint")["reason"]
+
+
+def test_oxfmt_gets_the_settings_that_a_script_names(repo):
+    package = manifest("oxfmt", scripts={"format": "oxfmt -c conf/layout.json --check src"})
+    install(repo, "oxfmt").commit({"package.json": package, "conf/layout.json": as_json({"semi": False})})
+    repo.write({"src/a.js": "run()\n", "src/b.js": "run()\nrun();\n"})
+
+    assert repo.check("--only", "format").located == [("src/b.js", 2, "unformatted")]
+    assert repo.check("--only", "format", "--fix").code == 0
+    assert repo.read("src/b.js") == "run()\nrun()\n"

@@ -260,3 +260,16 @@ def test_the_settings_file_of_a_workspaces_script_holds_for_the_files_that_it_is
 
     located = repo.check("--only", "lint").located
     assert located == [("app/src/a.js", 1, "no-debugger"), ("app/tools/b.js", 2, "no-var")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("option", ["--config-path conf", "--config-path=conf/biome.json"])
+def test_biome_gets_the_settings_that_a_script_names(repo, option):
+    settings = {"javascript": {"formatter": {"semicolons": "asNeeded"}}}
+    package = manifest("@biomejs/biome", scripts={"format": f"biome format {option} src"})
+    repo.commit({"package.json": package, "conf/biome.json": as_json(settings)})
+    install(repo).write({"src/a.js": "run()\n", "src/b.js": "run()\nrun();\n"})
+
+    assert repo.check("--only", "format").located == [("src/b.js", 2, "unformatted")]
+    assert repo.check("--only", "format", "--fix").code == 0
+    assert repo.read("src/b.js") == "run()\nrun()\n"

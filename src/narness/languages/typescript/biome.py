@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import unquote
 
-from narness.api import MEND_SYNTAX, SYNTAX, Check, Finding, Job, Skip
+from narness.api import MEND_SYNTAX, SYNTAX, Check, Finding, Job, Skip, join
 from narness.languages.typescript import COMPONENTS
-from narness.languages.typescript.checker_calls import is_given
+from narness.languages.typescript.checker_calls import calls_of, is_given
 from narness.languages.typescript.project import TypeScriptProject
 
 ANNOTATION = re.compile(
@@ -15,6 +15,7 @@ ANNOTATION = re.compile(
     r"endLine=(?P<end>\d+),col=(?P<column>\d+),endColumn=\d+::(?P<why>.*)",
     re.MULTILINE,
 )
+SETTINGS_OPTION = "--config-path"
 ALL_EXCLUDED = "No files were processed"
 
 
@@ -28,17 +29,35 @@ class Biome(Check[TypeScriptProject]):
     """The table of its settings that can turn this job off."""
 
     def named(self, project: TypeScriptProject) -> str | None:
-        found = project.nearest(self.settings)
+        found = self._given(project) or project.nearest(self.settings)
         switches = (project.json(path).get(self.section, {}).get("enabled") for path in found)
         is_on = next((switch for switch in switches if switch is not None), True)
         return found[0] if found and is_on else None
 
     def hinted(self, project: TypeScriptProject) -> str | None:
-        return None if project.nearest(self.settings) else project.declares("@biomejs/biome")
+        has_settings = self._given(project) or project.nearest(self.settings)
+        return None if has_settings else project.declares("@biomejs/biome")
+
+    def inputs(self, job: Job[TypeScriptProject]) -> object:
+        return list(map(job.tree.text, self._given(job.project)))
+
+    def settings_option(self, job: Job[TypeScriptProject]) -> list[str]:
+        return [f"{SETTINGS_OPTION}={job.tree.root / path}" for path in self._given(job.project)]
+
+    def _given(self, project: TypeScriptProject) -> list[str]:
+        """The first settings file that a script names, by itself or by its folder."""
+        named = (
+            join(call.folder, option[1])
+            for call in calls_of(project, self.tool)
+            for option in call.split([SETTINGS_OPTION])[0]
+            if option[0] == SETTINGS_OPTION
+        )
+        files = (each for path in named for each in (*(join(path, name) for name in self.settings), path))
+        return list(filter(project.tree.exists, files))[:1]
 
     def diagnose(self, job: Job[TypeScriptProject], command: str) -> Iterator[Finding]:
         """What `biome COMMAND` says of the sources. Each rule is Biome's category, such as "format"."""
-        options = ["--reporter=github", "--max-diagnostics=none", "--colors=off"]
+        options = ["--reporter=github", "--max-diagnostics=none", "--colors=off", *self.settings_option(job)]
         outputs = list(job.run_on(job.sources, job.tool, command, *options, ok=(0, 1)))
         if not (useful := [output for output in outputs if ALL_EXCLUDED not in output.stderr]):
             raise Skip("biome's settings exclude the files in scope")

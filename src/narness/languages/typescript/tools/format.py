@@ -3,7 +3,7 @@
 import codecs
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from narness.api import (
@@ -12,6 +12,7 @@ from narness.api import (
     Error,
     FileFormatter,
     Finding,
+    Output,
     Skip,
     count,
     decode,
@@ -31,6 +32,7 @@ PRETTIER_SETTINGS = (
     *(f"prettier.config.{suffix}" for suffix in SCRIPTS),
 )
 VALUED = ("--config", "--ignore-path", "--log-level", "--loglevel", "--plugin", "--cache-location")
+OXFMT_VALUED = ("-c", "--config", "--ignore-path", "--threads")  # to prettier, -c means --check
 PRETTIER_IGNORE = ".prettierignore"
 REPLACEMENT = "\N{REPLACEMENT CHARACTER}".encode()
 COLOUR_RESET = b"\x1b[0m"
@@ -81,11 +83,11 @@ class Prettier(ListingFormatter):
         return warm.OWN_SETTINGS if settings_given(job.project, self.tool, VALUED) else warm.refusal(job)
 
     def reads(self, job: TypeScriptJob) -> list[str]:
-        return _unignored(job, self.tool)
+        return _unignored(job, self.tool, VALUED)
 
     def plan(self, job: TypeScriptJob) -> str:
         super().plan(job)
-        if not (files := _unignored(job, self.tool)):
+        if not (files := self.reads(job)):
             raise Skip(f"its script or {PRETTIER_IGNORE} excludes the files in scope")
         return count(len(files), "file")
 
@@ -137,7 +139,7 @@ class BiomeFormat(Biome, ListingFormatter):
 
     def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
         """biome prints code as it does messages: without colours it rewrites symbols such as a tick."""
-        options = ["--colors=force", f"--stdin-file-path={job.argument(path)}"]
+        options = ["--colors=force", f"--stdin-file-path={job.argument(path)}", *self.settings_option(job)]
         output = job.run(job.tool, "format", *options, stdin=content.removeprefix(codecs.BOM_UTF8))
         if output.raw.count(REPLACEMENT) != content.count(REPLACEMENT):
             raise Error(f"biome would lose an invisible character of {path}: run `biome format --write`")
@@ -158,15 +160,20 @@ class Oxfmt(ListingFormatter):
     def hinted(self, project: TypeScriptProject) -> str | None:
         return project.declares("oxfmt")
 
+    def inputs(self, job: TypeScriptJob) -> list[str]:
+        given = settings_given(job.project, self.tool, OXFMT_VALUED).values()
+        return list(map(job.tree.text, given or job.project.nearest(OXFMT_SETTINGS)))
+
     def reads(self, job: TypeScriptJob) -> list[str]:
         """It leaves Svelte's components alone, without a word, unless its settings ask for them."""
-        has_svelte = any("svelte" in job.tree.text(path) for path in job.project.nearest(OXFMT_SETTINGS))
-        return [path for path in _unignored(job, self.tool) if has_svelte or not path.endswith(".svelte")]
+        has_svelte = any("svelte" in text for text in self.inputs(job))
+        files = _unignored(job, self.tool, OXFMT_VALUED)
+        return [path for path in files if has_svelte or not path.endswith(".svelte")]
 
     def differences(self, job: TypeScriptJob) -> Iterator[tuple[str, int] | Finding]:
         unformatted: list[str] = []
         is_read = False
-        for output in job.run_on(self.reads(job), job.tool, "--list-different", ok=(0, 1, 2)):
+        for output in self._listings(job):
             if "Expected at least one target file" in output.stderr:
                 continue
             is_read, unparsable = True, OXFMT_ERROR.findall(output.stderr)
@@ -180,17 +187,25 @@ class Oxfmt(ListingFormatter):
             raise Skip("oxfmt's settings exclude the files in scope")
         yield from self.with_lines(job, unformatted)
 
+    def _listings(self, job: TypeScriptJob) -> Iterator[Output]:
+        for (_, config), files in by_settings(job.project, self.tool, OXFMT_VALUED, self.reads(job)).items():
+            yield from job.run_on(
+                files, job.tool, "--list-different", *_config_option(job, config), ok=(0, 1, 2)
+            )
+
     def reformat(self, job: TypeScriptJob, path: str, content: bytes) -> bytes:
-        return job.run(job.tool, f"--stdin-filepath={job.argument(path)}", stdin=content).raw
+        ((_, config),) = by_settings(job.project, self.tool, OXFMT_VALUED, [path])
+        options = [f"--stdin-filepath={job.argument(path)}", *_config_option(job, config)]
+        return job.run(job.tool, *options, stdin=content).raw
 
 
 def _config_option(job: TypeScriptJob, config: str | None) -> list[str]:
     return [f"--config={job.tree.root / config}"] if config else []
 
 
-def _unignored(job: TypeScriptJob, program: str) -> list[str]:
+def _unignored(job: TypeScriptJob, program: str, valued: Collection[str]) -> list[str]:
     """The tools read only the ignore file of the folder that they run in, which misses a workspace's."""
-    files = in_reach(job.project, program, VALUED, job.sources)
+    files = in_reach(job.project, program, valued, job.sources)
     for ignore in job.project.nearest([PRETTIER_IGNORE]):
         globs, folder = job.tree.text(ignore).split("\n"), posixpath.dirname(ignore)
         files = [path for path in files if not matches(globs, path.removeprefix(f"{folder}/"))]
