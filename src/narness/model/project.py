@@ -38,6 +38,10 @@ HOOK_SETTINGS = (
     "/.github/",
     "/.opencode/",
     "/.pre-commit-config.yaml",
+    "/.githooks/",
+    "/.husky/",
+    "/{,.}simple-git-hooks.json",
+    "/{,.,.config/}lefthook{,-local}.{yml,yaml,json,jsonc,toml}",
 )
 PROSE = (
     "*.md",

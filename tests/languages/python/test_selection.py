@@ -40,6 +40,8 @@ def test_each_affected_test_is_chosen_with_its_reason(repo):
         " which changed",
     ]
     assert "can affect no test" in plan(repo, {"README.md": "The shop\n"})
+    hooks = ("lefthook.yml", ".config/lefthook-local.json", ".husky/pre-push", ".simple-git-hooks.json")
+    assert "can affect no test" in plan(repo, dict.fromkeys(hooks, "{}\n"))
 
 
 @pytest.mark.slow
