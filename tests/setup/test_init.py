@@ -39,7 +39,9 @@ def test_install_pass_repeat_and_uninstall(repo, tmp_path):
     before = snapshot(repo)
     unasked = repo.narness("init", *ALL)
     assert unasked.returncode == 1 and "--yes" in unasked.stderr
-    assert "+++ .codex/hooks.json" in init(repo, "--dry-run", *ALL).stdout
+    preview = init(repo, "--dry-run", *ALL).stdout
+    assert "+++ .codex/hooks.json" in preview
+    assert "write .narness/narness, a generated script" in preview and "#!/bin/sh" not in preview
     assert snapshot(repo) == before
 
     said = init(repo, *ALL, cwd="docs").stdout
@@ -164,3 +166,11 @@ def test_only_a_public_source_is_written_down(repo, tmp_path, url, is_public):
     for name in (".github/workflows/narness.yml", ".narness/narness", ".pre-commit-config.yaml"):
         assert (url in repo.read(name)) == is_public
     assert repo.run("actionlint").returncode == 0
+
+
+@pytest.mark.slow
+def test_dependencies_that_are_not_installed_yet(repo):
+    manifest = json.dumps({"devDependencies": {"typescript": "5"}})
+    repo.write({"package.json": manifest, "pnpm-lock.yaml": "", "tsconfig.json": "{}", "a.ts": ""})
+    said = init(repo, "--dry-run", env={"PATH": f"{BIN}{os.pathsep}{os.defpath}"}).stdout
+    assert "Not installed yet: tsc. Run `pnpm install`." in said and "[[commands]]" not in said

@@ -179,3 +179,11 @@ def test_a_third_partys_warm_checker(repo, tmp_path):
     assert says() == "use 1"
     (site / "spelling.py").write_text(PLUGIN.replace('"cold"', '"new"').replace("use {", "new {"))
     assert [says(), says()] == ["new", "new 1"]
+
+
+def test_uninstalling_narness_stops_it(repo):
+    repo.check(*COMPILE, env=WARM)
+    assert "stop the warm process" in repo.narness("init", "--uninstall", "--dry-run").stdout
+    pid = repo.status()["pid"]
+    assert repo.narness("init", "--uninstall", "--yes").returncode == 0
+    await_end(pid)

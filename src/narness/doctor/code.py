@@ -21,4 +21,5 @@ def examine(found: Sequence[overview.Row]) -> Iterator[Diagnosis]:
         number, total = sum(each.unread for each in unread), sum(each.files for each in found)
         languages = ", ".join(each.language for each in unread)
         why = f"no check reads {number:,} of the {total:,} files of code: {languages}"
-        yield Diagnosis("warning", "the repository", "code-unchecked", why, overview.ADVICE)
+        fix = "install the tools that cannot run" if all(each.failing for each in unread) else overview.ADVICE
+        yield Diagnosis("warning", "the repository", "code-unchecked", why, fix)

@@ -9,8 +9,12 @@ from pathlib import Path
 
 from narness.system import files, process
 from narness.system.errors import Error
+from narness.warm import control
 
 EXECUTABLE = 0o755
+GENERATED = "/* @generated\n"
+# init writes or deletes only generated scripts, whose diffs would bury the changes to the person's files.
+SCRIPT_OPENINGS = ("#!", GENERATED)
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,9 @@ class Write:
 
     def show(self, root: Path) -> str:
         name = os.path.relpath(self.file, root)
+        if (self.after or self.before or "").startswith(SCRIPT_OPENINGS):
+            verb = "delete" if self.after is None else "write" if self.before is None else "refresh"
+            return f"{verb} {name}, a generated script"
         old, new = (name if text is not None else os.devnull for text in (self.before, self.after))
         lines = [(text or "").splitlines() for text in (self.before, self.after)]
         return "\n".join(difflib.unified_diff(lines[0], lines[1], old, new, lineterm="")) or f"refresh {name}"
@@ -89,7 +96,16 @@ class Fetch:
             files.write(self.receipt, "\n".join(self.requirements).encode())
 
 
-Change = Write | Move | Run | Fetch
+@dataclass(frozen=True)
+class StopWarmProcess:
+    def show(self, root: Path) -> str:
+        return "stop the warm process"
+
+    def apply(self, root: Path) -> None:
+        control.ask("stop", str(root))
+
+
+Change = Write | Move | Run | Fetch | StopWarmProcess
 Step = Change | str  # a string is something that the person must know
 
 

@@ -8,9 +8,7 @@ from pathlib import Path
 from narness.agents.hosts.opencode import HOST
 from narness.model.config import Config
 from narness.setup import registration, stamp
-from narness.setup.changes import Step, Write, read
-
-OPENING = "/* @generated\n"  # of a comment that holds the stamp
+from narness.setup.changes import GENERATED, Step, Write, read
 
 
 def source(settings: Config, root: Path) -> str:
@@ -20,7 +18,7 @@ def source(settings: Config, root: Path) -> str:
     ]
     template = resources.files("narness.agents.hosts").joinpath("opencode.js").read_text()
     text = template.replace("const HOOKS = {};", f"const HOOKS = {{\n{''.join(lines)}}};")
-    return OPENING + stamp.stamped(f"*/\n{text}")
+    return GENERATED + stamp.stamped(f"*/\n{text}")  # the stamp stands in a comment
 
 
 def is_untouched(text: str) -> bool:

@@ -1,6 +1,7 @@
 """All that installing or uninstalling would do. Making a plan writes nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,11 +22,12 @@ from narness.setup import (
     survey,
     workflow,
 )
-from narness.setup.changes import Change, Step, Write
+from narness.setup.changes import Change, Step, StopWarmProcess, Write
 from narness.setup.receipt import Receipt
 from narness.system import configuration
 from narness.system.errors import Error
 from narness.system.git import Repository
+from narness.warm import control
 
 
 @dataclass
@@ -60,7 +62,8 @@ def install(
     languages = [f"{name} ({', '.join(tools)})" if tools else name for name, tools in found.tools.items()]
     plan = Plan([*languages, *(host.title for host in chosen)], overview=overview.as_table(found.code))
     plan.agents = [host.name for host in chosen]
-    if overview.is_mostly_unchecked(found.code):
+    plan.take(found.installations)
+    if overview.is_mostly_unchecked(found.code) and not found.installations:
         plan.take([f"Most of this repository's code is unchecked: {overview.ADVICE}."])
 
     if not survey.is_configured(root):
@@ -140,6 +143,9 @@ def uninstall(root: Path, repository: Repository | None, agents: Sequence[str] |
     plan.changes = list(receipt.restoring(plan.changes))
     if plan.changes:
         plan.take(["Wherever narness still runs, it reports this removal as `gate-weakened`."])
+    if agents is None:  # last, when no hook is left to start it again
+        with suppress(Error):  # one that cannot be reached ends once it is idle
+            plan.take([StopWarmProcess()] if control.ask("status", str(root)) else [])
     return plan
 
 

@@ -10,10 +10,12 @@ from typing import Any
 import tomli_w
 
 from narness.agents import hosts
-from narness.gate import config, overview, run
+from narness.gate import config, overview, run, unchecked
 from narness.gate.plan import Step
+from narness.gate.planned import PlannedRun
 from narness.gate.registry import registry
 from narness.gate.request import Request, Scope
+from narness.gate.tools import serving
 from narness.model.config import Config
 from narness.model.tree import Tree
 from narness.setup import launcher, pinned_tools
@@ -43,6 +45,7 @@ class Survey:
     code: list[overview.Row]
     fetches: list[Fetch]  # of the pinned tools that are missing
     has_hook_tools: bool  # some tool is installed only by a pre-commit hook
+    installations: list[str]  # how to get the tools that the project names and this machine lacks
 
 
 def take(root: Path) -> Survey:
@@ -64,9 +67,23 @@ def take(root: Path) -> Survey:
                 chosen[result.checkpoint, str(result.language)].add(result.tool if is_own else None)
         steps = [entry for entry in planned.plan if isinstance(entry, Step)]
         fetches, has_hook_tools = pinned_tools.fetches(steps), pinned_tools.any_from_hooks(steps)
-        return Survey(
-            settings, tools, _configuration(chosen), overview.rows(planned), fetches, has_hook_tools
-        )
+        code, installations = overview.rows(planned), _installations(planned)
+        return Survey(settings, tools, _configuration(chosen), code, fetches, has_hook_tools, installations)
+
+
+def _installations(planned: PlannedRun) -> list[str]:
+    lacking: dict[str, set[str]] = defaultdict(set)  # tools, by what to run
+    for entry in planned.plan:
+        if isinstance(entry, Step) or entry.status != "error":
+            continue
+        if not (project := unchecked.project_of(planned, entry)):
+            continue
+        for check in serving(planned.outline.checks, project):
+            is_named = (check.checkpoint, check.tool) == (entry.checkpoint, entry.tool)
+            if is_named and not check.locate(project) and (command := check.install_hint(project)):
+                where = "" if project.root == "." else f" in {project.root}"
+                lacking[f"`{command}`{where}"].add(check.tool)
+    return [f"Not installed yet: {', '.join(sorted(names))}. Run {each}." for each, names in lacking.items()]
 
 
 def _configuration(chosen: dict[tuple[str, str], set[str | None]]) -> str:

@@ -210,6 +210,8 @@ class TypeScriptPackage(TypeScriptLayout):
         return f"{self.path(NODE_MODULES)}/.bin{'' if self.root == '.' else ', those above it'} and PATH"
 
     def install_command(self, packages: Sequence[str]) -> str:
+        if all(self.declares(each) and not self.find_package(each) for each in packages):
+            return f"{managers.used_by(self)} install"  # adding them again would change their versions
         return " ".join([managers.add_command(self), *packages])
 
     def environment(self) -> Environment:
