@@ -63,6 +63,21 @@ def rates(repo, tmp_path):
     return places
 
 
+def test_a_pass_outlasts_what_leaves_the_installed_packages_as_they_are(repo, rates, tmp_path):
+    def is_cached():
+        return repo.check("--moment", "commit", "--only", "test").result("test")["cached"]
+
+    installed = rates[3]
+    (tmp_path / "in-the-installers-cache").hardlink_to(installed)
+    assert not is_cached()
+    (tmp_path / "in-another-environment").hardlink_to(installed)
+    assert is_cached()
+    (installed.parent.parent / "__pycache__").mkdir()
+    assert is_cached()
+    installed.write_text("RATE = 2\n")
+    assert not is_cached()
+
+
 def test_a_pass_outlasts_none_of_its_inputs(repo, rates):
     def status(**env):
         result = repo.check("--moment", "commit", "--only", "test", env=env).result("test")

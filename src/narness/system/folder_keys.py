@@ -72,7 +72,9 @@ def _line(entry: os.DirEntry[str]) -> str:
         status = entry.stat()
     except OSError:
         return entry.path
-    return f"{entry.path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    # uv and pnpm link one file into every environment, and each new link moves its ctime.
+    changed = status.st_ctime_ns if status.st_nlink == 1 else "linked"
+    return f"{entry.path} {status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
 
 
 class FolderKeys:

@@ -281,7 +281,11 @@ class PythonPackage(PythonLayout):
         return self._relocation.outside_sources() if self._relocation else ()
 
     def fingerprint(self) -> object:
-        # Installing, upgrading or removing a package adds or drops a folder, which stamps its parent.
+        # Installing, upgrading or removing a package adds or drops a name. A mere import adds `__pycache__`.
         python = self._installation
-        places = [python.interpreter, *python.package_folders] if python else []
-        return [(str(place), stamp(place)) for place in places], os.environ.get("PYTHONPATH")
+        interpreter = python and (str(python.interpreter), stamp(python.interpreter))
+        names = {
+            str(folder): sorted({*os.listdir(folder)} - {"__pycache__"})
+            for folder in filter(Path.is_dir, self.installed_packages())
+        }
+        return interpreter, names, os.environ.get("PYTHONPATH")
