@@ -96,6 +96,16 @@ def test_the_command_that_sorts_imports_rewrites_only_that_file(repo):
 
 
 @pytest.mark.slow
+@pytest.mark.needs("flake8")
+def test_flake8_lints_what_one_call_excludes_and_another_names(repo):
+    tox = "[flake8]\n[testenv]\ncommands = flake8 cases\n"
+    workflow = "jobs: {lint: {steps: [{run: 'flake8 --exclude cases/*,docs'}]}}\n"
+    repo.commit({"tox.ini": tox, ".github/workflows/ci.yml": workflow})
+    repo.write(dict.fromkeys(("cases/b.py", "docs/conf.py"), "print(missing)\n"))
+    assert repo.check("--only", "lint").located == [("cases/b.py", 1, "F821")]
+
+
+@pytest.mark.slow
 def test_taste_binds_only_a_project_that_chose_ruff(repo):
     def severities():
         return {each["rule"]: each["severity"] for each in repo.check("--only", "lint").findings}

@@ -20,6 +20,7 @@ from narness.languages.python.tools.undeclared import PythonImports
 
 # In place of an option, whose name changed in ruff 0.1.
 AS_JSON = {"RUFF_OUTPUT_FORMAT": "json", "RUFF_FORMAT": "json"}
+EXCLUDING = frozenset({"--exclude", "--extend-exclude"})
 
 
 class PythonLinter(PinnedCheck):
@@ -150,22 +151,32 @@ class Flake8(PythonLinter):
         found = job.project.find_settings("flake8", self.settings)
         settings = found.table if found else {}
         listed = [str(settings.get(key, "")) for key in ("exclude", "extend-exclude", "extend_exclude")]
-        listed += (value for option, value in pairwise(self.given(job.project)) if option.endswith("exclude"))
-        patterns = [PurePosixPath(each).as_posix() for each in re.findall(r"[^,\s]+", ",".join(listed))]
+        usage = job.project.usage_of(self.calling)
 
-        def excluded(path: str) -> bool:
+        def excluded(path: str, options: Sequence[str]) -> bool:
+            given = (value for option, value in pairwise(options) if option in EXCLUDING)
+            words = re.findall(r"[^,\s]+", ",".join([*listed, *given]))
+            patterns = [PurePosixPath(each).as_posix() for each in words]
             file = PurePosixPath(job.argument(path))
             names = [
                 name for part in (file, *file.parents[:-1]) for name in (part.name, str(part), f"/{part}")
             ]
             return any(fnmatch(name, pattern) for name in names for pattern in patterns)
 
-        return [path for path in job.sources if path.endswith(".py") and not excluded(path)]
+        def is_linted(path: str) -> bool:
+            """What one call excludes, another may check."""
+            return not excluded(path, usage.options) or any(
+                call.reaches(path) and not excluded(path, call.options) for call in usage.commands
+            )
+
+        return [path for path in job.sources if path.endswith(".py") and is_linted(path)]
 
     def lint(self, job: PythonJob) -> Iterator[Finding]:
         found = job.project.find_settings("flake8", self.settings)
         # flake8 looks in no folder above.
         options = [*([f"--config={job.tree.root / found.path}"] if found else []), *self.given(job.project)]
+        # `files` has applied the call's exclusions.
+        options = [word for before, word in pairwise(["", *options]) if EXCLUDING.isdisjoint((before, word))]
         for output in job.run_on(self.files(job), job.tool, *options, f"--format={self.FORMAT}", ok=(0, 1)):
             lines = self.LINE.findall(output.stdout)
             if output.code and not lines:
