@@ -228,8 +228,10 @@ class Project:
             return False
         if folders[:1] == ["dist"] or self.tree.is_foreign(path):
             return False
-        text = self.tree.text(path)
-        return not (text.startswith(("#!/", "#! /")) or is_generated(text))
+        return not (self.is_script(path) or is_generated(self.tree.text(path)))
+
+    def is_script(self, path: str) -> bool:
+        return self.tree.text(path).startswith(("#!/", "#! /"))
 
     def stands_alone(self, path: str) -> bool:
         """Whether a file is a script or an example beside the project, which no framework loads by name."""

@@ -39,6 +39,15 @@ def test_a_changed_source_needs_a_test_that_names_or_reaches_it(repo):
     assert "add tests/test_new.py" in checked.findings[0]["fix"]
 
 
+def test_a_shebang_does_not_make_a_packages_module_a_script(repo):
+    paths = ["release.py", "src/shop/__main__.py", "src/shop/tool.py", "src/shop/table.py"]
+    repo.commit(SHOP)
+    repo.write(dict.fromkeys(paths, f"#!/usr/bin/env python\n{LOGIC}"))
+    (repo.root / "src/shop/tool.py").chmod(0o755)
+    located = repo.check("--only", "test-discipline").located
+    assert [(path, rule) for path, _, rule in located] == [("src/shop/table.py", "untested-source")]
+
+
 def test_it_works_outside_git_and_without_a_manifest(repo):
     (repo.root / ".git").rename(repo.root.parent / "unused")
     repo.write({"a.py": LOGIC, "b.py": LOGIC, "test_things.py": "import a\n"})
