@@ -39,6 +39,7 @@ def test_a_changed_source_needs_a_test_that_names_or_reaches_it(repo):
     assert "add tests/test_new.py" in checked.findings[0]["fix"]
 
 
+@pytest.mark.slow
 def test_a_shebang_does_not_make_a_packages_module_a_script(repo):
     paths = ["release.py", "src/shop/__main__.py", "src/shop/tool.py", "src/shop/table.py"]
     repo.commit(SHOP)
