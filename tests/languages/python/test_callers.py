@@ -95,3 +95,12 @@ def test_each_edit_reaches_what_it_can_break_and_little_else(repo, tmp_path):
         assert {path[:-3] for path, _, _ in fast.located} == set(broken.split()), new
         whole = repo.run(BIN / "ty", "check", "--output-format=concise").stdout.splitlines()
         assert {line.partition(".py:")[0] for line in whole if ".py:" in line} == set(broken.split()), new
+
+
+def test_a_name_that_thousands_of_files_have_still_reaches_its_caller(repo):
+    files = {f"many/m{number}.py": "def rate(): ...\n" for number in range(2001)}
+    repo.commit(
+        files | {"ty.toml": "", "core.py": "def rate(): ...\n", "user.py": "import core\n\ncore.rate()\n"}
+    )
+    checked = repo.write({"core.py": "def rate(day): ...\n"}).check("--only", "compile", "--fast")
+    assert [path for path, _, _ in checked.located] == ["user.py"]

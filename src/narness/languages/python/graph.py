@@ -54,11 +54,16 @@ class ImportGraph:
     ) -> Trail:
         return walk(paths, step or self.importers)
 
-    def containing(self, words: Collection[str]) -> dict[str, str]:
-        """The text of each source that has one of these words, and of some that have it inside another."""
+    def containing(self, words: Collection[str]) -> dict[str, str] | None:
+        """The text of each source that has one of these words, and of some that have it inside another.
+
+        None if there are too many to read.
+        """
         project, wanted = self.project, [word.encode() for word in words]
         if len(project.tree.files) > FILES_TO_READ:
-            files = self._own(self._search(words, project.root))
+            if len(found := self._search(words, project.root)) > FILES_TO_READ:
+                return None
+            files = self._own(found)
         else:
             files = {file for file, data in self._contents.items() if any(map(data.__contains__, wanted))}
         return {file: decode(project.tree.read(file)) for file in sorted(files) if project.owns(file)}

@@ -71,6 +71,8 @@ class _Search:
                 raise Untraceable
             done |= pending
             texts = self._graph.containing({STAR, *(name.word for _, name in pending)})
+            if texts is None:
+                raise Untraceable
             seen = {}
             for file, text in texts.items():
                 changed |= {(file, name) for name in self._passed_on(file, text, pending)}
