@@ -208,3 +208,25 @@ def test_a_result_that_is_a_function_or_opaque_is_judged_and_a_checked_effect_is
     assert [(line, rule) for path, line, rule in checked.located if path == TESTS] == [
         (line, "test-proves-nothing") for line in (3, 4, 5)
     ]
+
+
+def test_a_slow_test_does_not_make_the_tests_before_it_run_again(repo, tmp_path):
+    tests = f"""
+        import os, time
+        from shop.price import gross
+
+        def test_first():
+            if "NARNESS_MUTANTS" in os.environ:
+                with open({str(tmp_path / "runs")!r}, "a") as runs:
+                    runs.write("ran ")
+            assert gross(0) == 0
+
+        def test_slow():
+            time.sleep(1.2)
+            assert gross(0) == 0
+    """
+    repo.commit({**SHOP, SOURCE: "def gross(net):\n    return net\n", TESTS: tests})
+    repo.write({SOURCE: "def gross(net):\n    unused = 5\n    return net\n"})
+
+    assert repo.check("--only", "test-discipline").located == [(SOURCE, 2, "mutant-survived")]
+    assert (tmp_path / "runs").read_text() == "ran "

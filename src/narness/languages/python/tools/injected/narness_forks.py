@@ -56,8 +56,9 @@ class Forks:
             changes = self.swapper.changes(mutant["file"], mutant["text"], mutant["line"])
         except SyntaxError:
             return "void", None, ""
+        passed: dict[int, bool] = {}  # with whether a result had changed. A second fork need not run them.
         while order := sorted(
-            (each for each in mutant["tests"] if each in self.tests),
+            (each for each in mutant["tests"] if each in self.tests and each not in passed),
             key=lambda each: each not in self.killers,
         ):
             self.write(mutant["file"], mutant["text"].encode())
@@ -67,9 +68,9 @@ class Forks:
                 )
             finally:
                 self.write(mutant["file"], self.sources[mutant["file"]])
-            failure, _, changed = results[-1]
-            if failure is None:
-                return "void" if mutant["changes_result"] and not changed else "survived", None, ""
+            passed.update((order[at], each[2]) for at, each in enumerate(results) if each[0] is None)
+            if (failure := results[-1][0]) is None:
+                break
             test = order[len(results) - 1]
             is_checked = test in self.seconds
             if not is_checked:
@@ -81,7 +82,8 @@ class Forks:
             if failure or is_checked or PATIENCE * self.seconds[test] < SLACK:
                 self.killers.append(test)
                 return "caught", test if failure else None, failure
-        return "void", None, ""
+        was_tried = any(passed.values()) if mutant["changes_result"] else passed
+        return "survived" if was_tried else "void", None, ""
 
     def write(self, file: str, content: bytes) -> None:
         """With a time of its own, by which Python tells that its bytecode is stale."""
