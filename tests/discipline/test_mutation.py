@@ -230,3 +230,35 @@ def test_a_slow_test_does_not_make_the_tests_before_it_run_again(repo, tmp_path)
 
     assert repo.check("--only", "test-discipline").located == [(SOURCE, 2, "mutant-survived")]
     assert (tmp_path / "runs").read_text() == "ran "
+
+
+def test_a_mutant_that_cannot_be_put_in_place_is_no_survivor(repo):
+    source = """
+        class Cart(list):
+            def add(self, item):
+                super().append(item)
+
+        def counter(seen):
+            def count(item):
+                seen.append(item)
+            return count
+
+        SEEN = []
+        count = counter(SEEN)
+    """
+    tests = """
+        from shop.price import SEEN, Cart, count
+
+        def test_both():
+            cart = Cart()
+            cart.add("tea")
+            count("tea")
+            assert cart == SEEN == ["tea"]
+    """
+    repo.commit(SHOP)
+    checked = repo.write({SOURCE: source, TESTS: tests}).check("--only", "test-discipline")
+
+    assert [each["status"] for each in checked.results("test-discipline") if each["tool"] == "mutation"] == [
+        "passed"
+    ]
+    assert [each for each in checked.located if each[2] == "mutant-survived"] == []

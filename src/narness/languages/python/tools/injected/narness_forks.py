@@ -53,9 +53,11 @@ class Forks:
     def fate(self, mutant: Any) -> tuple[str, int | None, str]:
         """A test counts against a mutant only once it has been seen to pass, in time, without it."""
         try:
-            changes = self.swapper.changes(mutant["file"], mutant["text"], mutant["line"])
+            wanted = self.swapper.changes(mutant["file"], mutant["text"], mutant["line"])
         except SyntaxError:
             return "void", None, ""
+        # A live closure cannot take code with other variables, as when a method loses its only `super()`.
+        changes = [(each, code) for each, code in wanted if each.__code__.co_freevars == code.co_freevars]
         passed: dict[int, bool] = {}  # with whether a result had changed. A second fork need not run them.
         while order := sorted(
             (each for each in mutant["tests"] if each in self.tests and each not in passed),
@@ -83,7 +85,7 @@ class Forks:
                 self.killers.append(test)
                 return "caught", test if failure else None, failure
         was_tried = any(passed.values()) if mutant["changes_result"] else passed
-        return "survived" if was_tried else "void", None, ""
+        return "survived" if was_tried and changes == wanted else "void", None, ""
 
     def write(self, file: str, content: bytes) -> None:
         """With a time of its own, by which Python tells that its bytecode is stale."""
@@ -127,8 +129,7 @@ class Forks:
         try:
             os.setpgid(0, 0)
             for function, code in changes:
-                with suppress(ValueError):  # a closure that now has other variables
-                    function.__code__ = code
+                function.__code__ = code
             started = clock()
             for failure in self.run([self.tests[each] for each in order]):
                 result = [failure and failure[:500], clock() - started, bool(narness_results.changed)]
