@@ -1,4 +1,12 @@
-"""The same scenes on every host. A client takes seconds to start, so each session plays several."""
+"""The same scenes on every host. A client takes seconds to start, so each session plays several.
+
+`scripts/test tests/clients -k Copilot` runs one host, and NARNESS_TEST_CLIENTS=all adds what CI leaves out.
+After a failure, `played.json` in the test's temporary folder holds what the model got and the client printed.
+
+To add a host, pin its client in `npm/PROGRAM/package.json`. Write a class in `drivers.py` that points it at
+the scripted model and names its tools for writing a file and running a command. Then list that class under
+`HOSTS`, and add a row to the table in docs/reference/hosts.md.
+"""
 
 import pytest
 
