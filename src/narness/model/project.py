@@ -228,10 +228,12 @@ class Project:
             return False
         if folders[:1] == ["dist"] or self.tree.is_foreign(path):
             return False
-        return not (self.is_script(path) or is_generated(self.tree.text(path)))
+        text = self.tree.text(path)
+        return not (self.is_script(path, text) or is_generated(text))
 
-    def is_script(self, path: str) -> bool:
-        return self.tree.text(path).startswith(("#!/", "#! /"))
+    def is_script(self, path: str, text: str) -> bool:
+        """Whether a file is a program to run, and no module to import."""
+        return text.startswith(("#!/", "#! /"))
 
     def stands_alone(self, path: str) -> bool:
         """Whether a file is a script or an example beside the project, which no framework loads by name."""

@@ -160,11 +160,13 @@ class PythonPackage(PythonLayout):
             and super().needs_tests(path)
         )
 
-    def is_script(self, path: str) -> bool:
+    def is_script(self, path: str, text: str) -> bool:
         """Some projects start their packages' modules with `#!` too."""
+        if not super().is_script(path, text):
+            return False
         folder, name = posixpath.split(path)
         is_module = name != "__main__.py" and self.tree.exists(posixpath.join(folder, "__init__.py"))
-        return super().is_script(path) and (not is_module or os.access(self.tree.root / path, os.X_OK))
+        return not is_module or os.access(self.tree.root / path, os.X_OK)
 
     def stands_alone(self, path: str) -> bool:
         """A package that is called `docs` or `scripts` may well be an application."""
