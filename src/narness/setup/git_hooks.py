@@ -45,6 +45,11 @@ def without_narness(hook: Path) -> Path | None:
     return file if os.path.lexists(file) else None
 
 
+def not_ours(repository: Repository) -> list[Path]:
+    """The hooks that would be in effect without narness's own."""
+    return list(filter(None, map(without_narness, in_effect(repository).values())))
+
+
 def is_runnable(hook: Path) -> bool:
     """husky gives its hooks to `sh`, so they need not be executable."""
     return os.access(hook, os.X_OK) or is_huskys(hook.parent / "_")

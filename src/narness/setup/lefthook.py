@@ -57,8 +57,7 @@ def _named_by(hook: Path) -> list[Path]:
 
 def _program(repository: Repository) -> Path | None:
     """lefthook's hooks look in each checkout's node_modules, so a linked work tree's copy there will do."""
-    hooks = filter(None, map(git_hooks.without_narness, git_hooks.in_effect(repository).values()))
-    named = (each for hook in hooks for each in _named_by(hook))
+    named = (each for hook in git_hooks.not_ours(repository) for each in _named_by(hook))
     if found := runners.lasting(repository, ["lefthook"], named):
         return found
     own = runners.find(repository.root, "lefthook")

@@ -106,9 +106,8 @@ def _scope(repository: Repository, program: Path) -> tuple[str, ...]:
 
 def _lasting_program(repository: Repository) -> Path | None:
     """The runner that wrote the existing hooks comes first."""
-    hooks = filter(None, map(git_hooks.without_narness, git_hooks.in_effect(repository).values()))
     named = []
-    for hook in filter(is_pre_commits, hooks):
+    for hook in filter(is_pre_commits, git_hooks.not_ours(repository)):
         with suppress(ValueError):  # somebody has edited it
             for key, value in NAMED_PROGRAM.findall(git_hooks.content(hook)):
                 path = Path(*shlex.split(value)[:1])
